@@ -1,0 +1,1 @@
+//! The AMD RDNA front end of shaderlift.

@@ -1,0 +1,1 @@
+//! Captures, dumps and facts for shaderlift.

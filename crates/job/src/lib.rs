@@ -1,0 +1,1 @@
+//! GPU work as plain data, for the runners of shaderlift.

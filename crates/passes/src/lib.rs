@@ -1,0 +1,1 @@
+//! The passes of shaderlift, from wave form to a structured tree.

@@ -1,0 +1,1 @@
+//! Translates console shader dumps into SPIR-V and WGSL.
