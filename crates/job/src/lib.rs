@@ -11,6 +11,7 @@
 
 mod check;
 mod format;
+mod output;
 mod pass;
 mod resource;
 
@@ -18,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use check::InvalidJob;
 pub use format::{TexelKind, TextureFormat};
+pub use output::{Output, Placement, RowCopy};
 pub use pass::*;
 pub use resource::*;
 

@@ -1,0 +1,160 @@
+//! What the caller asks for, and the facts that the caller overrules.
+
+use serde::{Deserialize, Serialize};
+
+/// Defines an enumeration whose names are the same in serde, `Display` and `FromStr`.
+macro_rules! named {
+    ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $text:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$variant_meta])* #[serde(rename = $text)] $variant,)*
+        }
+
+        impl $name {
+            /// Every value.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The name used on the command line and in JSON.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $text,)* }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+                formatter.pad(self.name())
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = $crate::Error;
+
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
+                Self::ALL.iter().copied().find(|value| value.name() == text).ok_or_else(|| {
+                    $crate::Error::bad_option(format!("`{text}` is not one of {}", [$($text),*].join(", ")))
+                })
+            }
+        }
+    };
+}
+pub(crate) use named;
+
+named! {
+    /// The language of the modules.
+    #[derive(Default)]
+    Format {
+        /// SPIR-V words.
+        #[default]
+        Spv = "spv",
+        /// SPIR-V as text. Needs the `spvasm` feature.
+        Spvasm = "spvasm",
+        /// WGSL, which implies [`Target::Webgpu`]. Needs the `wgsl` feature.
+        Wgsl = "wgsl",
+    }
+}
+
+named! {
+    /// The API that will run the modules.
+    Target {
+        /// Uses all that Vulkan offers.
+        Vulkan = "vulkan",
+        /// Keeps to the subset that naga and browsers take.
+        Webgpu = "webgpu",
+    }
+}
+
+named! {
+    /// An instruction set.
+    Isa {
+        /// AMD RDNA 1 and 2, as in the PS5. Needs the `rdna2` feature.
+        Rdna2 = "rdna2",
+    }
+}
+
+named! {
+    /// A GPU, by LLVM's name. A few opcodes differ between chips.
+    Chip {
+        /// RDNA 1.
+        Gfx1010 = "gfx1010",
+        /// The PS5.
+        Gfx1013 = "gfx1013",
+        /// RDNA 2.
+        Gfx1030 = "gfx1030",
+    }
+}
+
+named! {
+    /// A shader's place in the pipeline.
+    Stage {
+        /// A compute shader.
+        Compute = "compute",
+        /// A vertex shader.
+        Vertex = "vertex",
+        /// A tessellation control (hull) shader.
+        TessControl = "tess-control",
+        /// A tessellation evaluation (domain) shader.
+        TessEval = "tess-eval",
+        /// A geometry shader.
+        Geometry = "geometry",
+        /// The shader that exports what a legacy geometry shader stored.
+        GeometryCopy = "geometry-copy",
+        /// A mesh shader.
+        Mesh = "mesh",
+        /// A fragment (pixel) shader.
+        Fragment = "fragment",
+    }
+}
+
+named! {
+    /// How a module stands for the guest's waves.
+    Form {
+        /// Each invocation runs alone, as the shader's author wrote it.
+        Lane = "lane",
+        /// Invocations run in lockstep, and operations across lanes give the hardware's answer.
+        Exact = "exact",
+    }
+}
+
+/// Choices for a call. A fact left as `None` is taken from the input, or else detected.
+///
+/// ```
+/// let mut options = shaderlift::Options::default();
+/// options.to = shaderlift::Format::Wgsl;
+/// options.wave = Some(32);
+/// ```
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Options {
+    /// The language of the modules.
+    pub to: Format,
+    /// The API that will run them: WebGPU for WGSL, and otherwise Vulkan unless set.
+    pub target: Option<Target>,
+    /// The instruction set.
+    pub isa: Option<Isa>,
+    /// The GPU that the code was compiled for.
+    pub chip: Option<Chip>,
+    /// The stage of a bare dump.
+    pub stage: Option<Stage>,
+    /// The lanes in a wave: 32 or 64.
+    pub wave: Option<u32>,
+    /// The threads in a compute shader's workgroup.
+    pub workgroup_size: Option<[u32; 3]>,
+    /// Values for other facts, each under its [`Fact::name`](crate::Fact::name) and written as
+    /// [`Fact::value`](crate::Fact::value) is.
+    pub facts: std::collections::BTreeMap<String, String>,
+    /// Forces a form. Unless set, a shader takes lane form wherever that is shown to be exact.
+    pub form: Option<Form>,
+    /// Uses Vulkan's subgroup operations for exact form. The host's subgroups must then be as
+    /// large as the guest's waves.
+    pub native_subgroups: bool,
+    /// Reads a clock in milliseconds. With one, [`Translation::timings`](crate::Translation::timings) is filled.
+    #[serde(skip)]
+    pub clock: Option<fn() -> f64>,
+    /// Keeps the IR's text after each pass, for work on the translator itself.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub dump_ir: Option<fn(&str, &str)>,
+}

@@ -1,0 +1,71 @@
+//! What is known about the guest's shaders.
+
+use crate::options::named;
+use crate::{Isa, Stage};
+use serde::Serialize;
+
+/// One of the input's shaders. A dump has one, and a capture one for each stage.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Shader {
+    /// Its instruction set.
+    pub isa: Isa,
+    /// Its stage.
+    pub stage: Stage,
+    /// The number of its machine instructions.
+    pub instructions: usize,
+    /// What translation relies on that is not in the code.
+    pub facts: Vec<Fact>,
+}
+
+/// Something that translation relies on, such as the wave size.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Fact {
+    /// Its key in [`Options::facts`](crate::Options::facts).
+    pub name: String,
+    /// Its value.
+    pub value: String,
+    /// How the value was found.
+    pub basis: Basis,
+    /// The evidence, in words.
+    pub reason: String,
+}
+
+named! {
+    /// How a fact's value was found.
+    Basis {
+        /// The input or the options say so.
+        Given = "given",
+        /// The code shows it.
+        Inferred = "inferred",
+        /// Nothing shows it, so it may be wrong.
+        Assumed = "assumed",
+    }
+}
+
+/// The disassembly of one shader.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Listing {
+    /// The shader.
+    pub shader: Shader,
+    /// Its instructions, in the order of their offsets.
+    pub lines: Vec<Line>,
+}
+
+/// One machine instruction.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Line {
+    /// Its byte offset from the shader's start.
+    pub offset: u32,
+    /// Its encoding.
+    pub words: Vec<u32>,
+    /// Its assembly text.
+    pub text: String,
+}
