@@ -1,1 +1,36 @@
-//! The intermediate representation of shaderlift.
+//! The intermediate representation that every front end, pass and emitter shares.
+//!
+//! A [`Function`] is a control-flow graph in SSA form over scalar values. Values are sized bits
+//! and operations are typed: [`Op`] is the specification. One function goes through three forms:
+//!
+//! - *Wave form* is the exact machine. Every lane of a wave runs every instruction and takes every
+//!   branch together; masks are data, and each effect has a per-lane guard.
+//! - *Lane form* is one host invocation, with no wave operation left.
+//! - A [`Tree`] is lane form as nested statements, which is all that emitters read.
+
+mod builder;
+pub mod cfg;
+mod diagnostic;
+pub mod eval;
+mod fold;
+mod function;
+mod interface;
+mod op;
+pub mod origin;
+mod rewrite;
+mod simplify;
+mod ssa;
+pub mod texel;
+mod tree;
+mod verify;
+
+pub use builder::Builder;
+pub use diagnostic::{Code, Diagnostic, Severity};
+pub use function::{Block, BlockData, Function, Inst, NO_OFFSET, Terminator, Type, Value};
+pub use interface::*;
+pub use op::{Atomic, Builtin, Class, Derivative, Fence, Op};
+pub use rewrite::rewrite;
+pub use simplify::{remove_dead_code, simplify};
+pub use ssa::Variables;
+pub use tree::{Statement, Tree};
+pub use verify::verify;

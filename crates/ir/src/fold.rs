@@ -1,0 +1,298 @@
+//! The local identities that the builder applies to every new instruction.
+//!
+//! Each rule looks a fixed depth into its operands and gives something smaller, so folding ends.
+
+use crate::{Builder, Builtin, Class, Inst, Op, Type, Value, eval};
+
+/// How many conjunctions and selects a rule looks through.
+const LOOK_THROUGH: usize = 8;
+
+impl Builder<'_> {
+    /// A simpler value for a pure or cross-lane instruction, if there is one.
+    pub(crate) fn fold(&mut self, inst: Inst) -> Option<Value> {
+        let arity = inst.op.arity()?;
+        let [x, y, z] = inst.args;
+        if inst.op == Op::Select {
+            return self.fold_select(x, y, z);
+        }
+        let mut constants = 0;
+        for (position, &operand) in inst.args[..arity].iter().enumerate() {
+            match self.function.op(operand) {
+                Op::Const => constants += 1,
+                Op::Undef if inst.op == Op::Extract => return Some(self.function.undef(Type::B32)),
+                Op::Undef => {
+                    let mut defined = inst;
+                    defined.args[position] = self.function.intern_constant(self.function.ty(operand), 0);
+                    return Some(self.push(defined));
+                }
+                _ => {}
+            }
+        }
+        if constants == arity && inst.op.class() == Class::Pure {
+            let bits = inst.args.map(|operand| self.function.constant(operand).unwrap_or(0));
+            if let Some(result) = eval::apply(inst.op, self.function.ty(x), bits) {
+                return Some(self.function.intern_constant(inst.ty, result));
+            }
+        }
+        use Op::*;
+        match inst.op {
+            And | Or | Xor | IAdd | IMul | IEq | UMin | UMax | SMin | SMax
+                if self.function.op(x) == Const =>
+            {
+                Some(self.pure(inst.op, &[y, x]))
+            }
+            And | Or | Xor => self.fold_bitwise(inst.op, inst.ty, x, y),
+            Not => self.fold_not(x),
+            IAdd | ISub | IMul | UMulHi | UDiv | Shl | Shr | Sar | UMin | UMax | SMin | SMax => {
+                self.fold_arithmetic(inst.op, x, y)
+            }
+            IEq | ULt | SLt => self.fold_comparison(inst.op, x, y),
+            FNeg => Some(self.function.matches(x, FNeg)?[0]),
+            FAbs if matches!(self.function.op(x), FNeg | FAbs) => {
+                Some(self.fabs(self.function.inst(x).args[0]))
+            }
+            Low => Some(self.function.matches(x, Pack)?[0]),
+            High => Some(self.function.matches(x, Pack)?[1]),
+            Pack => {
+                let whole = self.function.matches(x, Low)?[0];
+                (self.function.matches(y, High)?[0] == whole).then_some(whole)
+            }
+            Extract if self.function.op(x) == Tuple => {
+                self.function.operands(x).get(usize::from(inst.imm)).copied()
+            }
+            LaneBit => self.fold_lane_bit(x, y),
+            Ballot if inst.imm == 1 && self.function.wave_size == 32 => Some(Value::ZERO),
+            Ballot => self.function.word(x).map(|bit| if bit == 0 { Value::ZERO } else { Value::ONES }),
+            Any | QuadAny | ReadFirst | QuadSwizzle if self.function.op(x) == Const => Some(x),
+            QuadAny if self.function.op(x) == QuadAny => Some(x),
+            QuadSwizzle if inst.imm == 0b11_10_01_00 => Some(x),
+            Shuffle if self.function.op(x) == Const || self.function.is_builtin(y, crate::Builtin::Lane) => {
+                Some(x)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether `premise` is `conclusion`, or a short chain of conjunctions that holds it.
+    pub fn implies(&self, mut premise: Value, conclusion: Value) -> bool {
+        for _ in 0..LOOK_THROUGH {
+            if premise == conclusion {
+                return true;
+            }
+            let Some([x, y, _]) = self.function.matches(premise, Op::And) else {
+                break;
+            };
+            if x == conclusion || y == conclusion {
+                return true;
+            }
+            premise = if self.function.op(x) == Op::And { x } else { y };
+        }
+        conclusion == Value::TRUE
+    }
+
+    /// What `value` is in the lanes where `guard` holds: it drops the selects that `guard` decides.
+    #[inline]
+    pub fn under_guard(&self, guard: Value, mut value: Value) -> Value {
+        for _ in 0..LOOK_THROUGH {
+            match self.function.matches(value, Op::Select) {
+                Some([condition, accept, _]) if self.implies(guard, condition) => value = accept,
+                _ => break,
+            }
+        }
+        value
+    }
+
+    fn are_complements(&self, x: Value, y: Value) -> bool {
+        let negates = |a: Value, b: Value| self.function.matches(a, Op::Not).is_some_and(|args| args[0] == b);
+        negates(x, y) || negates(y, x)
+    }
+
+    fn fold_select(&mut self, condition: Value, accept: Value, reject: Value) -> Option<Value> {
+        if condition == Value::TRUE || accept == reject || self.function.op(reject) == Op::Undef {
+            return Some(if condition == Value::FALSE { reject } else { accept });
+        }
+        if condition == Value::FALSE || self.function.op(accept) == Op::Undef {
+            return Some(reject);
+        }
+        if let Some([inner, ..]) = self.function.matches(condition, Op::Not) {
+            return Some(self.select(inner, reject, accept));
+        }
+        let arms =
+            |value: Value| self.function.matches(value, Op::Select).filter(|args| args[0] == condition);
+        if let Some([_, _, older]) = arms(reject) {
+            return Some(self.select(condition, accept, older));
+        }
+        if let Some([_, newer, _]) = arms(accept) {
+            return Some(self.select(condition, newer, reject));
+        }
+        match (accept, reject) {
+            (Value::TRUE, _) => Some(self.or(condition, reject)),
+            (_, Value::FALSE) => Some(self.and(condition, accept)),
+            (Value::FALSE, _) => Some(self.and_not(reject, condition)),
+            (_, Value::TRUE) => {
+                let inverse = self.not(condition);
+                Some(self.or(inverse, accept))
+            }
+            _ => None,
+        }
+    }
+
+    fn fold_not(&mut self, x: Value) -> Option<Value> {
+        let inner = self.function.inst(x);
+        match inner.op {
+            Op::Not => Some(inner.args[0]),
+            Op::Ballot => {
+                let inverse = self.not(inner.args[0]);
+                Some(self.ballot(inverse, inner.imm))
+            }
+            _ => None,
+        }
+    }
+
+    fn fold_bitwise(&mut self, op: Op, ty: Type, x: Value, y: Value) -> Option<Value> {
+        let (none, all) =
+            if ty == Type::Bool { (Value::FALSE, Value::TRUE) } else { (Value::ZERO, Value::ONES) };
+        let complements = self.are_complements(x, y);
+        match op {
+            Op::And if y == none || complements => return Some(none),
+            Op::Or if y == all || complements => return Some(all),
+            Op::And if y == all || x == y => return Some(x),
+            Op::Or if y == none || x == y => return Some(x),
+            Op::Xor if y == none => return Some(x),
+            Op::Xor if x == y => return Some(none),
+            Op::Xor if y == all => return Some(self.not(x)),
+            _ => {}
+        }
+        if ty == Type::Bool {
+            let (stronger, weaker) =
+                if self.implies(x, y) { (x, y) } else { self.implies(y, x).then_some((y, x))? };
+            return Some(match op {
+                Op::And => stronger,
+                Op::Or => weaker,
+                _ => self.and_not(weaker, stronger),
+            });
+        }
+        let (left, right) = (self.function.inst(x), self.function.inst(y));
+        if left.op == Op::Ballot && right.op == Op::Ballot && left.imm == right.imm {
+            let bit = self.pure(op, &[left.args[0], right.args[0]]);
+            return Some(self.ballot(bit, left.imm));
+        }
+        let mask = self.function.word(y)?;
+        if left.op == op && self.function.op(left.args[1]) == Op::Const {
+            let combined = self.pure(op, &[left.args[1], y]);
+            return Some(self.pure(op, &[left.args[0], combined]));
+        }
+        if op != Op::And {
+            return None;
+        }
+        let possible = self.possible_bits(x);
+        if possible & mask == 0 {
+            return Some(Value::ZERO);
+        }
+        if left.op == Op::Or {
+            let [a, b, _] = left.args;
+            for (kept, dropped) in [(a, b), (b, a)] {
+                if self.possible_bits(dropped) & mask == 0 && self.function.op(kept) != Op::Or {
+                    return Some(self.and(kept, y));
+                }
+            }
+        }
+        (possible & !mask == 0).then_some(x)
+    }
+
+    /// The bits that can be set in a `B32`, judging by the last few operations that made it.
+    pub fn possible_bits(&self, value: Value) -> u32 {
+        self.possible_bits_within(value, 3)
+    }
+
+    fn possible_bits_within(&self, value: Value, depth: u32) -> u32 {
+        let inst = self.function.inst(value);
+        let [x, y, z] = inst.args;
+        let of = |operand: Value| self.possible_bits_within(operand, depth - 1);
+        let from_bit = |lowest: u32| u32::MAX.checked_shl(lowest).unwrap_or(0);
+        match inst.op {
+            Op::Const => x.0,
+            Op::FToHalf | Op::FToHalfRtz => 0xffff,
+            Op::BitCount => 63,
+            Op::Builtin if inst.imm == Builtin::Lane as u16 => self.function.wave_size - 1,
+            _ if depth == 0 => u32::MAX,
+            Op::And => of(x) & of(y),
+            Op::Or | Op::Xor => of(x) | of(y),
+            Op::Select => of(y) | of(z),
+            Op::Shl => self.function.word(y).map_or(u32::MAX, |count| of(x) << (count & 31)),
+            Op::Shr => self.function.word(y).map_or(u32::MAX, |count| of(x) >> (count & 31)),
+            Op::IAdd | Op::ISub => from_bit((of(x) | of(y)).trailing_zeros()),
+            Op::IMul => from_bit(of(x).trailing_zeros() + of(y).trailing_zeros()),
+            _ => u32::MAX,
+        }
+    }
+
+    fn fold_arithmetic(&mut self, op: Op, x: Value, y: Value) -> Option<Value> {
+        use Op::*;
+        match op {
+            ISub if x == y => return Some(Value::ZERO),
+            UMin | UMax | SMin | SMax if x == y => return Some(x),
+            Shl | Shr | Sar | UMulHi if x == Value::ZERO => return Some(x),
+            _ => {}
+        }
+        let constant = self.function.word(y)?;
+        let inner = self.function.inst(x);
+        let inner_constant =
+            if inner.op.arity() == Some(2) { self.function.word(inner.args[1]) } else { None };
+        match (op, inner.op, inner_constant) {
+            (Shl | Shr | Sar, ..) if constant > 31 => {
+                let count = self.u32(constant & 31);
+                Some(self.pure(op, &[x, count]))
+            }
+            (IAdd | ISub | Shl | Shr | Sar | UMax, ..) if constant == 0 => Some(x),
+            (IMul | UMulHi | UMin, ..) if constant == 0 => Some(y),
+            (IMul | UDiv, ..) if constant == 1 => Some(x),
+            (UDiv, ..) if constant.is_power_of_two() => Some(self.shr_imm(x, constant.trailing_zeros())),
+            (UMin, ..) if self.possible_bits(x) <= constant => Some(x),
+            (IAdd, IAdd, Some(first)) if self.function.op(inner.args[0]) != IAdd => {
+                Some(self.iadd_imm(inner.args[0], first.wrapping_add(constant)))
+            }
+            (Shr, Shl, Some(first)) if first == constant => {
+                Some(self.and_imm(inner.args[0], u32::MAX >> constant))
+            }
+            (Shr, ..) if self.possible_bits(x) >> constant == 0 => Some(Value::ZERO),
+            _ => None,
+        }
+    }
+
+    fn fold_comparison(&mut self, op: Op, x: Value, y: Value) -> Option<Value> {
+        if x == y {
+            return Some(self.bool(op == Op::IEq));
+        }
+        let is_constant = |value: Value| self.function.op(value) == Op::Const;
+        let choice = |value: Value| {
+            self.function
+                .matches(value, Op::Select)
+                .filter(|args| is_constant(args[1]) && is_constant(args[2]))
+        };
+        let (condition, accept, reject) = match (choice(x), choice(y)) {
+            (Some([condition, a, b]), _) if is_constant(y) => (condition, [a, y], [b, y]),
+            (_, Some([condition, a, b])) if is_constant(x) => (condition, [x, a], [x, b]),
+            _ if op == Op::ULt && self.possible_bits(x) < self.function.word(y)? => {
+                return Some(Value::TRUE);
+            }
+            _ => return (op == Op::ULt && y == Value::ZERO).then_some(Value::FALSE),
+        };
+        let (accept, reject) = (self.pure(op, &accept), self.pure(op, &reject));
+        Some(self.select(condition, accept, reject))
+    }
+
+    fn fold_lane_bit(&mut self, low: Value, high: Value) -> Option<Value> {
+        let bit = |value: Value, half: u16| match value {
+            Value::ZERO => Some(Value::FALSE),
+            Value::ONES => Some(Value::TRUE),
+            _ => self
+                .function
+                .matches(value, Op::Ballot)
+                .filter(|_| self.function.inst(value).imm == half)
+                .map(|args| args[0]),
+        };
+        let found = bit(low, 0)?;
+        (self.function.wave_size == 32 || bit(high, 1) == Some(found)).then_some(found)
+    }
+}

@@ -1,0 +1,380 @@
+//! Functions: instructions in one arena, and the blocks that order them.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::{Builtin, Class, Op};
+
+/// The machine offset of an instruction that comes from no machine instruction.
+pub const NO_OFFSET: u32 = u32::MAX;
+
+/// An instruction, and its result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(pub u32);
+
+impl Value {
+    /// These four constants have the same numbers in every function.
+    pub const FALSE: Value = Value(0);
+    pub const TRUE: Value = Value(1);
+    pub const ZERO: Value = Value(2);
+    pub const ONES: Value = Value(3);
+
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Block(pub u32);
+
+impl Block {
+    /// Where a function starts. It has no predecessors.
+    pub const ENTRY: Block = Block(0);
+
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Type {
+    Void,
+    Bool,
+    B32,
+    /// A binary64, or the operand of a 64-bit atomic. Other 64-bit integers are pairs of `B32`.
+    B64,
+    /// Several `B32`, which only [`Op::Extract`] reads.
+    Tuple,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Inst {
+    pub op: Op,
+    pub ty: Type,
+    pub imm: u16,
+    /// The operands. A list keeps its start and length here instead, and a constant its bits.
+    /// With fewer than three operands, or a list, the last entry is [`Inst::aux`].
+    pub args: [Value; 3],
+}
+
+const _: () = assert!(size_of::<Inst>() == 16);
+
+impl Inst {
+    /// An instruction whose operands, three at most, are inline.
+    #[inline]
+    pub fn new(op: Op, ty: Type, imm: u16, operands: &[Value]) -> Self {
+        let mut args = [Value(0); 3];
+        args[..operands.len()].copy_from_slice(operands);
+        Inst { op, ty, imm, args }
+    }
+
+    #[inline]
+    pub const fn aux(self) -> u32 {
+        self.args[2].0
+    }
+
+    #[inline]
+    pub const fn with_aux(mut self, aux: u32) -> Self {
+        self.args[2] = Value(aux);
+        self
+    }
+
+    fn list_range(self) -> std::ops::Range<usize> {
+        self.args[0].index()..self.args[0].index() + self.args[1].index()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Terminator {
+    #[default]
+    Return,
+    Jump(Block),
+    /// `(condition, if true, if false)`. The targets differ. In wave form the condition is the
+    /// same in every lane.
+    Branch(Value, Block, Block),
+}
+
+impl Terminator {
+    #[inline]
+    pub fn successors(self) -> impl DoubleEndedIterator<Item = Block> {
+        let (targets, count) = match self {
+            Self::Return => ([Block::ENTRY; 2], 0),
+            Self::Jump(target) => ([target; 2], 1),
+            Self::Branch(_, accept, reject) => ([accept, reject], 2),
+        };
+        targets.into_iter().take(count)
+    }
+
+    #[inline]
+    pub fn map_targets(self, mut map: impl FnMut(Block) -> Block) -> Self {
+        match self {
+            Self::Return => self,
+            Self::Jump(target) => Self::Jump(map(target)),
+            Self::Branch(condition, accept, reject) => Self::Branch(condition, map(accept), map(reject)),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct BlockData {
+    pub predecessors: SmallVec<[Block; 4]>,
+    pub phis: Vec<Value>,
+    pub insts: Vec<Value>,
+    pub terminator: Terminator,
+    /// The machine offset of the terminator.
+    pub offset: u32,
+}
+
+impl BlockData {
+    /// Which operand of this block's phis comes from `predecessor`.
+    #[inline]
+    pub fn edge_from(&self, predecessor: Block) -> usize {
+        let edge = self.predecessors.iter().position(|&block| block == predecessor);
+        edge.expect("an edge is listed in its target")
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    insts: Vec<Inst>,
+    offsets: Vec<u32>,
+    lists: Vec<Value>,
+    interned: FxHashMap<Inst, Value>,
+    inputs: Vec<Value>,
+    pub blocks: Vec<BlockData>,
+    /// The lanes in a wave: 32 or 64.
+    pub wave_size: u32,
+}
+
+impl Function {
+    /// A function with an empty entry block that returns.
+    pub fn new(wave_size: u32) -> Self {
+        let mut function = Function {
+            insts: Vec::new(),
+            offsets: Vec::new(),
+            lists: Vec::new(),
+            interned: FxHashMap::default(),
+            inputs: Vec::new(),
+            blocks: Vec::new(),
+            wave_size,
+        };
+        function.add_block();
+        for (ty, bits) in [(Type::Bool, 0), (Type::Bool, 1), (Type::B32, 0), (Type::B32, u32::MAX)] {
+            function.intern_constant(ty, bits.into());
+        }
+        function
+    }
+
+    /// One more than the highest value number, dead values included.
+    #[inline]
+    pub fn value_count(&self) -> usize {
+        self.insts.len()
+    }
+
+    #[inline]
+    pub fn inst(&self, value: Value) -> Inst {
+        self.insts[value.index()]
+    }
+
+    #[inline]
+    pub fn op(&self, value: Value) -> Op {
+        self.insts[value.index()].op
+    }
+
+    #[inline]
+    pub fn ty(&self, value: Value) -> Type {
+        self.insts[value.index()].ty
+    }
+
+    /// The byte offset of the machine instruction that the value comes from, or [`NO_OFFSET`].
+    #[inline]
+    pub fn offset(&self, value: Value) -> u32 {
+        self.offsets[value.index()]
+    }
+
+    #[inline]
+    pub fn operands(&self, value: Value) -> &[Value] {
+        let inst = &self.insts[value.index()];
+        match inst.op.arity() {
+            Some(arity) => &inst.args[..arity],
+            None => &self.lists[inst.list_range()],
+        }
+    }
+
+    #[inline]
+    pub fn operands_mut(&mut self, value: Value) -> &mut [Value] {
+        let inst = &mut self.insts[value.index()];
+        match inst.op.arity() {
+            Some(arity) => &mut inst.args[..arity],
+            None => &mut self.lists[inst.list_range()],
+        }
+    }
+
+    /// The bits of a constant of any type.
+    #[inline]
+    pub fn constant(&self, value: Value) -> Option<u64> {
+        let inst = &self.insts[value.index()];
+        (inst.op == Op::Const).then(|| u64::from(inst.args[0].0) | u64::from(inst.args[1].0) << 32)
+    }
+
+    /// The low 32 bits of a constant.
+    #[inline]
+    pub fn word(&self, value: Value) -> Option<u32> {
+        let inst = &self.insts[value.index()];
+        (inst.op == Op::Const).then_some(inst.args[0].0)
+    }
+
+    /// The inline operands of `value`, if it is an `op`.
+    #[inline]
+    pub fn matches(&self, value: Value, op: Op) -> Option<[Value; 3]> {
+        let inst = &self.insts[value.index()];
+        (inst.op == op).then_some(inst.args)
+    }
+
+    pub fn is_builtin(&self, value: Value, builtin: Builtin) -> bool {
+        let inst = self.inst(value);
+        inst.op == Op::Builtin && inst.imm == builtin as u16
+    }
+
+    /// The values of [`Class::Input`], other than constants. After
+    /// [`remove_dead_code`](crate::remove_dead_code), exactly those that are used.
+    pub fn inputs(&self) -> &[Value] {
+        &self.inputs
+    }
+
+    /// Every instruction but phis and inputs, block by block.
+    pub fn instructions(&self) -> impl Iterator<Item = Value> + '_ {
+        self.blocks.iter().flat_map(|block| block.insts.iter().copied())
+    }
+
+    pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = Block> + use<> {
+        (0..self.blocks.len() as u32).map(Block)
+    }
+
+    #[inline]
+    pub fn block(&self, block: Block) -> &BlockData {
+        &self.blocks[block.index()]
+    }
+
+    #[inline]
+    pub fn block_mut(&mut self, block: Block) -> &mut BlockData {
+        &mut self.blocks[block.index()]
+    }
+
+    pub fn add_block(&mut self) -> Block {
+        self.blocks.push(BlockData { offset: NO_OFFSET, ..BlockData::default() });
+        Block(self.blocks.len() as u32 - 1)
+    }
+
+    /// Makes a value that is in no block yet.
+    #[inline]
+    pub fn allocate(&mut self, inst: Inst, offset: u32) -> Value {
+        self.insts.push(inst);
+        self.offsets.push(offset);
+        Value(self.insts.len() as u32 - 1)
+    }
+
+    /// Changes what a value is, for all its uses.
+    #[inline]
+    pub fn redefine(&mut self, value: Value, inst: Inst) {
+        self.insts[value.index()] = inst;
+    }
+
+    /// Gives new operands to a value whose operation takes a list.
+    pub fn set_list(&mut self, value: Value, operands: &[Value]) {
+        let inst = &mut self.insts[value.index()];
+        if operands.len() > inst.args[1].index() {
+            inst.args[0] = Value(self.lists.len() as u32);
+            self.lists.extend_from_slice(operands);
+        } else {
+            self.lists[inst.args[0].index()..][..operands.len()].copy_from_slice(operands);
+        }
+        inst.args[1] = Value(operands.len() as u32);
+    }
+
+    /// Adds a phi, whose operands are for [`Function::set_list`] to give.
+    pub fn add_phi(&mut self, block: Block, ty: Type, offset: u32) -> Value {
+        let phi = self.allocate(Inst::new(Op::Phi, ty, 0, &[]), offset);
+        self.block_mut(block).phis.push(phi);
+        phi
+    }
+
+    /// The one value for an instruction of [`Class::Input`].
+    #[inline]
+    pub fn intern(&mut self, inst: Inst) -> Value {
+        debug_assert_eq!(inst.op.class(), Class::Input);
+        if let Some(&value) = self.interned.get(&inst) {
+            return value;
+        }
+        let value = self.allocate(inst, NO_OFFSET);
+        self.interned.insert(inst, value);
+        if inst.op != Op::Const {
+            self.inputs.push(value);
+        }
+        value
+    }
+
+    #[inline]
+    pub fn intern_constant(&mut self, ty: Type, bits: u64) -> Value {
+        self.intern(Inst::new(Op::Const, ty, 0, &[Value(bits as u32), Value((bits >> 32) as u32)]))
+    }
+
+    pub fn undef(&mut self, ty: Type) -> Value {
+        self.intern(Inst::new(Op::Undef, ty, 0, &[]))
+    }
+
+    pub(crate) fn retain_inputs(&mut self, keep: impl Fn(Value) -> bool) {
+        self.inputs.retain(|&value| {
+            if !keep(value) {
+                self.interned.remove(&self.insts[value.index()]);
+            }
+            keep(value)
+        });
+    }
+
+    /// Ends a block that has no successors yet, and lists it in its targets.
+    pub fn terminate(&mut self, block: Block, terminator: Terminator) {
+        let terminator = match terminator {
+            Terminator::Branch(_, accept, reject) if accept == reject => Terminator::Jump(accept),
+            other => other,
+        };
+        self.block_mut(block).terminator = terminator;
+        for target in terminator.successors() {
+            self.block_mut(target).predecessors.push(block);
+        }
+    }
+
+    /// Forgets the edges into `block` from the predecessors that `keep` rejects, in its phis too.
+    pub fn retain_predecessors(&mut self, block: Block, keep: impl Fn(Block) -> bool) {
+        let data = &mut self.blocks[block.index()];
+        if data.predecessors.iter().all(|&predecessor| keep(predecessor)) {
+            return;
+        }
+        for phi in &data.phis {
+            let inst = &mut self.insts[phi.index()];
+            let operands = &mut self.lists[inst.list_range()];
+            let mut kept = 0;
+            for (edge, &predecessor) in data.predecessors.iter().enumerate() {
+                if keep(predecessor) {
+                    operands[kept] = operands[edge];
+                    kept += 1;
+                }
+            }
+            inst.args[1] = Value(kept as u32);
+        }
+        data.predecessors.retain(|predecessor| keep(*predecessor));
+    }
+
+    /// The block of each value. Inputs and dead values are given the entry block.
+    pub fn defining_blocks(&self) -> Vec<Block> {
+        let mut blocks = vec![Block::ENTRY; self.value_count()];
+        for (block, data) in self.block_ids().zip(&self.blocks) {
+            for value in data.phis.iter().chain(&data.insts) {
+                blocks[value.index()] = block;
+            }
+        }
+        blocks
+    }
+}

@@ -1,0 +1,139 @@
+//! Builds SSA form from assignments to numbered variables, such as machine registers.
+//!
+//! Each block keeps what every variable holds at its end. Where predecessors disagree, or one is
+//! still to come, the entry says only "as at the start of that block", and a phi is made if it is
+//! ever read. This is the scheme of Braun et al. (2013) with a work list in place of recursion;
+//! [`simplify`](crate::simplify) removes the trivial phis that it leaves in loops.
+
+use rustc_hash::FxHashMap;
+
+use crate::{Block, Function, Inst, NO_OFFSET, Op, Type, Value};
+
+/// A value, or with this bit the block at whose start the variable was last decided.
+const AT_START: u32 = 1 << 31;
+
+pub struct Variables {
+    types: Vec<Type>,
+    /// Each variable's column in the rows below. Column 0 stands for all that are still untouched,
+    /// so that rows are only as long as the program needs.
+    columns: Vec<u16>,
+    current: Vec<u32>,
+    rows: Vec<u32>,
+    row_of_block: Vec<std::ops::Range<u32>>,
+    at_start: FxHashMap<(Block, u32), Value>,
+    open_phis: Vec<(Value, Block, u32)>,
+}
+
+impl Variables {
+    /// Variable n has the type `types[n]`. Starts in the entry block, where a variable that is
+    /// read before it is written gives [`Op::Argument`].
+    pub fn new(types: Vec<Type>) -> Self {
+        Variables {
+            columns: vec![0; types.len()],
+            types,
+            current: vec![AT_START | Block::ENTRY.0],
+            rows: Vec::new(),
+            row_of_block: Vec::new(),
+            at_start: FxHashMap::default(),
+            open_phis: Vec::new(),
+        }
+    }
+
+    /// Starts a block. `complete` says that all its predecessors are terminated and left, which
+    /// in reverse postorder is true of all but the targets of backward edges.
+    pub fn enter(&mut self, function: &Function, block: Block, complete: bool) {
+        let undecided = AT_START | block.0;
+        let predecessors = &function.block(block).predecessors;
+        let (Some((&first, others)), true) = (predecessors.split_first(), complete) else {
+            self.current.fill(undecided);
+            return;
+        };
+        let mut current = std::mem::take(&mut self.current);
+        let row = self.row(first);
+        current[..row.len()].copy_from_slice(row);
+        current[row.len()..].fill(row[0]);
+        for &other in others {
+            let row = self.row(other);
+            for (column, entry) in current.iter_mut().enumerate() {
+                if entry != row.get(column).unwrap_or(&row[0]) {
+                    *entry = undecided;
+                }
+            }
+        }
+        self.current = current;
+    }
+
+    /// Ends a block.
+    pub fn leave(&mut self, block: Block) {
+        if self.row_of_block.len() <= block.index() {
+            self.row_of_block.resize(block.index() + 1, 0..0);
+        }
+        let start = self.rows.len() as u32;
+        self.rows.extend_from_slice(&self.current);
+        self.row_of_block[block.index()] = start..self.rows.len() as u32;
+    }
+
+    #[inline]
+    pub fn write(&mut self, variable: u32, value: Value) {
+        let column = self.column(variable);
+        self.current[column] = value.0;
+    }
+
+    #[inline]
+    pub fn read(&mut self, function: &mut Function, variable: u32) -> Value {
+        let column = self.column(variable);
+        self.value_of(function, self.current[column], variable)
+    }
+
+    /// The value of a variable that has been written, if it needs no phi.
+    pub fn written(&self, variable: u32) -> Option<Value> {
+        let entry = self.current[usize::from(self.columns[variable as usize])];
+        (entry & AT_START == 0).then_some(Value(entry))
+    }
+
+    /// Gives the phis their operands, once every block is left.
+    pub fn finish(mut self, function: &mut Function) {
+        let mut operands = Vec::new();
+        while let Some((phi, block, variable)) = self.open_phis.pop() {
+            operands.clear();
+            let column = usize::from(self.columns[variable as usize]);
+            for edge in 0..function.block(block).predecessors.len() {
+                let row = self.row(function.block(block).predecessors[edge]);
+                let entry = *row.get(column).unwrap_or(&row[0]);
+                operands.push(self.value_of(function, entry, variable));
+            }
+            function.set_list(phi, &operands);
+        }
+    }
+
+    fn row(&self, block: Block) -> &[u32] {
+        let range = &self.row_of_block[block.index()];
+        &self.rows[range.start as usize..range.end as usize]
+    }
+
+    #[inline]
+    fn column(&mut self, variable: u32) -> usize {
+        let column = &mut self.columns[variable as usize];
+        if *column == 0 {
+            *column = self.current.len() as u16;
+            self.current.push(self.current[0]);
+        }
+        usize::from(*column)
+    }
+
+    #[inline]
+    fn value_of(&mut self, function: &mut Function, entry: u32, variable: u32) -> Value {
+        if entry & AT_START == 0 {
+            return Value(entry);
+        }
+        let (block, ty) = (Block(entry & !AT_START), self.types[variable as usize]);
+        if block == Block::ENTRY {
+            return function.intern(Inst::new(Op::Argument, ty, 0, &[]).with_aux(variable));
+        }
+        *self.at_start.entry((block, variable)).or_insert_with(|| {
+            let phi = function.add_phi(block, ty, NO_OFFSET);
+            self.open_phis.push((phi, block, variable));
+            phi
+        })
+    }
+}
