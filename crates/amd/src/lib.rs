@@ -1,1 +1,3 @@
 //! The AMD RDNA front end of shaderlift.
+
+pub mod isa;
