@@ -14,11 +14,7 @@ impl Execution<'_> {
         bindings: &[Binding],
         point: vk::PipelineBindPoint,
     ) -> Result<vk::PipelineLayout, Error> {
-        let groups = bindings
-            .iter()
-            .map(|binding| binding.group + 1)
-            .max()
-            .unwrap_or(0);
+        let groups = bindings.iter().map(|binding| binding.group + 1).max().unwrap_or(0);
         let set_layouts = (0..groups).map(|group| self.create_set_layout(bindings, group));
         let set_layouts = set_layouts.collect::<Result<Vec<_>, _>>()?;
         let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&set_layouts);
@@ -29,10 +25,7 @@ impl Execution<'_> {
             for binding in bindings {
                 self.write_descriptor(resources, sets[binding.group as usize], binding)?;
             }
-            unsafe {
-                self.device
-                    .cmd_bind_descriptor_sets(self.commands, point, layout, 0, &sets, &[])
-            };
+            unsafe { self.device.cmd_bind_descriptor_sets(self.commands, point, layout, 0, &sets, &[]) };
         }
         Ok(layout)
     }
@@ -49,11 +42,7 @@ impl Execution<'_> {
                 .descriptor_count(1)
                 .stage_flags(convert::stages(binding.visibility))
         };
-        let entries: Vec<_> = bindings
-            .iter()
-            .filter(|binding| binding.group == group)
-            .map(entry)
-            .collect();
+        let entries: Vec<_> = bindings.iter().filter(|binding| binding.group == group).map(entry).collect();
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);
         let layout = unsafe { self.device.create_descriptor_set_layout(&info, None) };
         self.own(layout, ash::Device::destroy_descriptor_set_layout)
@@ -69,14 +58,10 @@ impl Execution<'_> {
             descriptor_count: 1,
         };
         let sizes: Vec<_> = bindings.iter().map(size).collect();
-        let info = vk::DescriptorPoolCreateInfo::default()
-            .max_sets(layouts.len() as u32)
-            .pool_sizes(&sizes);
+        let info = vk::DescriptorPoolCreateInfo::default().max_sets(layouts.len() as u32).pool_sizes(&sizes);
         let pool = unsafe { self.device.create_descriptor_pool(&info, None) };
         let pool = self.own(pool, ash::Device::destroy_descriptor_pool)?;
-        let info = vk::DescriptorSetAllocateInfo::default()
-            .descriptor_pool(pool)
-            .set_layouts(layouts);
+        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(layouts);
         Ok(unsafe { self.device.allocate_descriptor_sets(&info) }?)
     }
 
@@ -87,8 +72,7 @@ impl Execution<'_> {
         binding: &Binding,
     ) -> Result<(), Error> {
         let mut buffers = [vk::DescriptorBufferInfo::default().range(vk::WHOLE_SIZE)];
-        let mut images =
-            [vk::DescriptorImageInfo::default().image_layout(vk::ImageLayout::GENERAL)];
+        let mut images = [vk::DescriptorImageInfo::default().image_layout(vk::ImageLayout::GENERAL)];
         let write = vk::WriteDescriptorSet::default()
             .dst_set(set)
             .dst_binding(binding.binding)
@@ -98,8 +82,7 @@ impl Execution<'_> {
                 buffers[0].buffer = resources.buffers[buffer].raw;
                 write.buffer_info(&buffers)
             }
-            Resource::Texture { texture, view, .. }
-            | Resource::StorageTexture { texture, view, .. } => {
+            Resource::Texture { texture, view, .. } | Resource::StorageTexture { texture, view, .. } => {
                 images[0].image_view = self.create_view(resources, texture, view)?;
                 write.image_info(&images)
             }

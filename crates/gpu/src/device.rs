@@ -68,11 +68,7 @@ impl Gpu {
 
     /// The driver's name for the device.
     pub fn name(&self) -> String {
-        self.properties
-            .device_name_as_c_str()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned()
+        self.properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned()
     }
 }
 
@@ -82,9 +78,8 @@ fn no_device(reason: impl ToString) -> Error {
 
 fn create_instance() -> Result<Instance, Error> {
     let entry = unsafe { ash::Entry::load() }.map_err(no_device)?;
-    let application = vk::ApplicationInfo::default()
-        .application_name(c"shaderlift")
-        .api_version(vk::API_VERSION_1_3);
+    let application =
+        vk::ApplicationInfo::default().application_name(c"shaderlift").api_version(vk::API_VERSION_1_3);
     let info = vk::InstanceCreateInfo::default().application_info(&application);
     let raw = unsafe { entry.create_instance(&info, None) }.map_err(no_device)?;
     Ok(Instance { raw, _entry: entry })
@@ -96,9 +91,7 @@ fn choose_device(instance: &ash::Instance) -> Result<(vk::PhysicalDevice, u32), 
         let properties = unsafe { instance.get_physical_device_properties(physical) };
         let families = unsafe { instance.get_physical_device_queue_family_properties(physical) };
         let needed = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
-        let family = families
-            .iter()
-            .position(|family| family.queue_flags.contains(needed))?;
+        let family = families.iter().position(|family| family.queue_flags.contains(needed))?;
         let rank = match properties.device_type {
             vk::PhysicalDeviceType::DISCRETE_GPU => 0,
             vk::PhysicalDeviceType::INTEGRATED_GPU => 1,
@@ -120,9 +113,7 @@ fn create_device(
     let offered = unsafe { instance.enumerate_device_extension_properties(physical) }?;
     let mut extensions = Vec::new();
     let mut enable = |name: &'static CStr| {
-        let is_offered = offered
-            .iter()
-            .any(|offer| offer.extension_name_as_c_str() == Ok(name));
+        let is_offered = offered.iter().any(|offer| offer.extension_name_as_c_str() == Ok(name));
         extensions.extend(is_offered.then_some(name.as_ptr()));
         is_offered
     };
@@ -149,9 +140,8 @@ fn create_device(
     // Passing the answer straight back enables all that is offered.
     unsafe { instance.get_physical_device_features2(physical, &mut chain) };
     let core = chain.features;
-    let queues = [vk::DeviceQueueCreateInfo::default()
-        .queue_family_index(queue_family)
-        .queue_priorities(&[1.0])];
+    let queues =
+        [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
     let info = vk::DeviceCreateInfo::default()
         .queue_create_infos(&queues)
         .enabled_extension_names(&extensions)

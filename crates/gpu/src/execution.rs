@@ -26,13 +26,7 @@ impl Drop for Execution<'_> {
 impl<'a> Execution<'a> {
     pub fn new(gpu: &'a Gpu, job: &'a Job) -> Self {
         let commands = vk::CommandBuffer::null();
-        Self {
-            gpu,
-            device: &gpu.device,
-            job,
-            commands,
-            destructors: Vec::new(),
-        }
+        Self { gpu, device: &gpu.device, job, commands, destructors: Vec::new() }
     }
 
     /// Keeps a new object until the execution ends.
@@ -42,9 +36,7 @@ impl<'a> Execution<'a> {
         destroy: unsafe fn(&ash::Device, T, Option<&vk::AllocationCallbacks>),
     ) -> Result<T, Error> {
         let object = created?;
-        self.destructors.push(Box::new(move |device| unsafe {
-            destroy(device, object, None)
-        }));
+        self.destructors.push(Box::new(move |device| unsafe { destroy(device, object, None) }));
         Ok(object)
     }
 
@@ -62,22 +54,16 @@ impl<'a> Execution<'a> {
         let results = self.stage_readbacks(&resources)?;
         self.barrier();
         self.submit_and_wait()?;
-        Ok(results
-            .iter()
-            .map(|buffer| unsafe { buffer.contents() }.to_vec())
-            .collect())
+        Ok(results.iter().map(|buffer| unsafe { buffer.contents() }.to_vec()).collect())
     }
 
     fn begin(&mut self) -> Result<(), Error> {
         let info = vk::CommandPoolCreateInfo::default().queue_family_index(self.gpu.queue_family);
         let pool = unsafe { self.device.create_command_pool(&info, None) };
         let pool = self.own(pool, ash::Device::destroy_command_pool)?;
-        let info = vk::CommandBufferAllocateInfo::default()
-            .command_pool(pool)
-            .command_buffer_count(1);
+        let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
         self.commands = unsafe { self.device.allocate_command_buffers(&info) }?[0];
-        let info = vk::CommandBufferBeginInfo::default()
-            .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         Ok(unsafe { self.device.begin_command_buffer(self.commands, &info) }?)
     }
 
@@ -90,10 +76,7 @@ impl<'a> Execution<'a> {
             .dst_stage_mask(Stages::ALL_COMMANDS | Stages::HOST)
             .dst_access_mask(Access::MEMORY_READ | Access::MEMORY_WRITE | Access::HOST_READ)];
         let dependency = vk::DependencyInfo::default().memory_barriers(&barriers);
-        unsafe {
-            self.device
-                .cmd_pipeline_barrier2(self.commands, &dependency)
-        }
+        unsafe { self.device.cmd_pipeline_barrier2(self.commands, &dependency) }
     }
 
     fn stage_readbacks(&mut self, resources: &Resources) -> Result<Vec<HostBuffer>, Error> {
@@ -108,15 +91,10 @@ impl<'a> Execution<'a> {
     fn submit_and_wait(&self) -> Result<(), Error> {
         let commands = [self.commands];
         let submits = [vk::SubmitInfo::default().command_buffers(&commands)];
-        let queue = self
-            .gpu
-            .queue
-            .lock()
-            .unwrap_or_else(std::sync::PoisonError::into_inner);
+        let queue = self.gpu.queue.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         unsafe {
             self.device.end_command_buffer(self.commands)?;
-            self.device
-                .queue_submit(*queue, &submits, vk::Fence::null())?;
+            self.device.queue_submit(*queue, &submits, vk::Fence::null())?;
             self.device.queue_wait_idle(*queue)?;
         }
         Ok(())

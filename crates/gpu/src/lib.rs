@@ -22,9 +22,7 @@ use shaderlift_job::{InvalidJob, Job};
 /// Why a job did not run.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error(
-        "no Vulkan 1.3 device: {0}. Install a GPU driver, or Mesa's lavapipe to run in software"
-    )]
+    #[error("no Vulkan 1.3 device: {0}. Install a GPU driver, or Mesa's lavapipe to run in software")]
     NoDevice(String),
     #[error("this Vulkan device cannot run the job: {0}")]
     Unsupported(String),

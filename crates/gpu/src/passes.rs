@@ -4,18 +4,11 @@ use crate::execution::Execution;
 use crate::resources::Resources;
 use crate::{Error, convert, support};
 use ash::vk;
-use shaderlift_job::{
-    ComputePass, RenderPass, TexelKind, Texture, TextureView, ViewDimension, Viewport,
-};
+use shaderlift_job::{ComputePass, RenderPass, TexelKind, Texture, TextureView, ViewDimension, Viewport};
 use std::ffi::CString;
 
-const TARGET_VIEW: TextureView = TextureView {
-    dimension: ViewDimension::D2,
-    base_level: 0,
-    levels: 1,
-    base_layer: 0,
-    layers: 1,
-};
+const TARGET_VIEW: TextureView =
+    TextureView { dimension: ViewDimension::D2, base_level: 0, levels: 1, base_layer: 0, layers: 1 };
 
 struct Shader {
     module: vk::ShaderModule,
@@ -24,10 +17,7 @@ struct Shader {
 
 impl Shader {
     fn stage(&self, stage: vk::ShaderStageFlags) -> vk::PipelineShaderStageCreateInfo<'_> {
-        vk::PipelineShaderStageCreateInfo::default()
-            .stage(stage)
-            .module(self.module)
-            .name(&self.entry_point)
+        vk::PipelineShaderStageCreateInfo::default().stage(stage).module(self.module).name(&self.entry_point)
     }
 }
 
@@ -38,10 +28,7 @@ impl Execution<'_> {
             .map_err(|_| Error::Unsupported("an entry point's name holds a NUL".into()))?;
         let info = vk::ShaderModuleCreateInfo::default().code(support::spirv(module)?);
         let module = unsafe { self.device.create_shader_module(&info, None) };
-        Ok(Shader {
-            module: self.own(module, ash::Device::destroy_shader_module)?,
-            entry_point,
-        })
+        Ok(Shader { module: self.own(module, ash::Device::destroy_shader_module)?, entry_point })
     }
 
     fn bind_pipeline(
@@ -49,14 +36,9 @@ impl Execution<'_> {
         created: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
         point: vk::PipelineBindPoint,
     ) -> Result<(), Error> {
-        let pipeline = created
-            .map(|pipelines| pipelines[0])
-            .map_err(|(_, error)| error);
+        let pipeline = created.map(|pipelines| pipelines[0]).map_err(|(_, error)| error);
         let pipeline = self.own(pipeline, ash::Device::destroy_pipeline)?;
-        unsafe {
-            self.device
-                .cmd_bind_pipeline(self.commands, point, pipeline)
-        };
+        unsafe { self.device.cmd_bind_pipeline(self.commands, point, pipeline) };
         Ok(())
     }
 
@@ -71,13 +53,8 @@ impl Execution<'_> {
                 .flags(vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS)
                 .push_next(&mut subgroups);
         }
-        let info = vk::ComputePipelineCreateInfo::default()
-            .stage(stage)
-            .layout(layout);
-        let created = unsafe {
-            self.device
-                .create_compute_pipelines(Default::default(), &[info], None)
-        };
+        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
+        let created = unsafe { self.device.create_compute_pipelines(Default::default(), &[info], None) };
         self.bind_pipeline(created, vk::PipelineBindPoint::COMPUTE)?;
         let [x, y, z] = pass.workgroups;
         unsafe { self.device.cmd_dispatch(self.commands, x, y, z) };
@@ -86,19 +63,14 @@ impl Execution<'_> {
 
     pub fn draw(&mut self, resources: &Resources, pass: &RenderPass) -> Result<(), Error> {
         let textures = &self.job.textures;
-        let first = pass
-            .colors
-            .first()
-            .map(|target| target.texture)
-            .or(pass.depth.map(|target| target.texture));
+        let first =
+            pass.colors.first().map(|target| target.texture).or(pass.depth.map(|target| target.texture));
         let first = &textures[first.expect("a checked draw has a target")];
         self.bind_graphics_pipeline(resources, pass, first)?;
 
         let mut colors = Vec::new();
         for target in &pass.colors {
-            let clear = target
-                .clear
-                .map(|color| clear_color(color, textures[target.texture].format.kind()));
+            let clear = target.clear.map(|color| clear_color(color, textures[target.texture].format.kind()));
             colors.push(self.attachment(resources, target.texture, clear)?);
         }
         let mut depth = vk::RenderingAttachmentInfo::default();
@@ -115,8 +87,7 @@ impl Execution<'_> {
             .depth_attachment(&depth);
         unsafe {
             self.device.cmd_begin_rendering(self.commands, &info);
-            self.device
-                .cmd_draw(self.commands, pass.vertices, pass.instances, 0, 0);
+            self.device.cmd_draw(self.commands, pass.vertices, pass.instances, 0, 0);
             self.device.cmd_end_rendering(self.commands);
         }
         Ok(())
@@ -145,34 +116,17 @@ impl Execution<'_> {
     ) -> Result<(), Error> {
         let layout = self.bind(resources, &pass.bindings, vk::PipelineBindPoint::GRAPHICS)?;
         let vertex = self.create_shader(pass.vertex)?;
-        let fragment = pass
-            .fragment
-            .map(|module| self.create_shader(module))
-            .transpose()?;
+        let fragment = pass.fragment.map(|module| self.create_shader(module)).transpose()?;
         let mut stages = vec![vertex.stage(vk::ShaderStageFlags::VERTEX)];
-        stages.extend(
-            fragment
-                .as_ref()
-                .map(|shader| shader.stage(vk::ShaderStageFlags::FRAGMENT)),
-        );
+        stages.extend(fragment.as_ref().map(|shader| shader.stage(vk::ShaderStageFlags::FRAGMENT)));
 
         let format = |texture: usize| convert::format(self.job.textures[texture].format);
-        let color_formats: Vec<_> = pass
-            .colors
-            .iter()
-            .map(|target| format(target.texture))
-            .collect();
+        let color_formats: Vec<_> = pass.colors.iter().map(|target| format(target.texture)).collect();
         let mut rendering = vk::PipelineRenderingCreateInfo::default()
             .color_attachment_formats(&color_formats)
-            .depth_attachment_format(
-                pass.depth
-                    .map(|target| format(target.texture))
-                    .unwrap_or_default(),
-            );
-        let masks = pass
-            .colors
-            .iter()
-            .map(|target| vk::ColorComponentFlags::from_raw(target.write_mask & 0xf));
+            .depth_attachment_format(pass.depth.map(|target| format(target.texture)).unwrap_or_default());
+        let masks =
+            pass.colors.iter().map(|target| vk::ColorComponentFlags::from_raw(target.write_mask & 0xf));
         let blends: Vec<_> = masks
             .map(|mask| vk::PipelineColorBlendAttachmentState::default().color_write_mask(mask))
             .collect();
@@ -185,29 +139,14 @@ impl Execution<'_> {
                 .depth_compare_op(convert::compare(target.compare));
         }
 
-        let Viewport {
-            x,
-            y,
-            width,
-            height,
-            min_depth,
-            max_depth,
-        } = pass.viewport;
-        let viewports = [vk::Viewport {
-            x,
-            y,
-            width,
-            height,
-            min_depth,
-            max_depth,
-        }];
+        let Viewport { x, y, width, height, min_depth, max_depth } = pass.viewport;
+        let viewports = [vk::Viewport { x, y, width, height, min_depth, max_depth }];
         let scissors = [area(target)];
-        let viewport = vk::PipelineViewportStateCreateInfo::default()
-            .viewports(&viewports)
-            .scissors(&scissors);
+        let viewport =
+            vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
         let attributes = vk::PipelineVertexInputStateCreateInfo::default();
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
-            .topology(convert::topology(pass.topology));
+        let assembly =
+            vk::PipelineInputAssemblyStateCreateInfo::default().topology(convert::topology(pass.topology));
         let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
             .cull_mode(convert::cull(pass.cull))
             .front_face(convert::front_face(pass.front_face))
@@ -225,30 +164,19 @@ impl Execution<'_> {
             .depth_stencil_state(&depth)
             .color_blend_state(&blend)
             .push_next(&mut rendering);
-        let created = unsafe {
-            self.device
-                .create_graphics_pipelines(Default::default(), &[info], None)
-        };
+        let created = unsafe { self.device.create_graphics_pipelines(Default::default(), &[info], None) };
         self.bind_pipeline(created, vk::PipelineBindPoint::GRAPHICS)
     }
 }
 
 fn area(target: &Texture) -> vk::Rect2D {
-    vk::Extent2D {
-        width: target.size[0],
-        height: target.size[1],
-    }
-    .into()
+    vk::Extent2D { width: target.size[0], height: target.size[1] }.into()
 }
 
 fn clear_color(color: [f32; 4], kind: TexelKind) -> vk::ClearValue {
     let color = match kind {
-        TexelKind::Uint => vk::ClearColorValue {
-            uint32: color.map(|channel| channel as u32),
-        },
-        TexelKind::Sint => vk::ClearColorValue {
-            int32: color.map(|channel| channel as i32),
-        },
+        TexelKind::Uint => vk::ClearColorValue { uint32: color.map(|channel| channel as u32) },
+        TexelKind::Sint => vk::ClearColorValue { int32: color.map(|channel| channel as i32) },
         TexelKind::Float | TexelKind::Depth => vk::ClearColorValue { float32: color },
     };
     vk::ClearValue { color }

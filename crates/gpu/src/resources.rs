@@ -4,9 +4,7 @@ use crate::execution::Execution;
 use crate::support::{at_most, require};
 use crate::{Error, convert};
 use ash::vk;
-use shaderlift_job::{
-    Job, Pass, Resource, Sampler, TexelKind, Texture, TextureView, ViewDimension,
-};
+use shaderlift_job::{Job, Pass, Resource, Sampler, TexelKind, Texture, TextureView, ViewDimension};
 
 /// The Vulkan objects for a job's resources, under the job's indices.
 pub(crate) struct Resources {
@@ -35,23 +33,13 @@ impl HostBuffer {
 impl Execution<'_> {
     pub fn create_resources(&mut self) -> Result<Resources, Error> {
         let job = self.job;
-        let buffers = job
-            .buffers
-            .iter()
-            .map(|buffer| self.create_buffer(buffer.size, &buffer.data));
+        let buffers = job.buffers.iter().map(|buffer| self.create_buffer(buffer.size, &buffer.data));
         let buffers = buffers.collect::<Result<_, _>>()?;
         let images = job.textures.iter().zip(image_uses(job));
         let images = images.map(|(texture, uses)| self.create_image(texture, uses));
         let images = images.collect::<Result<_, _>>()?;
-        let samplers = job
-            .samplers
-            .iter()
-            .map(|sampler| self.create_sampler(sampler));
-        Ok(Resources {
-            buffers,
-            images,
-            samplers: samplers.collect::<Result<_, _>>()?,
-        })
+        let samplers = job.samplers.iter().map(|sampler| self.create_sampler(sampler));
+        Ok(Resources { buffers, images, samplers: samplers.collect::<Result<_, _>>()? })
     }
 
     fn allocate(
@@ -62,41 +50,27 @@ impl Execution<'_> {
         let types = self.gpu.memory.memory_types_as_slice();
         let index = (0..types.len())
             .find(|&index| {
-                needs.memory_type_bits >> index & 1 == 1
-                    && types[index].property_flags.contains(flags)
+                needs.memory_type_bits >> index & 1 == 1 && types[index].property_flags.contains(flags)
             })
             .ok_or_else(|| Error::Unsupported("it lacks a suitable type of memory".into()))?;
-        let info = vk::MemoryAllocateInfo::default()
-            .allocation_size(needs.size)
-            .memory_type_index(index as u32);
-        self.own(
-            unsafe { self.device.allocate_memory(&info, None) },
-            ash::Device::free_memory,
-        )
+        let info =
+            vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index as u32);
+        self.own(unsafe { self.device.allocate_memory(&info, None) }, ash::Device::free_memory)
     }
 
     /// Makes a buffer of `size` bytes that holds `data` and then zeros.
     fn create_buffer(&mut self, size: u64, data: &[u8]) -> Result<HostBuffer, Error> {
         use vk::{BufferUsageFlags as Usage, MemoryPropertyFlags as Memory};
         at_most(size, u32::MAX, "bytes in a resource")?;
-        let usage = Usage::UNIFORM_BUFFER
-            | Usage::STORAGE_BUFFER
-            | Usage::TRANSFER_SRC
-            | Usage::TRANSFER_DST;
+        let usage = Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         let info = vk::BufferCreateInfo::default().size(size).usage(usage);
-        let raw = self.own(
-            unsafe { self.device.create_buffer(&info, None) },
-            ash::Device::destroy_buffer,
-        )?;
+        let raw = self.own(unsafe { self.device.create_buffer(&info, None) }, ash::Device::destroy_buffer)?;
         let needs = unsafe { self.device.get_buffer_memory_requirements(raw) };
         let memory = self.allocate(needs, Memory::HOST_VISIBLE | Memory::HOST_COHERENT)?;
         let size = size as usize;
         unsafe {
             self.device.bind_buffer_memory(raw, memory, 0)?;
-            let mapping = self
-                .device
-                .map_memory(memory, 0, vk::WHOLE_SIZE, Default::default())?
-                .cast::<u8>();
+            let mapping = self.device.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default())?.cast::<u8>();
             mapping.write_bytes(0, size);
             std::slice::from_raw_parts_mut(mapping, size)[..data.len()].copy_from_slice(data);
             Ok(HostBuffer { raw, mapping, size })
@@ -110,19 +84,12 @@ impl Execution<'_> {
             .usage(uses.usage)
             .image_type(convert::image_type(texture.dimension))
             .format(convert::format(texture.format))
-            .extent(vk::Extent3D {
-                width,
-                height,
-                depth: depth / texture.layers(),
-            })
+            .extent(vk::Extent3D { width, height, depth: depth / texture.layers() })
             .mip_levels(texture.levels)
             .array_layers(texture.layers())
             .samples(vk::SampleCountFlags::from_raw(texture.samples));
         self.check_image(texture, &info)?;
-        let image = self.own(
-            unsafe { self.device.create_image(&info, None) },
-            ash::Device::destroy_image,
-        )?;
+        let image = self.own(unsafe { self.device.create_image(&info, None) }, ash::Device::destroy_image)?;
         let needs = unsafe { self.device.get_image_memory_requirements(image) };
         let memory = self.allocate(needs, vk::MemoryPropertyFlags::DEVICE_LOCAL)?;
         unsafe { self.device.bind_image_memory(image, memory, 0) }?;
@@ -132,17 +99,14 @@ impl Execution<'_> {
 
     fn check_image(&self, texture: &Texture, info: &vk::ImageCreateInfo) -> Result<(), Error> {
         let limits = unsafe {
-            self.gpu
-                .instance
-                .raw
-                .get_physical_device_image_format_properties(
-                    self.gpu.physical,
-                    info.format,
-                    info.image_type,
-                    info.tiling,
-                    info.usage,
-                    info.flags,
-                )
+            self.gpu.instance.raw.get_physical_device_image_format_properties(
+                self.gpu.physical,
+                info.format,
+                info.image_type,
+                info.tiling,
+                info.usage,
+                info.flags,
+            )
         };
         let fits = limits.is_ok_and(|limits| {
             info.extent.width <= limits.max_extent.width
@@ -152,19 +116,8 @@ impl Execution<'_> {
                 && info.mip_levels <= limits.max_mip_levels
                 && limits.sample_counts.contains(info.samples)
         });
-        let Texture {
-            label,
-            format,
-            size,
-            ..
-        } = texture;
-        require(
-            fits,
-            &format!(
-                "{} images of {size:?} texels, as `{label}` is used",
-                format.name()
-            ),
-        )
+        let Texture { label, format, size, .. } = texture;
+        require(fits, &format!("{} images of {size:?} texels, as `{label}` is used", format.name()))
     }
 
     fn upload(&mut self, texture: &Texture, image: vk::Image) -> Result<(), Error> {
@@ -190,21 +143,9 @@ impl Execution<'_> {
                     &level_copies(texture),
                 );
             } else if texture.format.kind() == TexelKind::Depth {
-                device.cmd_clear_depth_stencil_image(
-                    commands,
-                    image,
-                    GENERAL,
-                    &Default::default(),
-                    &[range],
-                );
+                device.cmd_clear_depth_stencil_image(commands, image, GENERAL, &Default::default(), &[range]);
             } else {
-                device.cmd_clear_color_image(
-                    commands,
-                    image,
-                    GENERAL,
-                    &Default::default(),
-                    &[range],
-                );
+                device.cmd_clear_color_image(commands, image, GENERAL, &Default::default(), &[range]);
             }
         }
         Ok(())
@@ -238,10 +179,7 @@ impl Execution<'_> {
             .view_type(convert::view_type(view.dimension))
             .format(convert::format(texture.format))
             .subresource_range(subresources(texture, view));
-        self.own(
-            unsafe { self.device.create_image_view(&info, None) },
-            ash::Device::destroy_image_view,
-        )
+        self.own(unsafe { self.device.create_image_view(&info, None) }, ash::Device::destroy_image_view)
     }
 
     fn create_sampler(&mut self, sampler: &Sampler) -> Result<vk::Sampler, Error> {
@@ -250,10 +188,7 @@ impl Execution<'_> {
         // Anisotropy is an upper bound, which a device may always stay below.
         let anisotropy = (sampler.max_anisotropy as f32).min(limits.max_sampler_anisotropy);
         let largest_bias = limits.max_sampler_lod_bias;
-        require(
-            sampler.lod_bias.abs() <= largest_bias,
-            "so large a sampler LOD bias",
-        )?;
+        require(sampler.lod_bias.abs() <= largest_bias, "so large a sampler LOD bias")?;
         let info = vk::SamplerCreateInfo::default()
             .address_mode_u(u)
             .address_mode_v(v)
@@ -269,10 +204,7 @@ impl Execution<'_> {
             .compare_enable(sampler.compare.is_some())
             .compare_op(sampler.compare.map(convert::compare).unwrap_or_default())
             .border_color(convert::border(sampler.border));
-        self.own(
-            unsafe { self.device.create_sampler(&info, None) },
-            ash::Device::destroy_sampler,
-        )
+        self.own(unsafe { self.device.create_sampler(&info, None) }, ash::Device::destroy_sampler)
     }
 }
 
@@ -285,10 +217,7 @@ struct ImageUses {
 /// What the passes do with each texture.
 fn image_uses(job: &Job) -> Vec<ImageUses> {
     use vk::ImageUsageFlags as Usage;
-    let copied = ImageUses {
-        usage: Usage::TRANSFER_SRC | Usage::TRANSFER_DST,
-        flags: Default::default(),
-    };
+    let copied = ImageUses { usage: Usage::TRANSFER_SRC | Usage::TRANSFER_DST, flags: Default::default() };
     let mut uses = vec![copied; job.textures.len()];
     for pass in &job.passes {
         for binding in pass.bindings() {
@@ -298,10 +227,7 @@ fn image_uses(job: &Job) -> Vec<ImageUses> {
                 _ => continue,
             };
             uses[texture].usage |= usage;
-            if matches!(
-                view.dimension,
-                ViewDimension::Cube | ViewDimension::CubeArray
-            ) {
+            if matches!(view.dimension, ViewDimension::Cube | ViewDimension::CubeArray) {
                 uses[texture].flags |= vk::ImageCreateFlags::CUBE_COMPATIBLE;
             }
         }
@@ -338,11 +264,7 @@ fn level_copies(texture: &Texture) -> Vec<vk::BufferImageCopy> {
         let copy = vk::BufferImageCopy::default()
             .buffer_offset(offset)
             .image_subresource(layers)
-            .image_extent(vk::Extent3D {
-                width,
-                height,
-                depth: depth / texture.layers(),
-            });
+            .image_extent(vk::Extent3D { width, height, depth: depth / texture.layers() });
         offset += texture.level_bytes(level);
         copy
     };

@@ -9,34 +9,21 @@ const HEADER_WORDS: usize = 5;
 
 pub(crate) fn check(gpu: &Gpu, job: &Job) -> Result<(), Error> {
     let limits = &gpu.properties.limits;
-    job.modules
-        .iter()
-        .try_for_each(|module| check_module(gpu, module))?;
+    job.modules.iter().try_for_each(|module| check_module(gpu, module))?;
     for sampler in &job.samplers {
         let mirrors_once = sampler.address.contains(&AddressMode::MirrorClampToEdge);
-        require(
-            gpu.features.mirror_clamp || !mirrors_once,
-            "mirror-once addressing",
-        )?;
+        require(gpu.features.mirror_clamp || !mirrors_once, "mirror-once addressing")?;
     }
     for pass in &job.passes {
         check_bindings(limits, job, pass.bindings())?;
         match pass {
             Pass::Compute(pass) => {
-                for (count, limit) in pass
-                    .workgroups
-                    .iter()
-                    .zip(limits.max_compute_work_group_count)
-                {
+                for (count, limit) in pass.workgroups.iter().zip(limits.max_compute_work_group_count) {
                     at_most(*count, limit, "workgroups along one axis")?;
                 }
             }
             Pass::Render(pass) => {
-                at_most(
-                    pass.colors.len() as u64,
-                    limits.max_color_attachments,
-                    "colour targets",
-                )?;
+                at_most(pass.colors.len() as u64, limits.max_color_attachments, "colour targets")?;
             }
         }
     }
@@ -50,16 +37,10 @@ pub(crate) fn require(is_offered: bool, what: &str) -> Result<(), Error> {
     }
 }
 
-pub(crate) fn at_most(
-    count: impl Into<u64>,
-    limit: impl Into<u64>,
-    what: &str,
-) -> Result<(), Error> {
+pub(crate) fn at_most(count: impl Into<u64>, limit: impl Into<u64>, what: &str) -> Result<(), Error> {
     match (count.into(), limit.into()) {
         (count, limit) if count <= limit => Ok(()),
-        (count, limit) => Err(Error::Unsupported(format!(
-            "{count} {what} exceed its {limit}"
-        ))),
+        (count, limit) => Err(Error::Unsupported(format!("{count} {what} exceed its {limit}"))),
     }
 }
 
@@ -67,19 +48,13 @@ pub(crate) fn at_most(
 pub(crate) fn spirv(module: &Module) -> Result<&[u32], Error> {
     match &module.code {
         Code::Spirv(words) if words.len() > HEADER_WORDS && words[0] == MAGIC_NUMBER => Ok(words),
-        _ => Err(Error::Unsupported(format!(
-            "module `{}` is not SPIR-V",
-            module.label
-        ))),
+        _ => Err(Error::Unsupported(format!("module `{}` is not SPIR-V", module.label))),
     }
 }
 
 fn check_module(gpu: &Gpu, module: &Module) -> Result<(), Error> {
     if let Some(size) = module.subgroup_size {
-        require(
-            gpu.features.subgroup_sizes.contains(&size),
-            &format!("subgroups of {size} lanes"),
-        )?;
+        require(gpu.features.subgroup_sizes.contains(&size), &format!("subgroups of {size} lanes"))?;
     }
     let mut rest = &spirv(module)?[HEADER_WORDS..];
     while let Some(&first) = rest.first()
@@ -88,20 +63,12 @@ fn check_module(gpu: &Gpu, module: &Module) -> Result<(), Error> {
         match (Op::from_u32(first & 0xffff), &instruction[1..]) {
             (Some(Op::Capability), &[capability]) => {
                 if let Some(capability) = Capability::from_u32(capability) {
-                    require(
-                        offers(gpu, capability),
-                        &format!("the {capability:?} capability"),
-                    )?;
+                    require(offers(gpu, capability), &format!("the {capability:?} capability"))?;
                 }
             }
-            (Some(Op::ExecutionMode), &[_, mode, x, y, z])
-                if mode == ExecutionMode::LocalSize as u32 =>
-            {
+            (Some(Op::ExecutionMode), &[_, mode, x, y, z]) if mode == ExecutionMode::LocalSize as u32 => {
                 let limits = &gpu.properties.limits;
-                for (extent, limit) in [x, y, z]
-                    .into_iter()
-                    .zip(limits.max_compute_work_group_size)
-                {
+                for (extent, limit) in [x, y, z].into_iter().zip(limits.max_compute_work_group_size) {
                     at_most(extent, limit, "invocations along one axis of a workgroup")?;
                 }
                 let invocations = u64::from(x) * u64::from(y) * u64::from(z);
@@ -135,17 +102,9 @@ fn offers(gpu: &Gpu, capability: Capability) -> bool {
     }
 }
 
-fn check_bindings(
-    limits: &vk::PhysicalDeviceLimits,
-    job: &Job,
-    bindings: &[Binding],
-) -> Result<(), Error> {
+fn check_bindings(limits: &vk::PhysicalDeviceLimits, job: &Job, bindings: &[Binding]) -> Result<(), Error> {
     for binding in bindings {
-        at_most(
-            u64::from(binding.group) + 1,
-            limits.max_bound_descriptor_sets,
-            "descriptor sets",
-        )?;
+        at_most(u64::from(binding.group) + 1, limits.max_bound_descriptor_sets, "descriptor sets")?;
         match binding.resource {
             Resource::UniformBuffer { buffer } => {
                 at_most(
@@ -166,31 +125,11 @@ fn check_bindings(
     }
     use vk::{DescriptorType as Type, ShaderStageFlags as Stages};
     let per_stage = [
-        (
-            Type::UNIFORM_BUFFER,
-            limits.max_per_stage_descriptor_uniform_buffers,
-            "uniform buffers",
-        ),
-        (
-            Type::STORAGE_BUFFER,
-            limits.max_per_stage_descriptor_storage_buffers,
-            "storage buffers",
-        ),
-        (
-            Type::SAMPLED_IMAGE,
-            limits.max_per_stage_descriptor_sampled_images,
-            "textures",
-        ),
-        (
-            Type::STORAGE_IMAGE,
-            limits.max_per_stage_descriptor_storage_images,
-            "storage textures",
-        ),
-        (
-            Type::SAMPLER,
-            limits.max_per_stage_descriptor_samplers,
-            "samplers",
-        ),
+        (Type::UNIFORM_BUFFER, limits.max_per_stage_descriptor_uniform_buffers, "uniform buffers"),
+        (Type::STORAGE_BUFFER, limits.max_per_stage_descriptor_storage_buffers, "storage buffers"),
+        (Type::SAMPLED_IMAGE, limits.max_per_stage_descriptor_sampled_images, "textures"),
+        (Type::STORAGE_IMAGE, limits.max_per_stage_descriptor_storage_images, "storage textures"),
+        (Type::SAMPLER, limits.max_per_stage_descriptor_samplers, "samplers"),
     ];
     for (kind, limit, what) in per_stage {
         for stage in [Stages::COMPUTE, Stages::VERTEX, Stages::FRAGMENT] {

@@ -1,8 +1,8 @@
 //! Checks that a job is consistent, so that a runner can hand it to a driver that checks nothing.
 
 use crate::{
-    Binding, Job, Pass, Readback, RenderPass, Resource, TexelKind, Texture, TextureDimension,
-    TextureView, VERSION, ViewDimension,
+    Binding, Job, Pass, Readback, RenderPass, Resource, TexelKind, Texture, TextureDimension, TextureView,
+    VERSION, ViewDimension,
 };
 use std::collections::BTreeSet;
 use std::fmt;
@@ -31,28 +31,17 @@ macro_rules! ensure {
 }
 
 fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Checked<&'a T> {
-    list.get(index)
-        .ok_or_else(|| InvalidJob(format!("there is no {what} {index}")))
+    list.get(index).ok_or_else(|| InvalidJob(format!("there is no {what} {index}")))
 }
 
 impl Job {
     /// Checks indices, sizes and views. Modules and device limits are not looked at.
     pub fn check(&self) -> Checked {
-        ensure!(
-            self.version == VERSION,
-            "version {} is not {VERSION}",
-            self.version
-        );
+        ensure!(self.version == VERSION, "version {} is not {VERSION}", self.version);
         for buffer in &self.buffers {
             let (label, size) = (&buffer.label, buffer.size);
-            ensure!(
-                size != 0 && size % 4 == 0,
-                "buffer `{label}` has the size {size}"
-            );
-            ensure!(
-                buffer.data.len() as u64 <= size,
-                "buffer `{label}` has too much data"
-            );
+            ensure!(size != 0 && size % 4 == 0, "buffer `{label}` has the size {size}");
+            ensure!(buffer.data.len() as u64 <= size, "buffer `{label}` has too much data");
         }
         self.textures.iter().try_for_each(check_texture)?;
         for pass in &self.passes {
@@ -76,23 +65,13 @@ impl Job {
 
     fn check_bindings(&self, bindings: &[Binding]) -> Checked {
         let mut taken = BTreeSet::new();
-        for &Binding {
-            group,
-            binding,
-            resource,
-            ..
-        } in bindings
-        {
-            ensure!(
-                taken.insert((group, binding)),
-                "group {group} binds {binding} twice"
-            );
+        for &Binding { group, binding, resource, .. } in bindings {
+            ensure!(taken.insert((group, binding)), "group {group} binds {binding} twice");
             match resource {
                 Resource::UniformBuffer { buffer } | Resource::StorageBuffer { buffer, .. } => {
                     item(&self.buffers, buffer, "buffer")?;
                 }
-                Resource::Texture { texture, view, .. }
-                | Resource::StorageTexture { texture, view, .. } => {
+                Resource::Texture { texture, view, .. } | Resource::StorageTexture { texture, view, .. } => {
                     check_view(item(&self.textures, texture, "texture")?, view)?;
                 }
                 Resource::Sampler { sampler } => _ = item(&self.samplers, sampler, "sampler")?,
@@ -106,10 +85,7 @@ impl Job {
             item(&self.modules, module, "module")?;
         }
         let viewport = pass.viewport;
-        ensure!(
-            viewport.width > 0.0 && viewport.height > 0.0,
-            "a viewport is empty or mirrored"
-        );
+        ensure!(viewport.width > 0.0 && viewport.height > 0.0, "a viewport is empty or mirrored");
         let colors = pass.colors.iter().map(|target| (target.texture, false));
         let mut shape = None;
         for (index, is_depth) in colors.chain(pass.depth.map(|target| (target.texture, true))) {
@@ -119,10 +95,7 @@ impl Job {
                 && (texture.format.kind() == TexelKind::Depth) == is_depth;
             ensure!(fits, "`{}` cannot be such a target", texture.label);
             let own = (texture.size, texture.samples);
-            ensure!(
-                *shape.get_or_insert(own) == own,
-                "a draw's targets differ in size"
-            );
+            ensure!(*shape.get_or_insert(own) == own, "a draw's targets differ in size");
         }
         ensure!(shape.is_some(), "a draw has no target");
         Ok(())
@@ -142,31 +115,21 @@ fn check_texture(texture: &Texture) -> Checked {
     };
     ensure!(!texture.size.contains(&0), "texture `{label}` is empty");
     let levels = texture.levels;
-    ensure!(
-        (1..=longest.ilog2() + 1).contains(&levels),
-        "texture `{label}` has {levels} levels"
-    );
+    ensure!((1..=longest.ilog2() + 1).contains(&levels), "texture `{label}` has {levels} levels");
     let samples = texture.samples;
-    ensure!(
-        samples.is_power_of_two(),
-        "texture `{label}` has {samples} samples"
-    );
+    ensure!(samples.is_power_of_two(), "texture `{label}` has {samples} samples");
     let is_plain = texture.dimension == TextureDimension::D2 && levels == 1;
     ensure!(
         samples == 1 || (is_plain && texture.data.is_empty()),
         "multisampled `{label}` must be 2D, with one level and no data"
     );
     let (given, needed) = (texture.data.len() as u64, texture.total_bytes());
-    ensure!(
-        given == 0 || given == needed,
-        "texture `{label}` has {given} bytes, not {needed}"
-    );
+    ensure!(given == 0 || given == needed, "texture `{label}` has {given} bytes, not {needed}");
     Ok(())
 }
 
 fn check_view(texture: &Texture, view: TextureView) -> Checked {
-    let within =
-        |base: u32, count: u32, total: u32| count > 0 && base < total && count <= total - base;
+    let within = |base: u32, count: u32, total: u32| count > 0 && base < total && count <= total - base;
     let is_square = texture.size[0] == texture.size[1];
     let (dimension, has_shape) = match view.dimension {
         ViewDimension::D1 => (TextureDimension::D1, view.layers == 1),
@@ -174,20 +137,13 @@ fn check_view(texture: &Texture, view: TextureView) -> Checked {
         ViewDimension::D2 => (TextureDimension::D2, view.layers == 1),
         ViewDimension::D2Array => (TextureDimension::D2, true),
         ViewDimension::Cube => (TextureDimension::D2, is_square && view.layers == 6),
-        ViewDimension::CubeArray => (
-            TextureDimension::D2,
-            is_square && view.layers.is_multiple_of(6),
-        ),
+        ViewDimension::CubeArray => (TextureDimension::D2, is_square && view.layers.is_multiple_of(6)),
         ViewDimension::D3 => (TextureDimension::D3, true),
     };
     let fits = texture.dimension == dimension
         && has_shape
         && within(view.base_level, view.levels, texture.levels)
         && within(view.base_layer, view.layers, texture.layers());
-    ensure!(
-        fits,
-        "texture `{}` cannot be seen as {view:?}",
-        texture.label
-    );
+    ensure!(fits, "texture `{}` cannot be seen as {view:?}", texture.label);
     Ok(())
 }

@@ -49,10 +49,7 @@ macro_rules! formats {
 impl TextureFormat {
     /// Finds a format by WebGPU's name for it.
     pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL
-            .iter()
-            .copied()
-            .find(|format| format.name() == name)
+        Self::ALL.iter().copied().find(|format| format.name() == name)
     }
 }
 

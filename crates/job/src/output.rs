@@ -31,14 +31,7 @@ pub struct RowCopy {
 impl RowCopy {
     /// A copy of `bytes` contiguous bytes.
     pub fn contiguous(readback: usize, from: usize, to: usize, bytes: usize) -> Self {
-        Self {
-            readback,
-            from,
-            to,
-            row_bytes: bytes,
-            rows: 1,
-            pitch: bytes,
-        }
+        Self { readback, from, to, row_bytes: bytes, rows: 1, pitch: bytes }
     }
 }
 
@@ -53,9 +46,7 @@ impl Output {
                 let from = copy.from.checked_add(row.checked_mul(copy.row_bytes)?)?;
                 let to = copy.to.checked_add(row.checked_mul(copy.pitch)?)?;
                 let bytes = source.get(from..)?.get(..copy.row_bytes)?;
-                file.get_mut(to..)?
-                    .get_mut(..copy.row_bytes)?
-                    .copy_from_slice(bytes);
+                file.get_mut(to..)?.get_mut(..copy.row_bytes)?.copy_from_slice(bytes);
             }
         }
         Some(file)

@@ -92,14 +92,7 @@ pub struct Viewport {
 impl Viewport {
     /// The viewport that covers a target.
     pub fn covering([width, height]: [u32; 2]) -> Self {
-        Self {
-            x: 0.0,
-            y: 0.0,
-            width: width as f32,
-            height: height as f32,
-            min_depth: 0.0,
-            max_depth: 1.0,
-        }
+        Self { x: 0.0, y: 0.0, width: width as f32, height: height as f32, min_depth: 0.0, max_depth: 1.0 }
     }
 }
 
@@ -147,32 +140,13 @@ pub enum Visibility {
 
 /// What is bound, and as which type. Buffers are bound whole.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(
-    tag = "kind",
-    rename_all = "kebab-case",
-    rename_all_fields = "camelCase"
-)]
+#[serde(tag = "kind", rename_all = "kebab-case", rename_all_fields = "camelCase")]
 pub enum Resource {
-    UniformBuffer {
-        buffer: usize,
-    },
-    StorageBuffer {
-        buffer: usize,
-        writable: bool,
-    },
-    Texture {
-        texture: usize,
-        view: TextureView,
-        sample_type: SampleType,
-    },
-    StorageTexture {
-        texture: usize,
-        view: TextureView,
-        access: StorageAccess,
-    },
-    Sampler {
-        sampler: usize,
-    },
+    UniformBuffer { buffer: usize },
+    StorageBuffer { buffer: usize, writable: bool },
+    Texture { texture: usize, view: TextureView, sample_type: SampleType },
+    StorageTexture { texture: usize, view: TextureView, access: StorageAccess },
+    Sampler { sampler: usize },
 }
 
 /// The type of texture that the module declares.

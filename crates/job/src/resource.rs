@@ -18,11 +18,7 @@ pub struct Buffer {
 impl Buffer {
     /// A buffer of zeros, grown to a size that is allowed.
     pub fn zeroed(label: impl Into<String>, size: u64) -> Self {
-        Self {
-            label: label.into(),
-            size: size.clamp(4, u64::MAX - 3).next_multiple_of(4),
-            data: Vec::new(),
-        }
+        Self { label: label.into(), size: size.clamp(4, u64::MAX - 3).next_multiple_of(4), data: Vec::new() }
     }
 
     /// A buffer that holds `data`, padded to a size that is allowed.
@@ -76,43 +72,26 @@ impl Texture {
         let shrink = |extent: u32| extent.checked_shr(level).unwrap_or(0).max(1);
         let [width, height, depth] = self.size;
         let is_volume = self.dimension == TextureDimension::D3;
-        [
-            shrink(width),
-            shrink(height),
-            if is_volume { shrink(depth) } else { depth },
-        ]
+        [shrink(width), shrink(height), if is_volume { shrink(depth) } else { depth }]
     }
 
     /// The bytes that a level takes in [`Self::data`].
     pub fn level_bytes(&self, level: u32) -> u64 {
         let [width, height, depth] = self.level_size(level);
         let edge = self.format.block_edge();
-        [
-            width.div_ceil(edge),
-            height.div_ceil(edge),
-            depth,
-            self.format.block_bytes(),
-        ]
-        .into_iter()
-        .fold(1, |bytes: u64, factor| bytes.saturating_mul(factor.into()))
+        [width.div_ceil(edge), height.div_ceil(edge), depth, self.format.block_bytes()]
+            .into_iter()
+            .fold(1, |bytes: u64, factor| bytes.saturating_mul(factor.into()))
     }
 
     /// The bytes that all levels take in [`Self::data`].
     pub fn total_bytes(&self) -> u64 {
-        (0..self.levels).fold(0, |bytes: u64, level| {
-            bytes.saturating_add(self.level_bytes(level))
-        })
+        (0..self.levels).fold(0, |bytes: u64, level| bytes.saturating_add(self.level_bytes(level)))
     }
 
     /// A view of every level and layer.
     pub fn whole_view(&self, dimension: ViewDimension) -> TextureView {
-        TextureView {
-            dimension,
-            base_level: 0,
-            levels: self.levels,
-            base_layer: 0,
-            layers: self.layers(),
-        }
+        TextureView { dimension, base_level: 0, levels: self.levels, base_layer: 0, layers: self.layers() }
     }
 }
 

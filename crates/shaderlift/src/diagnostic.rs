@@ -54,11 +54,7 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            formatter,
-            "{}[{}]: {}",
-            self.severity, self.code, self.message
-        )?;
+        write!(formatter, "{}[{}]: {}", self.severity, self.code, self.message)?;
         if let Some(offset) = self.offset {
             formatter.write_str("\n  ")?;
             if let Some(stage) = self.stage {
@@ -93,9 +89,7 @@ impl Error {
 
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self {
-            diagnostics: vec![diagnostic],
-        }
+        Self { diagnostics: vec![diagnostic] }
     }
 }
 
