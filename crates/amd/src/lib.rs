@@ -1,3 +1,5 @@
 //! The AMD RDNA front end of shaderlift.
 
 pub mod isa;
+pub mod lift;
+pub mod format;

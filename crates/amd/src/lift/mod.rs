@@ -1,0 +1,81 @@
+//! Lifts one machine instruction at a time into exact wave form.
+//!
+//! EXEC is one Boolean for each lane, and any other mask is the ballot that the hardware holds. A
+//! VGPR write is `select(exec, new, old)`. Effects are guarded by EXEC, and scalar memory by true.
+
+pub(crate) mod alu;
+pub(crate) mod image;
+mod machine;
+pub(crate) mod memory;
+mod registers;
+
+use shaderlift_ir::{Builder, Code, Diagnostic, Function, Variables};
+
+use crate::isa::{Fields, Instruction};
+pub use machine::{FloatMode, Machine, PRIVATE_APERTURE, Rounding, SHARED_APERTURE};
+pub use registers::Register;
+
+/// An instruction is lifted, or refused. [`Lifter::lift`] adds the offset and the instruction.
+pub(crate) type Lifted = Result<(), Diagnostic>;
+
+/// The state of lifting: the function under construction, and what each register holds.
+pub(crate) struct Lifter<'f> {
+    pub b: Builder<'f>,
+    pub machine: Machine,
+    pub variables: Variables,
+    pub diagnostics: Vec<Diagnostic>,
+    pub memory: memory::Accesses,
+    pub images: image::Accesses,
+}
+
+impl<'f> Lifter<'f> {
+    /// Starts in the entry block, where every register is an `Op::Argument`.
+    pub fn new(function: &'f mut Function, machine: Machine) -> Self {
+        Lifter {
+            b: Builder::new(function),
+            machine,
+            variables: Variables::new(Register::types()),
+            diagnostics: Vec::new(),
+            memory: memory::Accesses::default(),
+            images: image::Accesses::default(),
+        }
+    }
+
+    pub fn wave_size(&self) -> u32 {
+        self.machine.wave_size
+    }
+
+    pub fn wave64(&self) -> bool {
+        self.machine.wave_size == 64
+    }
+
+    /// Lifts everything but the instruction's transfer of control. A refusal joins the diagnostics.
+    pub fn lift(&mut self, instruction: &Instruction) {
+        self.b.offset = instruction.offset;
+        let lifted = match &instruction.fields {
+            Fields::Salu(_) | Fields::Valu(_) => alu::lift(self, instruction),
+            Fields::Smem(_) | Fields::Ds(_) | Fields::Buffer(_) | Fields::Flat(_) => {
+                memory::lift(self, instruction)
+            }
+            Fields::Image(_) => image::lift(self, instruction),
+            Fields::Interp(_) | Fields::Export(_) => Err(unsupported(instruction)),
+        };
+        if let Err(refusal) = lifted {
+            self.report(refusal);
+        }
+    }
+
+    /// Adds a diagnostic about the current instruction. An error fails the translation.
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics.push(diagnostic.at(self.b.offset));
+    }
+}
+
+/// The refusal of an instruction that has no translation.
+pub(crate) fn unsupported(instruction: &Instruction) -> Diagnostic {
+    Diagnostic::error(
+        Code::UnsupportedInstruction,
+        format!("{} is not translated", instruction.opcode.name()),
+    )
+    .help("report this instruction, so that it can be added")
+}
