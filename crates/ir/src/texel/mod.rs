@@ -1,11 +1,13 @@
-//! Texel formats.
+//! Texels: how they lie in memory, routines that unpack and pack them, and the hosts' formats.
 
-use serde::Serialize;
+mod codec;
+mod format;
+mod layout;
+mod pack;
+mod unpack;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Format {
-    Rgba8Unorm,
-    Rgba32Float,
-    R32Uint,
-}
+pub use codec::Codec;
+pub use format::Format;
+pub use layout::{Channel, Layout, Numeric, Swizzle};
+pub use pack::pack;
+pub use unpack::unpack;
