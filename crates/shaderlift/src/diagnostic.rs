@@ -39,7 +39,9 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub(crate) fn error(code: &str, message: impl Into<String>) -> Self {
+    /// An error of the command line's or the package's own.
+    #[doc(hidden)]
+    pub fn error(code: &str, message: impl Into<String>) -> Self {
         Self {
             severity: Severity::Error,
             code: code.into(),
@@ -83,7 +85,7 @@ pub struct Error {
 
 impl Error {
     pub(crate) fn bad_option(message: impl Into<String>) -> Self {
-        Diagnostic::error("bad-option", message).into()
+        Diagnostic::error("invalid-option", message).into()
     }
 }
 

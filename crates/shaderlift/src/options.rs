@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
+
 /// Defines an enumeration whose names are the same in serde, `Display` and `FromStr`.
 macro_rules! named {
     ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $text:literal,)* }) => {
@@ -157,4 +159,31 @@ pub struct Options {
     #[doc(hidden)]
     #[serde(skip)]
     pub dump_ir: Option<fn(&str, &str)>,
+}
+
+impl Options {
+    /// Checks what can be checked without an input. Every call that takes options starts with this.
+    ///
+    /// # Errors
+    ///
+    /// Returns the first value that is out of range or contradicts another.
+    pub fn validate(&self) -> Result<(), Error> {
+        let threads = |size: [u32; 3]| size.into_iter().fold(1, u32::saturating_mul);
+        let problem = if self.to == Format::Wgsl && self.target == Some(Target::Vulkan) {
+            "WGSL is made for the target webgpu, not vulkan"
+        } else if self.native_subgroups && self.effective_target() == Target::Webgpu {
+            "native subgroups need the target vulkan"
+        } else if self.wave.is_some_and(|lanes| lanes != 32 && lanes != 64) {
+            "a wave has 32 or 64 lanes"
+        } else if self.workgroup_size.is_some_and(|size| !(1..=1024).contains(&threads(size))) {
+            "a workgroup has from 1 to 1024 threads"
+        } else {
+            return Ok(());
+        };
+        Err(Error::bad_option(problem))
+    }
+
+    pub(crate) fn effective_target(&self) -> Target {
+        self.target.unwrap_or(if self.to == Format::Wgsl { Target::Webgpu } else { Target::Vulkan })
+    }
 }

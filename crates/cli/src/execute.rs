@@ -1,0 +1,59 @@
+//! The `run` command.
+
+use std::cell::OnceCell;
+use std::path::{Component, Path};
+
+use shaderlift::Options;
+use shaderlift_gpu::Gpu;
+
+use crate::arguments::Runner;
+use crate::destination::Destination;
+use crate::failure::{Failure, for_each, report};
+use crate::sources::Source;
+
+/// The name and bytes of each of a capture's outputs.
+type Outputs = Vec<(String, Vec<u8>)>;
+
+/// A Vulkan device, opened when first needed.
+#[derive(Default)]
+struct Vulkan(OnceCell<Result<Gpu, shaderlift_gpu::Error>>);
+
+impl Vulkan {
+    fn run(&self, source: &Source, options: &Options) -> Result<Outputs, Failure> {
+        let run = source.open(|input| shaderlift::prepare(input, options))?;
+        if run.stand_ins {
+            return Err(Failure::new(
+                "not-a-capture",
+                "a bare dump has no memory to run with; give a capture.json",
+            ));
+        }
+        report(source, &run.translation.diagnostics);
+        let gpu = self.0.get_or_init(Gpu::open).as_ref().map_err(|error| Failure::new("no-device", error))?;
+        let readbacks = gpu.run(&run.job).map_err(|error| Failure::new("cannot-run", error))?;
+        let assemble = |output: &shaderlift::job::Output| {
+            (output.name.clone(), output.assemble(&readbacks).expect("outputs lie within their readbacks"))
+        };
+        Ok(run.outputs.iter().map(assemble).collect())
+    }
+}
+
+pub fn run(sources: &[Source], options: &Options, on: Runner, out: &Path) -> bool {
+    let vulkan = Vulkan::default();
+    let mut destination = Destination::new(out, sources);
+    for_each(sources, |source| {
+        let outputs = match on {
+            Runner::Vulkan => vulkan.run(source, options)?,
+        };
+        let file = |(name, bytes): (String, Vec<u8>)| {
+            let file_name = format!("{name}.bin");
+            match Path::new(&file_name).components().collect::<Vec<_>>()[..] {
+                [Component::Normal(_)] => Ok((source.name.join(&file_name), bytes)),
+                _ => Err(Failure::new(
+                    "cannot-write",
+                    format_args!("the output {name:?} is not a plain file name"),
+                )),
+            }
+        };
+        destination.write(&outputs.into_iter().map(file).collect::<Result<Vec<_>, _>>()?)
+    })
+}
