@@ -1,1 +1,114 @@
-//! Captures, dumps and facts for shaderlift.
+//! Reads what users have: captures and bare dumps. It does no I/O, and decodes no instruction.
+
+mod capture;
+mod dump;
+mod facts;
+mod foreign;
+mod memory;
+
+use std::collections::BTreeMap;
+
+use shaderlift_ir::{Code, Diagnostic, Stage};
+
+pub use capture::{MAX_DRAW_EXTENT, ReadFile};
+pub use facts::{Basis, Fact, FactValue, Facts, Finding};
+pub use memory::{GuestMemory, MAX_MEMORY_BYTES, Region};
+
+/// The largest shader, with its constants, and the largest `capture.json`.
+pub const MAX_CODE_BYTES: usize = 16 << 20;
+
+/// A dump or a capture.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// The instruction set, if the input names it.
+    pub isa: Option<String>,
+    /// One for a dump. For a capture, one for each stage, in the order of the pipeline.
+    pub shaders: Vec<Shader>,
+    /// A bare dump has none.
+    pub memory: Option<GuestMemory>,
+    /// A bare dump has none.
+    pub work: Option<Work>,
+}
+
+/// One shader's machine code, and what the input says of it.
+#[derive(Clone, Debug, Default)]
+pub struct Shader {
+    /// From the entry point on. Padding and constants may follow the instructions.
+    pub code: Vec<u32>,
+    /// Given by a capture, or by an emulator's name for the file.
+    pub stage: Option<Stage>,
+    /// The guest address of the entry point.
+    pub address: Option<u64>,
+    /// A bare dump has none.
+    pub state: Option<State>,
+    /// Whether the code ends in the trailer of the PS5's compiler.
+    pub has_ps5_trailer: bool,
+}
+
+/// Pipeline registers, by name.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct State(pub BTreeMap<String, u32>);
+
+impl State {
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
+    /// A register that is not listed is zero.
+    pub fn get(&self, name: &str) -> u32 {
+        self.0.get(name).copied().unwrap_or(0)
+    }
+
+    /// Bits `high` down to `low` of a register.
+    pub fn bits(&self, name: &str, high: u32, low: u32) -> u32 {
+        self.get(name) >> low & u32::MAX >> (31 - (high - low))
+    }
+
+    pub fn bit(&self, name: &str, bit: u32) -> bool {
+        self.bits(name, bit, bit) != 0
+    }
+}
+
+/// What a capture runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Work {
+    /// The number of workgroups.
+    Dispatch([u32; 3]),
+    Draw(Draw),
+}
+
+/// A draw without indices, into `rgba32float` targets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+pub struct Draw {
+    pub size: [u32; 2],
+    pub targets: u32,
+    pub vertices: u32,
+    pub instances: u32,
+    /// Whether there is a depth target.
+    #[serde(default)]
+    pub depth: bool,
+}
+
+/// Reads a `capture.json` or a bare dump; the content decides which.
+pub fn read(bytes: &[u8], file_name: Option<&str>, files: Option<ReadFile>) -> Result<Source, Diagnostic> {
+    if bytes.is_empty() {
+        return Err(malformed("the file is empty").help("dump the shader again"));
+    }
+    foreign::refuse_by_signature(bytes)?;
+    if bytes.len() > MAX_CODE_BYTES {
+        let message = format!("the file has {} bytes; the limit is {MAX_CODE_BYTES}", bytes.len());
+        return Err(Diagnostic::error(Code::LimitExceeded, message).help(foreign::BRING));
+    }
+    match foreign::as_text(bytes) {
+        Some(text) if text.trim_ascii_start().starts_with(b"{") => capture::read(text, files),
+        Some(_) => Err(foreign::refusal("text", foreign::BRING)),
+        None => {
+            let shader = dump::read(bytes, file_name)?;
+            Ok(Source { isa: None, shaders: vec![shader], memory: None, work: None })
+        }
+    }
+}
+
+fn malformed(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(Code::MalformedInput, message)
+}

@@ -1,0 +1,66 @@
+//! Reads a bare dump: machine code from the entry point on, and perhaps a trailer.
+
+use shaderlift_ir::{Diagnostic, Stage};
+
+use crate::{Shader, malformed};
+
+/// Starts the last 48 bytes of what the PS5's compiler writes.
+const TRAILER_MAGIC: &[u8] = b"barefoot";
+/// Where the trailer keeps the length of the code with its padding.
+const TRAILER_CODE_LENGTH: usize = 0x14;
+
+pub(crate) fn read(bytes: &[u8], file_name: Option<&str>) -> Result<Shader, Diagnostic> {
+    let ps5_length = ps5_code_length(bytes);
+    let code = words(&bytes[..ps5_length.unwrap_or(bytes.len())]);
+    if code.is_empty() {
+        return Err(malformed("the file is too short to hold an instruction").help("dump the shader again"));
+    }
+    if code.iter().all(|&word| word == 0) {
+        return Err(malformed("the file holds only zeros").help("dump the shader again"));
+    }
+    let stage = file_name.and_then(stage_in_name);
+    Ok(Shader { code, stage, has_ps5_trailer: ps5_length.is_some(), ..Shader::default() })
+}
+
+/// The whole words. If a partial one matters, the decoder reports where the code breaks off.
+pub(crate) fn words(bytes: &[u8]) -> Vec<u32> {
+    bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
+}
+
+/// Where the code ends, if a trailer follows. Some dumps run on past it, so it is searched for.
+///
+/// The cut is at the trailer rather than at the length that it states: constants may lie between.
+pub(crate) fn ps5_code_length(bytes: &[u8]) -> Option<usize> {
+    (0..bytes.len()).step_by(4).find(|&start| {
+        bytes[start..].starts_with(TRAILER_MAGIC) && {
+            let stated = bytes.get(start + TRAILER_CODE_LENGTH..).and_then(<[u8]>::first_chunk);
+            stated.is_none_or(|&length| u32::from_le_bytes(length) as usize <= start)
+        }
+    })
+}
+
+/// The stage in a name such as `0001_new_shader_ps_00000000deadbeef.bin` or `cs_0x1f_0.bin`.
+fn stage_in_name(path: &str) -> Option<Stage> {
+    let name = path.rsplit(['/', '\\']).next()?;
+    let mut parts = name.split(['_', '.']).peekable();
+    let is_hash = |part: &str| {
+        let digits = part.strip_prefix("0x").unwrap_or(part);
+        digits.len() >= 8 && digits.bytes().all(|digit| digit.is_ascii_hexdigit())
+    };
+    while let Some(part) = parts.next() {
+        let stage = match part {
+            "cs" => Stage::Compute,
+            "vs" => Stage::Vertex,
+            "ps" | "fs" => Stage::Fragment,
+            "ls" | "hs" => Stage::TessControl,
+            "ds" => Stage::TessEval,
+            "es" | "gs" => Stage::Geometry,
+            "ms" => Stage::Mesh,
+            _ => continue,
+        };
+        if parts.peek().is_some_and(|next| is_hash(next)) {
+            return Some(stage);
+        }
+    }
+    None
+}
