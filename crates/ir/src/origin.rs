@@ -1,10 +1,149 @@
 //! Where a binding comes from in the guest.
 
+use std::fmt;
+
 use serde::Serialize;
 
+use crate::recipe::{Recipe, Step, Word};
+
+/// What a caller binds to a resource.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase", tag = "type")]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase", tag = "type")]
 pub enum Origin {
+    /// The memory that a buffer descriptor covers.
+    Buffer { descriptor: Source, range: Range },
+    /// The memory from an address to the end of its allocation.
+    Pointer { pointer: Source, range: Range },
+    /// The image that a descriptor describes.
+    Image { descriptor: Source },
+    /// The sampler that a descriptor describes.
+    Sampler { descriptor: Source },
+    /// One word for each of the recipe's, then zeros.
+    Parameters { values: Recipe },
+    /// Guest memory, packed as the [`Origin::HeapTable`] says: these ranges, and if the shader
+    /// follows pointers `anywhere`, all else that it may reach.
+    Heap { ranges: Vec<Range>, anywhere: bool },
+    /// Four words for each piece of the heap, in the order of their addresses: the address (low,
+    /// high), the size in bytes, and the byte offset in the heap, which equals the address modulo
+    /// 8. Pieces do not overlap. Unused entries are all ones.
+    HeapTable { entries: u32 },
+    /// Memory of the guest's GPU that has no address and outlives the shader.
+    Device { name: String, bytes: u32 },
     /// A buffer that passes of one plan hand to each other. It starts as zeros.
     Internal { name: String },
+}
+
+/// Three words: an address (low, high) and a size in bytes. A size of all ones means "to the end
+/// of the allocation".
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
+pub struct Range(pub Recipe);
+
+impl Range {
+    /// The address and the size, cut to the memory that `guest` has.
+    pub fn evaluate(&self, guest: &crate::guest::Guest) -> Option<(u64, u64)> {
+        let [low, high, size] = self.0.evaluate(guest)[..] else {
+            return None;
+        };
+        let address = crate::guest::address(low?, high?);
+        Some((address, guest.extent(address, size?.into())))
+    }
+}
+
+/// The words of a descriptor or a pointer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Source {
+    /// Where the words lie, if the shader takes them unchanged from a fixed place.
+    pub place: Option<Place>,
+    pub words: Recipe,
+    /// The bits that the module is specialised for. With others, translate again.
+    pub requires: Vec<Bits>,
+}
+
+/// Some bits of one word of a descriptor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Bits {
+    pub word: u8,
+    pub mask: u32,
+    pub value: u32,
+}
+
+/// Consecutive words, found from user data.
+///
+/// With no `offsets`, they are the user data from `user_data` on. Otherwise that is a pointer.
+/// Each offset but the last leads from a pointer to another, and the last leads to the words.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Place {
+    pub user_data: u16,
+    /// The high half of the first pointer, if the code has it and user data has only the low half.
+    pub high: Option<u32>,
+    pub offsets: Vec<i32>,
+}
+
+impl Place {
+    fn of(recipe: &Recipe, words: &[Word]) -> Option<Self> {
+        let step = |word: Word| &recipe.steps[word.index()];
+        let constant = |word: Word| match step(word) {
+            Step::Constant { value } => Some(*value),
+            _ => None,
+        };
+        match *step(*words.first()?) {
+            Step::UserData { index: first } => {
+                let high = if words.len() == 2 { constant(words[1]) } else { None };
+                let follows = |(index, &word): (u32, &Word)| {
+                    matches!(step(word), Step::UserData { index: found } if u32::from(*found) == index)
+                };
+                let place = Place { user_data: first, high, offsets: Vec::new() };
+                (high.is_some() || (first.into()..).zip(words).all(follows)).then_some(place)
+            }
+            Step::Load { low, high, offset } => {
+                let first = constant(offset)?;
+                let follows = |(number, &word): (u32, &Word)| {
+                    matches!(*step(word), Step::Load { low: l, high: h, offset }
+                        if (l, h) == (low, high) && constant(offset) == Some(first.wrapping_add(4 * number)))
+                };
+                let mut place = Place::of(recipe, &[low, high])?;
+                place.offsets.push(first as i32);
+                (0..).zip(words).all(follows).then_some(place)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Source {
+    pub fn new(words: Recipe) -> Self {
+        Source { place: Place::of(&words, &words.words), words, requires: Vec::new() }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Some(place) = &self.place else {
+            return write!(out, "computed as {}", self.words);
+        };
+        for offset in place.offsets.iter().rev() {
+            let sign = if *offset < 0 { "-" } else { "" };
+            write!(out, "at byte {sign}{:#x} from the pointer ", offset.unsigned_abs())?;
+        }
+        write!(out, "in user data {}", place.user_data)
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Buffer { descriptor, .. } => write!(out, "the buffer whose descriptor is {descriptor}"),
+            Self::Pointer { pointer, .. } => write!(out, "the memory whose address is {pointer}"),
+            Self::Image { descriptor } => write!(out, "the image whose descriptor is {descriptor}"),
+            Self::Sampler { descriptor } => write!(out, "the sampler whose descriptor is {descriptor}"),
+            Self::Parameters { values } => write!(out, "the words {values}"),
+            Self::Heap { .. } => out.write_str("guest memory, packed as the heap's table says"),
+            Self::HeapTable { entries } => write!(out, "the heap's table, of {entries} ranges"),
+            Self::Device { name, .. } => write!(out, "the GPU's {name}"),
+            Self::Internal { name } => write!(out, "the plan's own buffer {name}"),
+        }
+    }
 }

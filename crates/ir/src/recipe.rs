@@ -1,0 +1,288 @@
+//! Recipes: how a caller works out, before a shader runs, words that the shader would compute.
+//!
+//! A recipe is a list of steps over user data, the code's address, words of guest memory and
+//! pure operations. Front ends collect steps in a [`Cookbook`], and export what they need.
+
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+use serde::{Serialize, Serializer};
+use smallvec::SmallVec;
+
+use crate::guest::{self, Guest};
+use crate::{Op, Type, eval};
+
+/// The most steps that one word takes, counting a step each time it is used.
+pub const MAX_STEPS: u32 = 512;
+
+/// The result of a step, by the step's number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+pub struct Word(pub u32);
+
+impl Word {
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// One step, which uses only earlier ones. A condition is 0 or 1.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "camelCase", tag = "type")]
+pub enum Step {
+    Constant {
+        value: u32,
+    },
+    UserData {
+        index: u16,
+    },
+    /// Half of the guest address of the shader's code.
+    CodeAddress {
+        high: bool,
+    },
+    /// The word at a 48-bit address plus a signed byte offset, rounded down to a multiple of four.
+    Load {
+        low: Word,
+        high: Word,
+        offset: Word,
+    },
+    /// A pure operation on 32-bit operands.
+    Apply {
+        #[serde(serialize_with = "by_name")]
+        op: Op,
+        #[serde(serialize_with = "as_list")]
+        operands: SmallVec<[Word; 3]>,
+    },
+    /// A value that only the running shader has. No exported recipe holds one.
+    Unknown {
+        value: u32,
+    },
+}
+
+fn by_name<S: Serializer>(op: &Op, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(op.name())
+}
+
+fn as_list<S: Serializer>(words: &SmallVec<[Word; 3]>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(words)
+}
+
+impl Step {
+    pub fn operands(&self) -> SmallVec<[Word; 3]> {
+        match self {
+            Self::Load { low, high, offset } => SmallVec::from_buf([*low, *high, *offset]),
+            Self::Apply { operands, .. } => operands.clone(),
+            _ => SmallVec::new(),
+        }
+    }
+
+    /// The same step on other operands.
+    pub fn map(&self, mut map: impl FnMut(Word) -> Word) -> Self {
+        match self {
+            Self::Load { low, high, offset } => {
+                Self::Load { low: map(*low), high: map(*high), offset: map(*offset) }
+            }
+            Self::Apply { op, operands } => {
+                Self::Apply { op: *op, operands: operands.iter().copied().map(map).collect() }
+            }
+            _ => self.clone(),
+        }
+    }
+
+    fn evaluate(&self, guest: &Guest, earlier: impl Fn(Word) -> Option<u32>) -> Option<u32> {
+        match self {
+            Self::Constant { value } => Some(*value),
+            Self::UserData { index } => *guest.user_data.get(usize::from(*index))?,
+            Self::CodeAddress { high } => Some((guest.code_address? >> (32 * u32::from(*high))) as u32),
+            Self::Load { low, high, offset } => {
+                let base = guest::address(earlier(*low)?, earlier(*high)?);
+                guest.word(base.wrapping_add_signed((earlier(*offset)? as i32).into()) & !3)
+            }
+            // The word that is not chosen may be unreadable.
+            Self::Apply { op: Op::Select, operands } => {
+                earlier(operands[if earlier(operands[0])? != 0 { 1 } else { 2 }])
+            }
+            Self::Apply { op, operands } => {
+                let mut bits = [0; 3];
+                for (slot, &operand) in bits.iter_mut().zip(operands) {
+                    *slot = earlier(operand)?.into();
+                }
+                Some(eval::apply(*op, Type::B32, bits)? as u32)
+            }
+            Self::Unknown { .. } => None,
+        }
+    }
+}
+
+/// Some words, and all the steps that they take.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+pub struct Recipe {
+    pub steps: Vec<Step>,
+    pub words: Vec<Word>,
+}
+
+impl Recipe {
+    /// Each word, if `guest` has all that it depends on.
+    pub fn evaluate(&self, guest: &Guest) -> Vec<Option<u32>> {
+        self.evaluate_with(guest, |_| None)
+    }
+
+    /// The same, with `stand_in` for each piece of user data or memory that `guest` lacks.
+    pub fn evaluate_with(&self, guest: &Guest, stand_in: impl Fn(&Step) -> Option<u32>) -> Vec<Option<u32>> {
+        let mut values: Vec<Option<u32>> = Vec::with_capacity(self.steps.len());
+        for step in &self.steps {
+            values.push(step.evaluate(guest, |word| values[word.index()]).or_else(|| stand_in(step)));
+        }
+        self.words.iter().map(|word| values[word.index()]).collect()
+    }
+
+    /// One word as an expression, such as `load(user[2], 0x80, 0x20)`.
+    pub fn describe(&self, word: Word) -> String {
+        let call = |name: &str, operands: &[Word]| {
+            let operands: Vec<String> = operands.iter().map(|&operand| self.describe(operand)).collect();
+            format!("{name}({})", operands.join(", "))
+        };
+        match &self.steps[word.index()] {
+            Step::Constant { value: value @ 0..10 } => value.to_string(),
+            Step::Constant { value } => format!("{value:#x}"),
+            Step::UserData { index } => format!("user[{index}]"),
+            Step::CodeAddress { high } => format!("code.{}", if *high { "high" } else { "low" }),
+            Step::Load { low, high, offset } => call("load", &[*low, *high, *offset]),
+            Step::Apply { op, operands } => call(op.name(), operands),
+            Step::Unknown { .. } => "?".into(),
+        }
+    }
+}
+
+impl fmt::Display for Recipe {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let words: Vec<String> = self.words.iter().map(|&word| self.describe(word)).collect();
+        out.write_str(&words.join(", "))
+    }
+}
+
+/// How deeply steps nest, at most.
+const MAX_DEPTH: u32 = 64;
+
+struct Entry {
+    step: Step,
+    value: Option<u32>,
+    size: u32,
+    depth: u32,
+    is_complete: bool,
+}
+
+/// The steps of one shader's recipes. Equal steps are one [`Word`].
+pub struct Cookbook<'a> {
+    pub guest: &'a Guest<'a>,
+    entries: Vec<Entry>,
+    numbers: FxHashMap<Step, Word>,
+}
+
+impl<'a> Cookbook<'a> {
+    pub fn new(guest: &'a Guest<'a>) -> Self {
+        Cookbook { guest, entries: Vec::new(), numbers: FxHashMap::default() }
+    }
+
+    /// Adds a step, or a simpler one that equals it.
+    pub fn add(&mut self, step: Step) -> Word {
+        if let Some(word) = self.fold(&step).or_else(|| self.numbers.get(&step).copied()) {
+            return word;
+        }
+        let is_complete = !matches!(step, Step::Unknown { .. });
+        let value = step.evaluate(self.guest, |word| self.value(word));
+        let mut entry = Entry { step: step.clone(), value, size: 1, depth: 0, is_complete };
+        for operand in step.operands() {
+            let operand = &self.entries[operand.index()];
+            entry.size = entry.size.saturating_add(operand.size);
+            entry.depth = entry.depth.max(operand.depth + 1);
+            entry.is_complete &= operand.is_complete;
+        }
+        let word = Word(self.entries.len() as u32);
+        self.entries.push(entry);
+        self.numbers.insert(step, word);
+        word
+    }
+
+    fn fold(&mut self, step: &Step) -> Option<Word> {
+        let Step::Apply { op, operands } = step else {
+            return None;
+        };
+        if let Some(value) = step.evaluate(&Guest::default(), |word| self.as_constant(word)) {
+            return Some(self.constant(value));
+        }
+        match (op, &operands[..]) {
+            (Op::Select, &[_, accept, reject]) if accept == reject => Some(accept),
+            (Op::Select, &[condition, accept, reject]) => {
+                Some(if self.as_constant(condition)? != 0 { accept } else { reject })
+            }
+            (Op::IAdd | Op::Or | Op::Xor, &[x, zero] | &[zero, x]) if self.as_constant(zero) == Some(0) => {
+                Some(x)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn constant(&mut self, value: u32) -> Word {
+        self.add(Step::Constant { value })
+    }
+
+    pub fn apply(&mut self, op: Op, operands: &[Word]) -> Word {
+        self.add(Step::Apply { op, operands: operands.into() })
+    }
+
+    /// A binary operation with a constant on the right.
+    pub fn apply_imm(&mut self, op: Op, word: Word, constant: u32) -> Word {
+        let constant = self.constant(constant);
+        self.apply(op, &[word, constant])
+    }
+
+    /// `width` bits, fewer than 32, from bit `first` up.
+    pub fn field(&mut self, word: Word, first: u32, width: u32) -> Word {
+        let shifted = if first == 0 { word } else { self.apply_imm(Op::Shr, word, first) };
+        self.apply_imm(Op::And, shifted, (1 << width) - 1)
+    }
+
+    pub fn step(&self, word: Word) -> &Step {
+        &self.entries[word.index()].step
+    }
+
+    /// The word's value in this guest, if it is known.
+    pub fn value(&self, word: Word) -> Option<u32> {
+        self.entries[word.index()].value
+    }
+
+    /// The word's value in every guest.
+    pub fn as_constant(&self, word: Word) -> Option<u32> {
+        match self.step(word) {
+            Step::Constant { value } => Some(*value),
+            _ => None,
+        }
+    }
+
+    /// Whether the word depends on no [`Step::Unknown`].
+    pub fn is_complete(&self, word: Word) -> bool {
+        self.entries[word.index()].is_complete
+    }
+
+    /// Whether the word is within the limits on size and nesting.
+    pub fn fits(&self, word: Word) -> bool {
+        let entry = &self.entries[word.index()];
+        entry.size <= MAX_STEPS && entry.depth <= MAX_DEPTH
+    }
+
+    /// A recipe for words that [fit](Self::fits).
+    pub fn export(&self, words: &[Word]) -> Recipe {
+        let (mut steps, mut copies) = (Vec::new(), FxHashMap::default());
+        let words = words.iter().map(|&word| self.copy(word, &mut steps, &mut copies)).collect();
+        Recipe { steps, words }
+    }
+
+    fn copy(&self, word: Word, steps: &mut Vec<Step>, copies: &mut FxHashMap<Word, Word>) -> Word {
+        if let Some(&copy) = copies.get(&word) {
+            return copy;
+        }
+        let step = self.step(word).map(|operand| self.copy(operand, steps, copies));
+        steps.push(step);
+        *copies.entry(word).or_insert(Word(steps.len() as u32 - 1))
+    }
+}
