@@ -117,6 +117,8 @@ flags! {
     /// An image instruction that takes an S#.
     SAMPLER,
     GATHER,
+    /// The data may be 16-bit.
+    D16,
     /// `_o`: the addresses include packed texel offsets.
     OFFSET,
     /// `_b`: the addresses include a level bias.

@@ -27,7 +27,10 @@ impl Reader<'_> {
         image.resource = self.sgpr(self.field(48, 5) * 4, resource_type)?;
         if self.info.has(Flags::SAMPLER) {
             image.sampler = self.sgpr(self.field(53, 5) * 4, Type::B128)?;
+        } else {
+            self.reserved(53, 5)?;
         }
+        allow(!image.d16 || self.info.has(Flags::D16))?;
         image.data_count = self.data_count(&image);
         image.data = vgprs(self.field(40, 8), image.data_count.into())?;
         image.address_count = self.address_count(&image);
@@ -42,7 +45,7 @@ impl Reader<'_> {
         }
         if self.traces_rays() {
             let fixed = image.dmask == 0xf && image.unorm && image.r128 && image.dim == Dim::D1;
-            allow(fixed && !(image.d16 || image.tfe || image.lwe))?;
+            allow(fixed && !(image.cache != Cache::default() || image.d16 || image.tfe || image.lwe))?;
         }
         Ok(Fields::Image(image))
     }

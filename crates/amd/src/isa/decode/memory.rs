@@ -1,7 +1,7 @@
 //! The encodings of data share, buffer and addressed memory instructions.
 
-use super::Decoded;
 use super::reader::{LITERAL, NULL, Reader, allow, require, vgprs};
+use super::{DecodeErrorKind, Decoded};
 use crate::isa::{Buffer, Cache, Ds, Encoding, Fields, Flags, Flat, Opcode, Operand, Type};
 
 impl Reader<'_> {
@@ -38,6 +38,7 @@ impl Reader<'_> {
         let info = self.info;
         if !info.has(Flags::LOAD | Flags::STORE | Flags::ATOMIC) {
             self.reserved(12, 5)?;
+            self.reserved(55, 1)?;
             return Ok(Fields::Buffer(Buffer::default()));
         }
         let typed = info.encoding == Encoding::Mtbuf;
@@ -47,9 +48,10 @@ impl Reader<'_> {
             format: typed.then(|| self.field(19, 7) as u8),
             cache: Cache { glc: self.bit(14), slc: self.bit(54), dlc: self.bit(15) },
             lds: !typed && self.bit(16),
-            tfe: self.bit(55) && !typed && !info.has(Flags::ATOMIC),
+            tfe: self.bit(55),
             ..Buffer::default()
         };
+        allow(!buffer.tfe || !(typed || info.has(Flags::ATOMIC)))?;
         require(self.field(56, 8) != LITERAL)?;
         buffer.soffset = self.scalar_source(self.field(56, 8), Type::B32)?;
         let (offen, idxen) = (self.bit(12), self.bit(13));
@@ -89,10 +91,12 @@ impl Reader<'_> {
             matches!(self.opcode, Opcode::global_load_dword_addtid | Opcode::global_store_dword_addtid);
         let (vaddr_type, saddr_type) = match (info.encoding, saddr) {
             (Encoding::Global, NULL) => (Type::B64, Type::None),
+            (Encoding::Global, 126) => return Err(DecodeErrorKind::BadOperand),
             (Encoding::Global, _) => (Type::B32, Type::B64),
             (Encoding::Scratch, NULL) => (Type::B32, Type::None),
-            // With the number of EXEC's high half, a scratch access has only its immediate offset.
-            (Encoding::Scratch, 127) => (Type::None, Type::None),
+            // With the number of EXEC's high half, RDNA 2 uses only the immediate offset.
+            (Encoding::Scratch, 127) if self.rdna2() || flat.lds => (Type::None, Type::None),
+            (Encoding::Scratch, 127) => return Err(DecodeErrorKind::BadOperand),
             (Encoding::Scratch, _) => (Type::None, Type::B32),
             _ => {
                 allow(saddr == NULL)?;

@@ -1,7 +1,9 @@
 //! Reads the bit fields and operands of one instruction.
 
 use super::{DecodeErrorKind, Decoded, Decoder};
-use crate::isa::{Chip, EXEC_LO, Info, InlineFloat, M0, Opcode, Operand, Special, TTMP0, Type, VCC_LO};
+use crate::isa::{
+    Chip, EXEC_LO, Encoding, Info, InlineFloat, M0, Opcode, Operand, Special, TTMP0, Type, VCC_LO,
+};
 
 /// The operand code of `null`, which also stands for `off`.
 pub(super) const NULL: u32 = 125;
@@ -35,6 +37,11 @@ impl<'a> Reader<'a> {
     /// Whether the chip is the PS5's, or may be.
     pub fn ps5(&self) -> bool {
         matches!(self.decoder.chip, None | Some(Chip::Gfx1013))
+    }
+
+    /// Whether the chip is a full RDNA 2, or may be.
+    pub fn rdna2(&self) -> bool {
+        matches!(self.decoder.chip, None | Some(Chip::Gfx1030))
     }
 
     pub fn field(&self, low: u32, count: u32) -> u32 {
@@ -101,8 +108,8 @@ impl<'a> Reader<'a> {
         let limit = match code as u8 {
             _ if count == 0 => return Ok(Operand::None),
             _ if code == NULL => return Ok(Operand::Null),
-            // The PS5's scalar loads run on from s105 into VCC.
-            0..VCC_LO if !self.ps5() => VCC_LO,
+            // The PS5's scalar memory operands run on from s105 into VCC.
+            0..VCC_LO if !(self.ps5() && self.info.encoding == Encoding::Smem) => VCC_LO,
             0..TTMP0 => TTMP0,
             TTMP0..M0 => M0,
             M0 => M0 + 1,

@@ -13,7 +13,7 @@ impl Reader<'_> {
             self.scalar_source(self.field(8, 8), self.info.src[1])?,
         ];
         use Opcode::*;
-        if matches!(self.opcode, s_setpc_b64 | s_rfe_b64 | s_movrels_b32 | s_movrels_b64 | s_movrelsd_2_b32) {
+        if matches!(self.opcode, s_setpc_b64 | s_rfe_b64 | s_movrels_b32 | s_movrels_b64) {
             require(matches!(src[0], Operand::Sgpr(_) | Operand::Null | Operand::Special(_)))?;
         }
         Ok(Fields::Salu(Salu { dst, src, imm: 0 }))

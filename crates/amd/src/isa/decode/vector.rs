@@ -28,6 +28,10 @@ impl Reader<'_> {
         }
         if info.src[0] == Type::None {
             self.reserved(17, 8)?;
+            allow(
+                self.opcode != Opcode::v_nop
+                    || !matches!(self.field(0, 9), DPP8 | DPP8_FETCH_INACTIVE | DPP16),
+            )?;
             return Ok(Fields::Valu(valu));
         }
         valu.src[1] = self.vgpr(self.field(9, 8), info.src[1])?;
@@ -62,6 +66,7 @@ impl Reader<'_> {
             let ty = info.src[index];
             if ty == Type::None {
                 self.reserved(low, 6)?;
+                self.reserved(low + 7, 1)?;
                 continue;
             }
             let code = if self.bit(low + 7) { number } else { FIRST_VGPR + number };
@@ -254,14 +259,20 @@ impl Reader<'_> {
         a | b << 1 | c << 2
     }
 
-    /// Only float sources have `abs` and `neg`. An integer source beside a float one ignores them.
+    /// Only float sources have `abs` and `neg`. Integer sources mostly forbid them, and otherwise ignore them.
     fn set_signs(&self, valu: &mut Valu, abs: u8, neg: u8) -> Decoded<()> {
         if abs | neg == 0 {
             return Ok(());
         }
         let encoded = self.encoded_sources();
         let floats = self.sources_where(Type::is_float) & encoded;
-        allow(floats != 0 && (abs | neg) & !encoded == 0)?;
+        let allowed = match self.opcode {
+            Opcode::v_cmp_class_f16 | Opcode::v_cmp_class_f32 | Opcode::v_cmp_class_f64 => floats,
+            Opcode::v_dot4c_i32_i8 => encoded,
+            _ if floats == 0 => 0,
+            _ => encoded,
+        };
+        allow((abs | neg) & !allowed == 0)?;
         (valu.abs, valu.neg) = (abs & floats, neg & floats);
         Ok(())
     }

@@ -2,6 +2,8 @@
 
 use std::fmt::{Display, Formatter, Result};
 
+use crate::isa::Chip;
+
 /// The counters of `s_waitcnt`.
 pub(super) struct Wait(pub u16);
 
@@ -14,15 +16,17 @@ impl Display for Wait {
 }
 
 /// The counters of `s_waitcnt_depctr`.
-pub(super) struct Dependencies(pub u16);
+pub(super) struct Dependencies(pub u16, pub Option<Chip>);
 
 impl Display for Dependencies {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         let imm = self.0;
-        if imm & 0xe0 != 0 {
+        let has_hold = self.1 == Some(Chip::Gfx1030);
+        if imm & if has_hold { 0x60 } else { 0xe0 } != 0 {
             return write!(f, "{imm:#x}");
         }
         let fields = [
+            ("depctr_hold_cnt", imm >> 7 & 1, 1),
             ("depctr_sa_sdst", imm & 1, 1),
             ("depctr_va_vdst", imm >> 12, 15),
             ("depctr_va_sdst", imm >> 9 & 7, 7),
@@ -30,7 +34,7 @@ impl Display for Dependencies {
             ("depctr_va_vcc", imm >> 1 & 1, 1),
             ("depctr_vm_vsrc", imm >> 2 & 7, 7),
         ];
-        counters(f, &fields)
+        counters(f, &fields[usize::from(!has_hold)..])
     }
 }
 
@@ -48,7 +52,7 @@ fn counters(f: &mut Formatter<'_>, fields: &[(&str, u16, u16)]) -> Result {
 }
 
 /// The bit field of `s_getreg_b32` and `s_setreg_b32`.
-pub(super) struct HardwareRegister(pub u16);
+pub(super) struct HardwareRegister(pub u16, pub Option<Chip>);
 
 impl Display for HardwareRegister {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
@@ -85,7 +89,8 @@ impl Display for HardwareRegister {
             "SHADER_CYCLES",
         ];
         let (id, offset, width) = (self.0 & 63, self.0 >> 6 & 31, (self.0 >> 11) + 1);
-        match NAMES.get(usize::from(id)) {
+        let lacking = if self.1 == Some(Chip::Gfx1030) { "XNACK_MASK" } else { "SHADER_CYCLES" };
+        match NAMES.get(usize::from(id)).filter(|name| **name != lacking) {
             None | Some(&"") => write!(f, "hwreg({id}")?,
             Some(name) => write!(f, "hwreg(HW_REG_{name}")?,
         }
@@ -110,7 +115,7 @@ impl Display for Message {
             "STALL_WAVE_GEN",
             "HALT_WAVES",
             "ORDERED_PS_DONE",
-            "",
+            "EARLY_PRIM_DEALLOC",
             "GS_ALLOC_REQ",
             "GET_DOORBELL",
             "GET_DDID",

@@ -142,22 +142,25 @@ fn inline_float(f: &mut fmt::Formatter<'_>, value: InlineFloat, ty: Type) -> fmt
     }
 }
 
-/// A literal prints as the inline constant of the same value, if there is one.
+/// Marks a literal that the assembler would otherwise turn into an inline constant.
 fn literal(f: &mut fmt::Formatter<'_>, word: u32, ty: Type) -> fmt::Result {
-    let word = if ty.is_half() { word & 0xffff } else { word };
-    let integer = match ty {
-        Type::F64 => i64::from(word) << 32,
-        Type::B64 | Type::I64 => word.into(),
-        _ if ty.is_half() => (word as i16).into(),
-        _ => (word as i32).into(),
-    };
-    let same =
-        |value: &InlineFloat| Operand::Float(*value).constant(ty) == Operand::Literal(word).constant(ty);
-    if (-16..=64).contains(&integer) {
-        write!(f, "{integer}")
-    } else if let Some(value) = InlineFloat::ALL.into_iter().find(same) {
-        inline_float(f, value, ty)
-    } else {
-        write!(f, "{word:#x}")
+    match inline_equal(word, ty) {
+        Some(Operand::Float(value)) if ty == Type::F64 => inline_float(f, value, ty),
+        Some(Operand::Int(value)) if ty == Type::F64 => write!(f, "{value}"),
+        Some(_) => write!(f, "lit({word:#x})"),
+        _ if ty.is_half() => write!(f, "{:#x}", word as u16),
+        _ => write!(f, "{word:#x}"),
     }
+}
+
+/// The inline constant that has the value of a literal.
+fn inline_equal(word: u32, ty: Type) -> Option<Operand> {
+    let unsigned = if ty == Type::I64 { Type::B64 } else { ty };
+    let value = Operand::Literal(word).constant(unsigned);
+    let integer = Operand::Int((word as i8).clamp(-16, 64));
+    let floats = InlineFloat::ALL.map(Operand::Float);
+    let mask = if ty == Type::F16 { 0xffff } else { u64::MAX };
+    let same =
+        |inline: &Operand| inline.constant(ty).map(|bits| bits & mask) == value.map(|bits| bits & mask);
+    std::iter::once(integer).chain(floats).find(same)
 }

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::Printer;
 use super::immediate::{Dependencies, HardwareRegister, Message, Version, Wait};
+use super::{Printer, inline_equal};
 use crate::isa::{Encoding, Flags, Opcode, Operand, Salu, Smem, Type};
 
 impl Printer<'_> {
@@ -24,14 +24,18 @@ impl Printer<'_> {
         match self.instruction.opcode {
             Opcode::s_version => return self.item(Version(imm)),
             Opcode::s_setreg_b32 | Opcode::s_setreg_imm32_b32 => {
-                self.item(HardwareRegister(imm))?;
-                return self.operand(salu.src[0], Type::B32);
+                self.item(HardwareRegister(imm, self.instruction.chip))?;
+                let value = match salu.src[0] {
+                    Operand::Literal(word) => inline_equal(word, Type::B32),
+                    _ => None,
+                };
+                return self.operand(value.unwrap_or(salu.src[0]), Type::B32);
             }
             _ if salu.dst == Operand::None => self.operand(salu.src[0], Type::B32)?,
             _ => self.operand(salu.dst, self.info.dst)?,
         }
         match self.instruction.opcode {
-            Opcode::s_getreg_b32 => self.item(HardwareRegister(imm)),
+            Opcode::s_getreg_b32 => self.item(HardwareRegister(imm, self.instruction.chip)),
             _ if self.info.has(Flags::BRANCH) => self.item(imm),
             _ => self.item(format_args!("{imm:#x}")),
         }
@@ -43,7 +47,7 @@ impl Printer<'_> {
             _ if self.info.has(Flags::NO_IMMEDIATE) => Ok(()),
             s_endpgm if imm == 0 => Ok(()),
             s_waitcnt => self.item(Wait(imm)),
-            s_waitcnt_depctr => self.item(Dependencies(imm)),
+            s_waitcnt_depctr => self.item(Dependencies(imm, self.instruction.chip)),
             s_sendmsg | s_sendmsghalt => self.item(Message(imm)),
             s_inst_prefetch | s_clause | s_round_mode | s_ttracedata_imm => {
                 self.item(format_args!("{imm:#x}"))

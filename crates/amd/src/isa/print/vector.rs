@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Printer;
+use super::{Printer, inline_equal};
 use crate::isa::{
     Dpp16, DppControl, Encoding, Flags, Interp, Omod, Opcode, Operand, Sdwa, Select, Swizzle, Type, Unused,
     Valu,
@@ -82,11 +82,24 @@ impl Printer<'_> {
             return Ok(());
         }
         let mix = self.info.has(Flags::MIX);
-        let operand = self.typed(valu.src[index], if mix { Type::F16 } else { self.info.src[index] });
+        if self.info.has([Flags::NONE, Flags::LITERAL_FACTOR, Flags::LITERAL_ADDEND][index])
+            && let Operand::Literal(word) = valu.src[index]
+        {
+            return self.item(format_args!("{word:#x}"));
+        }
+        let ty = match valu.src[index] {
+            // `op_sel` can pick either half of the literal, so all of it is shown.
+            Operand::Literal(0x1_0000..) if mix => Type::PkF16,
+            _ if mix || self.instruction.opcode == Opcode::v_ldexp_f16 => Type::F16,
+            _ => self.info.src[index],
+        };
+        let operand = self.typed(valu.src[index], ty);
         let abs = valu.abs >> index & 1 != 0;
         let neg = valu.neg >> index & 1 != 0 && (mix || self.instruction.encoding != Encoding::Vop3p);
-        let is_constant =
-            matches!(valu.src[index], Operand::Int(_) | Operand::Float(_) | Operand::Literal(_));
+        let is_constant = match operand.operand {
+            Operand::Literal(word) => operand.ty == Type::F64 || inline_equal(word, operand.ty).is_none(),
+            other => matches!(other, Operand::Int(_) | Operand::Float(_)),
+        };
         let (before, after) = match (abs, neg) {
             (true, true) => ("-|", "|"),
             (true, false) => ("|", "|"),
