@@ -42,6 +42,8 @@ codes! {
     UnknownBranchTarget = "unknown-branch-target",
     /// A descriptor cannot be traced to user data.
     UntracedDescriptor = "untraced-descriptor",
+    /// An image has a format or a tiling that is not read.
+    UnsupportedImage = "unsupported-image",
     /// The input lacks a fact, so a usual value stands in.
     AssumedFact = "assumed-fact",
     /// The output comes close to the hardware's result, but may differ.
