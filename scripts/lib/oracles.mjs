@@ -1,0 +1,63 @@
+// Finds or installs the outside programs that tests check the translator against.
+import fs from "node:fs";
+import path from "node:path";
+import { installFromConda, installFromDebian, TOOLCHAIN } from "./install.mjs";
+import { fail, findProgram, outputOf } from "./shell.mjs";
+
+/** The path of Chromium or Chrome. */
+export function chromiumPath() {
+  const inApplications = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
+  const find = () =>
+    process.env.CHROMIUM ??
+    findProgram("chromium", "chromium-browser", "google-chrome", "chrome") ??
+    (fs.existsSync(inApplications) ? inApplications : undefined);
+  if (!find()) installFromDebian(["chromium", "fonts-dejavu-core"]);
+  return find() ?? fail("Chromium is needed. Install it, or put its path in CHROMIUM.");
+}
+
+/** The path of llvm-mc 22. Other versions print some instructions differently. */
+function llvmMcPath() {
+  const folder = path.join(TOOLCHAIN, "llvm");
+  const find = () =>
+    process.env.LLVM_MC ??
+    ["llvm-mc-22", "llvm-mc", path.join(folder, "bin", "llvm-mc")].find((program) =>
+      outputOf(program, ["--version"])?.includes("LLVM version 22."),
+    );
+  if (!find() && !installFromConda(folder, ["llvm-tools=22"])) installFromDebian(["llvm-22"]);
+  return find() ?? fail("llvm-mc 22 is needed. Install micromamba, or put its path in LLVM_MC.");
+}
+
+/**
+ * The variables that select lavapipe and spirv-val. They come from conda-forge, because Debian
+ * 12's lavapipe has no mesh shaders and miscompiles now and then.
+ * @returns {NodeJS.ProcessEnv}
+ */
+function vulkanEnvironment() {
+  if (process.env.VK_ICD_FILENAMES && findProgram("spirv-val")) return {};
+
+  const folder = path.join(TOOLCHAIN, "vulkan");
+  const drivers = path.join(folder, "share", "vulkan", "icd.d");
+  const find = () =>
+    fs.existsSync(drivers) && fs.existsSync(path.join(folder, "bin", "spirv-val"))
+      ? fs.readdirSync(drivers).find((name) => name.startsWith("lvp_icd"))
+      : undefined;
+  if (!find()) installFromConda(folder, ["mesa-lavapipe>=25", "spirv-tools", "libvulkan-loader"]);
+  const driver =
+    find() ??
+    fail(
+      "lavapipe 25 or later and spirv-val are needed. Install micromamba, or put spirv-val on " +
+        "the search path and the path of the driver's manifest in VK_ICD_FILENAMES.",
+    );
+  return {
+    PATH: path.join(folder, "bin") + path.delimiter + process.env.PATH,
+    VK_ICD_FILENAMES: path.join(drivers, driver),
+  };
+}
+
+/** Puts every oracle where this process and its children look for it. */
+export function provideOracles() {
+  // Installing Chromium also brings the system's Vulkan loader.
+  process.env.CHROMIUM = chromiumPath();
+  process.env.LLVM_MC = llvmMcPath();
+  Object.assign(process.env, vulkanEnvironment());
+}

@@ -1,0 +1,28 @@
+// Runs the tests. Name suites to run only those: `npm test -- node browser`.
+import fs from "node:fs";
+import path from "node:path";
+import { buildPackage, buildPage } from "./lib/artifacts.mjs";
+import { provideOracles } from "./lib/oracles.mjs";
+import { attempt, ROOT } from "./lib/shell.mjs";
+import { runSuites } from "./lib/suites.mjs";
+
+/** @param {string} folder */
+function nodeTests(folder) {
+  const names = fs.readdirSync(path.join(ROOT, folder));
+  const files = names.filter((name) => name.endsWith(".test.mjs"));
+  const options = ["--test", "--test-concurrency=1", "--test-reporter=spec"];
+  return attempt(process.execPath, [...options, ...files.map((name) => path.join(folder, name))]);
+}
+
+await runSuites(
+  {
+    rust: () => attempt("cargo", ["test", "--locked", "--no-fail-fast"]),
+    node: () => nodeTests("tests/node"),
+    browser: () => nodeTests("tests/browser"),
+  },
+  (chosen) => {
+    provideOracles();
+    if (chosen.some((name) => name !== "rust")) buildPackage();
+    if (chosen.includes("browser")) buildPage();
+  },
+);

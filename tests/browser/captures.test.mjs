@@ -1,0 +1,66 @@
+// Every fixture, run on WebGPU by run-captures.mjs and compared with its expected results.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { after, test } from "node:test";
+import { ROOT } from "../../scripts/lib/shell.mjs";
+import {
+  capturesIn,
+  difference,
+  FIXTURES,
+  readBytes,
+  rulesInChromium,
+} from "../support/captures.mjs";
+import { isBeyondWebGpu } from "../support/refusals.mjs";
+
+const BEYOND_WEBGPU = ["atomic-64.aco-w32", "double-arithmetic.aco-w32"];
+
+const out = fs.mkdtempSync(path.join(os.tmpdir(), "shaderlift-"));
+after(() => fs.rmSync(out, { recursive: true }));
+
+/** @param {string[]} args */
+function runCaptures(...args) {
+  const script = path.join(ROOT, "tests", "browser", "run-captures.mjs");
+  return spawnSync(process.execPath, [script, ...args], { cwd: FIXTURES, encoding: "utf8" });
+}
+
+const names = capturesIn(FIXTURES).map((folder) => path.basename(folder));
+const { status, stderr } = runCaptures(
+  "--out",
+  out,
+  ...names.map((name) => `${name}/capture.json`),
+);
+const complaints = stderr.split(/^(\S+)\/capture\.json: /m);
+
+/** @param {string} name */
+function complaintAbout(name) {
+  return complaints.includes(name) ? complaints[complaints.indexOf(name) + 1]?.trim() : undefined;
+}
+
+for (const name of names.filter((each) => !BEYOND_WEBGPU.includes(each))) {
+  test(`${name} gives its expected results`, () => {
+    assert.equal(complaintAbout(name), undefined);
+    for (const [output, rule] of rulesInChromium(path.join(FIXTURES, name))) {
+      const got = readBytes(path.join(out, name, `${output}.bin`));
+      const want = readBytes(path.join(FIXTURES, name, "expected", `${output}.bin`));
+      assert.equal(difference(got, want, rule), undefined);
+    }
+  });
+}
+
+for (const name of BEYOND_WEBGPU) {
+  test(`${name} is refused by name, and leaves no output`, () => {
+    const complaint = complaintAbout(name) ?? "it ran";
+    assert.ok(isBeyondWebGpu(complaint), complaint);
+    assert.equal(fs.existsSync(path.join(out, name)), false);
+  });
+}
+
+test("the exit status tells a failed capture from a wrong call", () => {
+  assert.equal(status, 1);
+  assert.equal(runCaptures("--out", out, "add-integers.aco-w32").status, 0);
+  assert.equal(runCaptures("add-integers.aco-w32").status, 2);
+  assert.equal(runCaptures("--out", out, "--fast", "add-integers.aco-w32").status, 2);
+});

@@ -1,0 +1,112 @@
+// Uses the built page as a person would.
+import fs from "node:fs";
+import path from "node:path";
+import { ROOT } from "../../scripts/lib/shell.mjs";
+import { launchChromium } from "./chromium.mjs";
+import { serve } from "./server.mjs";
+
+/** @typedef {import("playwright-core").Page} Page */
+
+/** @param {{hasWebGpu?: boolean}} [options] */
+export async function startSite(options) {
+  const browser = await launchChromium(options);
+  const server = await serve(path.join(ROOT, "www", "dist"));
+  return {
+    url: server.url,
+    /**
+     * Opens the page. Unless asked, it prefers no motion, which spares the software GPU.
+     * @param {import("playwright-core").BrowserContextOptions} [preferences]
+     */
+    async open(preferences) {
+      const viewport = { width: 1440, height: 900 };
+      const page = await browser.newPage({ viewport, reducedMotion: "reduce", ...preferences });
+      page.setDefaultTimeout(180_000);
+      /** @type {string[]} */
+      const problems = [];
+      page.on("pageerror", (error) => problems.push(String(error)));
+      page.on("console", (entry) => entry.type() === "error" && problems.push(entry.text()));
+      page.on("request", (request) => {
+        const isOwn = request.method() === "GET" && request.url().startsWith(server.url);
+        if (!isOwn) problems.push(`${request.method()} ${request.url()}`);
+      });
+      await page.goto(server.url);
+      return { page, problems };
+    },
+    async close() {
+      server.close();
+      await browser.close();
+    },
+  };
+}
+
+/**
+ * Waits until the input with this name has been translated and previewed.
+ * @param {Page} page
+ * @param {string} name
+ */
+export async function settled(page, name) {
+  await page.locator(".summary h2", { hasText: name }).waitFor();
+  await page.locator('main[aria-busy="false"] .preview[aria-busy="false"]').waitFor();
+}
+
+/**
+ * Drags a file or a folder from the disk onto the page, and waits for the result.
+ * @param {Page} page
+ * @param {string} location
+ */
+export async function drop(page, location) {
+  const devtools = await page.context().newCDPSession(page);
+  const data = { items: [], files: [location], dragOperationsMask: 1 };
+  for (const type of /** @type {const} */ (["dragEnter", "dragOver", "drop"])) {
+    await devtools.send("Input.dispatchDragEvent", { type, x: 200, y: 200, data });
+  }
+  await settled(page, path.basename(location));
+}
+
+/**
+ * Opens a tab, and returns its panel.
+ * @param {Page} page
+ * @param {string} name
+ */
+export async function openTab(page, name) {
+  await page.getByRole("tab", { name }).click();
+  return page.getByRole("tabpanel");
+}
+
+/**
+ * Clicks the download button for an extension, and returns the file.
+ * @param {import("playwright-core").Locator} area
+ * @param {string} extension
+ */
+export async function download(area, extension) {
+  const [file] = await Promise.all([
+    area.page().waitForEvent("download"),
+    area.getByRole("button", { name: `Download ${extension}`, exact: true }).click(),
+  ]);
+  return { name: file.suggestedFilename(), bytes: fs.readFileSync(await file.path()) };
+}
+
+/**
+ * The preview as the screen shows it: RGB for each of the canvas's pixels, first row first.
+ * @param {Page} page
+ */
+export async function canvasPixels(page) {
+  const canvas = page.locator(".preview canvas");
+  const screenshot = Uint8Array.from(await canvas.screenshot());
+  return canvas.evaluate(async (element, png) => {
+    const { width, height } = /** @type {HTMLCanvasElement} */ (element);
+    const image = await createImageBitmap(new Blob([Uint8Array.from(png)]));
+    const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
+    if (!context) throw new Error("there is no 2D canvas");
+    context.drawImage(image, 0, 0);
+    const { data } = context.getImageData(0, 0, image.width, image.height);
+    // The picture is centred, and scaled to fit.
+    const scale = Math.min(image.width / width, image.height / height);
+    return Array.from({ length: width * height }, (_, index) => {
+      const x = image.width / 2 + ((index % width) + 0.5 - width / 2) * scale;
+      const y = image.height / 2 + (Math.floor(index / width) + 0.5 - height / 2) * scale;
+      const start = 4 * (Math.floor(y) * image.width + Math.floor(x));
+      return Array.from(data.subarray(start, start + 3));
+    });
+  }, screenshot);
+}

@@ -1,0 +1,29 @@
+// Translates console shader dumps into SPIR-V and WGSL, in Node and in browsers.
+import * as wasm from "../generated/shaderlift.js";
+import { call } from "./call.ts";
+import type { Bytes, Format, Listing, Options, Translation } from "./types.ts";
+
+export { ShaderliftError } from "./error.ts";
+export type * from "./types.ts";
+
+/**
+ * Translates a dump, or a `capture.json` whose other files are in `options.files`.
+ *
+ * ```js
+ * const { modules } = await translate(bytes, { to: "wgsl" });
+ * console.log(modules[0].code);
+ * ```
+ *
+ * @throws A `ShaderliftError` with every problem in the input, or a `TypeError` for a wrong call.
+ */
+export function translate<To extends Format = "spv">(
+  input: Bytes,
+  options: Options<To> = {},
+): Promise<Translation<To>> {
+  return call(wasm.translate, input, options);
+}
+
+/** Disassembles each shader of a dump or a capture, whether or not it can be translated. */
+export function disassemble(input: Bytes, options: Options = {}): Promise<Listing[]> {
+  return call(wasm.disassemble, input, options);
+}

@@ -1,0 +1,72 @@
+//! The translator as WebAssembly. The npm package wraps these functions; they are not public.
+//!
+//! Each returns `{ value }`, `{ diagnostics }` or `{ badOption }` and throws nothing, so the
+//! package can take anything thrown for a trap.
+
+mod panic;
+mod reply;
+mod request;
+
+use js_sys::{Map, Reflect, Uint32Array};
+use request::Request;
+use shaderlift::{Code, Error, Input, Options, Translation};
+use wasm_bindgen::prelude::*;
+
+/// Translates a dump or a capture.
+#[wasm_bindgen]
+pub fn translate(bytes: &[u8], settings: &str, files: Map) -> JsValue {
+    answer(bytes, settings, files, |input, options| {
+        shaderlift::translate(input, options).map(translation_value)
+    })
+}
+
+/// Disassembles each shader of a dump or a capture.
+#[wasm_bindgen]
+pub fn disassemble(bytes: &[u8], settings: &str, files: Map) -> JsValue {
+    answer(bytes, settings, files, |input, options| {
+        shaderlift::disassemble(input, options).map(|listings| reply::plain(&listings))
+    })
+}
+
+/// Translates a dump or a capture and binds its resources, ready for the WebGPU runner.
+#[wasm_bindgen]
+pub fn prepare(bytes: &[u8], settings: &str, files: Map) -> JsValue {
+    answer(bytes, settings, files, |input, options| {
+        shaderlift::prepare(input, options).map(|run| reply::plain(&run))
+    })
+}
+
+fn answer(
+    bytes: &[u8],
+    settings: &str,
+    files: Map,
+    work: impl FnOnce(Input, &Options) -> Result<JsValue, Error>,
+) -> JsValue {
+    match Request::parse(settings, files) {
+        Ok(request) => match work(request.input(bytes), &request.options) {
+            Ok(value) => reply::success(&value),
+            Err(error) => reply::plain(&error),
+        },
+        Err(error) => reply::bad_option(&error.to_string()),
+    }
+}
+
+/// Converts a translation. SPIR-V crosses as one typed array, where serde would make a call a word.
+fn translation_value(mut translation: Translation) -> JsValue {
+    let take = |code: &mut Code| match code {
+        Code::Words(words) => Some(Uint32Array::from(std::mem::take(words).as_slice())),
+        _ => None,
+    };
+    let modules = translation.modules.iter_mut();
+    let arrays: Vec<_> = modules.map(|module| take(&mut module.code)).collect();
+    let value = reply::plain(&translation);
+    let modules = Reflect::get(&value, &"modules".into()).expect("a translation is an object");
+    for (index, array) in (0..).zip(arrays) {
+        if let Some(array) = array {
+            Reflect::get_u32(&modules, index)
+                .and_then(|module| Reflect::set(&module, &"code".into(), &array))
+                .expect("modules are objects in an array");
+        }
+    }
+    value
+}

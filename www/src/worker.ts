@@ -1,0 +1,49 @@
+// Translates off the page's thread. It answers each request with one analysis.
+import { type Diagnostic, disassemble, ShaderliftError, translate } from "shaderlift";
+import { prepare } from "shaderlift/unstable";
+import { type Analysis, failure, type Request } from "./analysis.ts";
+import { reasonFor } from "./wording.ts";
+
+const SEVERITIES: Diagnostic["severity"][] = ["error", "warning", "note"];
+
+self.addEventListener("message", async ({ data }: MessageEvent<Request>) => {
+  const analysis = await analyse(data).catch((error: unknown) =>
+    failure("translator-unavailable", reasonFor(error), true),
+  );
+  self.postMessage(analysis, {});
+});
+
+async function analyse({ input, overrides }: Request): Promise<Analysis> {
+  const { bytes, fileName, files } = input;
+  const options = { fileName, files, facts: overrides, timings: true };
+  const found: Diagnostic[] = [];
+
+  async function attempt<T>(work: Promise<T>): Promise<T | undefined> {
+    try {
+      return await work;
+    } catch (error) {
+      if (!(error instanceof ShaderliftError)) throw error;
+      for (const diagnostic of error.diagnostics) found.push(diagnostic);
+      return undefined;
+    }
+  }
+
+  const listings = await attempt(disassemble(bytes, options));
+  const spvasm = await attempt(translate(bytes, { ...options, to: "spvasm" }));
+  const spv = spvasm && (await attempt(translate(bytes, { ...options, to: "spv" })));
+  const run = await attempt(prepare(bytes, options));
+  // An input can translate and yet not run, as when a capture lacks some memory.
+  const wgsl = run?.translation ?? (await attempt(translate(bytes, { ...options, to: "wgsl" })));
+
+  const diagnostics = distinct(found.concat(spv?.diagnostics ?? [], wgsl?.diagnostics ?? []));
+  const hasCrashed = diagnostics.some(({ code }) => code === "internal");
+  return { listings, spv, spvasm, wgsl, run, diagnostics, hasCrashed };
+}
+
+/** Most diagnostics are reported once for each target. This keeps one of each, errors first. */
+function distinct(diagnostics: Diagnostic[]): Diagnostic[] {
+  const byContent = new Map(diagnostics.map((each) => [JSON.stringify(each), each]));
+  return [...byContent.values()].toSorted(
+    (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
+  );
+}
