@@ -1,4 +1,5 @@
 // Uses the built page as a person would.
+import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { ROOT } from "../../scripts/lib/shell.mjs";
@@ -12,15 +13,16 @@ export async function startSite(options) {
   const browser = await launchChromium(options);
   const server = await serve(path.join(ROOT, "www", "dist"));
   return {
-    url: server.url,
     /**
-     * Opens the page. Unless asked, it prefers no motion, which spares the software GPU.
+     * Opens the page for one test, which fails if the page logs an error or sends anything.
+     * Unless asked, it prefers no motion, which spares the software GPU.
+     * @param {Pick<import("node:test").TestContext, "after">} test
      * @param {import("playwright-core").BrowserContextOptions} [preferences]
      */
-    async open(preferences) {
+    async open(test, preferences) {
       const viewport = { width: 1440, height: 900 };
       const page = await browser.newPage({ viewport, reducedMotion: "reduce", ...preferences });
-      page.setDefaultTimeout(180_000);
+      page.setDefaultTimeout(90_000);
       /** @type {string[]} */
       const problems = [];
       page.on("pageerror", (error) => problems.push(String(error)));
@@ -29,8 +31,13 @@ export async function startSite(options) {
         const isOwn = request.method() === "GET" && request.url().startsWith(server.url);
         if (!isOwn) problems.push(`${request.method()} ${request.url()}`);
       });
+      test.after(async () => {
+        await page.close();
+        assert.deepEqual(problems, []);
+      });
       await page.goto(server.url);
-      return { page, problems };
+      await settled(page, "Ocean");
+      return page;
     },
     async close() {
       server.close();

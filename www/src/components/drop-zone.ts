@@ -10,11 +10,13 @@ export function dropZone(open: (files: Promise<FoundFile[]>) => void): HTMLEleme
     element("strong", {}, "Drop a shader dump, or a capture’s folder"),
     element("span", {}, "It is translated here. Nothing is uploaded."),
   );
-  window.addEventListener("dragover", (event) => {
+  const accept = (event: DragEvent): void => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     cover.hidden = false;
-  });
+  };
+  window.addEventListener("dragenter", accept);
+  window.addEventListener("dragover", accept);
   cover.addEventListener("dragleave", () => (cover.hidden = true));
   window.addEventListener("drop", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
