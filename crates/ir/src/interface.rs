@@ -10,7 +10,6 @@ use crate::{Atomic, Function};
 /// others into those.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-
 pub enum Stage {
     Compute,
     Vertex,
@@ -84,7 +83,6 @@ pub struct Resource {
 /// Memory is an array of 32-bit words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase", tag = "type")]
-
 pub enum ResourceKind {
     /// A uniform buffer. `words` is a multiple of four.
     Uniform {
@@ -118,7 +116,6 @@ pub enum ResourceKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-
 pub enum Shape {
     #[serde(rename = "2d")]
     D2,
@@ -145,7 +142,6 @@ impl Shape {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "camelCase")]
-
 pub enum SampleType {
     Float,
     Uint,
@@ -211,7 +207,6 @@ pub struct Varying {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "camelCase")]
-
 pub enum Interpolation {
     Perspective,
     Linear,
@@ -221,7 +216,6 @@ pub enum Interpolation {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "camelCase")]
-
 pub enum Sampling {
     Center,
     Centroid,
@@ -232,7 +226,6 @@ pub enum Sampling {
 /// written is zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase", tag = "type")]
-
 pub enum Output {
     /// In Vulkan's clip space.
     Position {

@@ -1,0 +1,107 @@
+//! Turns a control-flow graph into the tree that emitters read.
+//!
+//! ```text
+//! graph -> nest -> labelled tree -> synchronize -> exits -> scopes -> Tree
+//! ```
+//!
+//! Requires lane form, or wave form whose cross-lane operations the host does itself.
+
+mod divergence;
+mod exits;
+mod nest;
+mod scopes;
+mod synchronize;
+
+use shaderlift_ir::{
+    Class, Diagnostic, Function, Inst, NO_OFFSET, Op, Program, Tree, Type, Value, remove_dead_code, simplify,
+};
+
+pub use nest::MAX_NESTING;
+
+/// Names a [`Node::Block`] or a [`Node::Loop`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Label(u32);
+
+impl Label {
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A jump to a construct around it, at any distance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Exit {
+    /// Goes on after the construct.
+    Leave(Label),
+    /// Starts the loop's next turn, as reaching its end does.
+    Repeat(Label),
+}
+
+impl Exit {
+    fn label(self) -> Label {
+        let (Self::Leave(label) | Self::Repeat(label)) = self;
+        label
+    }
+}
+
+#[derive(Debug)]
+enum Node {
+    Inst(Value),
+    If(Value, Vec<Node>, Vec<Node>),
+    Block(Label, Vec<Node>),
+    Loop(Label, Vec<Node>),
+    Exit(Exit),
+    Return,
+}
+
+/// The function, with the variables and labels of the tree being made from it.
+struct Context<'f> {
+    function: &'f mut Function,
+    variables: Vec<Type>,
+    labels: u32,
+}
+
+impl Context<'_> {
+    fn label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels - 1)
+    }
+
+    fn variable(&mut self, ty: Type) -> u32 {
+        self.variables.push(ty);
+        self.variables.len() as u32 - 1
+    }
+
+    fn get(&mut self, variable: u32) -> Value {
+        let ty = self.variables[variable as usize];
+        self.function.allocate(Inst::new(Op::Get, ty, 0, &[]).with_aux(variable), NO_OFFSET)
+    }
+
+    fn set(&mut self, variable: u32, value: Value) -> Value {
+        let offset = self.function.offset(value);
+        self.function.allocate(Inst::new(Op::Set, Type::Void, 0, &[value]).with_aux(variable), offset)
+    }
+}
+
+pub fn structure(program: &mut Program, diagnostics: &mut Vec<Diagnostic>) -> Result<Tree, Diagnostic> {
+    let Program { function, interface, .. } = program;
+    simplify(function)?;
+    let reads: Vec<Value> =
+        function.instructions().filter(|&value| function.op(value).class() == Class::Read).collect();
+    if reads.iter().any(|&read| function.operands(read)[0] != Value::TRUE) {
+        for read in reads {
+            function.operands_mut(read)[0] = Value::TRUE;
+        }
+        remove_dead_code(function);
+    }
+    let has_barrier = function.instructions().any(|value| function.op(value) == Op::Barrier);
+
+    let mut context = Context { function, variables: Vec::new(), labels: 0 };
+    let mut nodes = nest::nest(&mut context, !has_barrier)?;
+    if has_barrier {
+        nodes = synchronize::synchronize(&mut context, interface, nodes, diagnostics);
+    }
+    let mut body = exits::lower(&mut context, nodes);
+    scopes::repair(&mut context, &mut body);
+    Ok(Tree { variables: context.variables, body })
+}

@@ -1,0 +1,169 @@
+//! Turns lane masks back into per-lane Booleans.
+//!
+//! A front end keeps a mask as the integers that the hardware holds. This pass moves each
+//! `lane_bit` towards the ballots that produced its operands, and a test for zero becomes a vote:
+//!
+//! ```text
+//! lane_bit(ballot(a) & ~ballot(b))  =>  a && !b
+//! ballot(a) != 0                    =>  any(a)
+//! ```
+//!
+//! Requires wave form, with spills forwarded, and keeps its exact meaning. Guarantees that a ballot
+//! which survives is really used as a number.
+
+use rustc_hash::FxHashMap;
+use shaderlift_ir::cfg::Cfg;
+use shaderlift_ir::{Block, Builder, Class, Function, Op, Type, Value, rewrite};
+
+use super::twins::Twins;
+use super::uniformity::spread;
+
+/// How many operations back one search goes; its results are remembered for the next.
+const MAX_DEPTH: usize = 128;
+
+/// The low and the high half.
+type Mask = (Value, Value);
+
+struct Canceller {
+    cfg: Cfg,
+    /// The values that hold bits of a ballot.
+    is_mask: Vec<bool>,
+    twins: Twins<Mask>,
+    found: FxHashMap<Mask, (Value, Block)>,
+}
+
+fn carries_mask(op: Op, operand: usize) -> bool {
+    matches!(op, Op::And | Op::Or | Op::Xor | Op::Not | Op::Phi) || op == Op::Select && operand > 0
+}
+
+pub(super) fn cancel_masks(function: &mut Function) {
+    let is_ballot = |value: Value| function.op(value) == Op::Ballot;
+    let mut canceller = Canceller {
+        cfg: Cfg::new(function),
+        is_mask: spread(function, is_ballot, |user, operand| carries_mask(function.op(user), operand)),
+        twins: Twins::new(function),
+        found: FxHashMap::default(),
+    };
+    rewrite(function, |b, value| {
+        let inst = b.function.inst(value);
+        let [x, y, _] = inst.args;
+        match inst.op {
+            Op::LaneBit => Some(canceller.bit(b, (x, y), 0)),
+            Op::IEq if y == Value::ZERO => {
+                let mask = canceller.whole_mask(b.function, x)?;
+                let bit = canceller.bit(b, mask, 0);
+                let any = b.any(bit);
+                Some(b.not(any))
+            }
+            Op::IEq
+                if b.function.wave_size == 32
+                    && (canceller.is_mask(b.function, x) || canceller.is_mask(b.function, y)) =>
+            {
+                let (x, y) = (canceller.bit(b, (x, Value::ZERO), 0), canceller.bit(b, (y, Value::ZERO), 0));
+                let differs = b.xor(x, y);
+                let any = b.any(differs);
+                Some(b.not(any))
+            }
+            _ => None,
+        }
+    });
+    canceller.close_twins(&mut Builder::new(function));
+}
+
+impl Canceller {
+    fn is_mask(&mut self, function: &Function, value: Value) -> bool {
+        while self.is_mask.len() <= value.index() {
+            let new = Value(self.is_mask.len() as u32);
+            let op = function.op(new);
+            let mut operands = function.operands(new).iter().enumerate();
+            let inherits =
+                operands.any(|(position, x)| carries_mask(op, position) && self.is_mask[x.index()]);
+            self.is_mask.push(op == Op::Ballot || inherits);
+        }
+        self.is_mask[value.index()]
+    }
+
+    /// The mask that is zero exactly when `word` is.
+    fn whole_mask(&mut self, function: &Function, word: Value) -> Option<Mask> {
+        if !self.is_mask(function, word) {
+            return None;
+        }
+        if function.wave_size == 32 {
+            return Some((word, Value::ZERO));
+        }
+        Some(function.matches(word, Op::Or).map_or((word, Value::ZERO), |[low, high, _]| (low, high)))
+    }
+
+    fn bit(&mut self, b: &mut Builder, mask: Mask, depth: usize) -> Value {
+        let mask = if b.function.wave_size == 32 { (mask.0, Value::ZERO) } else { mask };
+        if let Some(&(bit, block)) = self.found.get(&mask)
+            && self.cfg.dominates(block, b.block())
+        {
+            return bit;
+        }
+        let pushed = if depth < MAX_DEPTH { self.push(b, mask, depth + 1) } else { None };
+        let bit = pushed.unwrap_or_else(|| b.lane_bit(mask.0, mask.1));
+        self.found.insert(mask, (bit, b.block()));
+        bit
+    }
+
+    /// Moves the test behind an operation that both halves went through.
+    fn push(&mut self, b: &mut Builder, (low, high): Mask, depth: usize) -> Option<Value> {
+        let is_narrow = b.function.wave_size == 32;
+        let first = b.function.inst(low);
+        let second = if is_narrow { first } else { b.function.inst(high) };
+        if first.op == Op::Phi || second.op == Op::Phi {
+            return self.phi(b, (low, high));
+        }
+        if first.op != second.op {
+            return None;
+        }
+        let mut operand =
+            |b: &mut Builder, index: usize| self.bit(b, (first.args[index], second.args[index]), depth);
+        match first.op {
+            Op::Not => {
+                let x = operand(b, 0);
+                Some(b.not(x))
+            }
+            Op::And | Op::Or | Op::Xor => {
+                let operands = [operand(b, 0), operand(b, 1)];
+                Some(b.pure(first.op, &operands))
+            }
+            Op::Select if first.args[0] == second.args[0] => {
+                let (accept, reject) = (operand(b, 1), operand(b, 2));
+                Some(b.select(first.args[0], accept, reject))
+            }
+            _ => None,
+        }
+    }
+
+    /// Each half must be a phi of one block, or an input.
+    fn phi(&mut self, b: &mut Builder, mask: Mask) -> Option<Value> {
+        let mut block = None;
+        for half in [mask.0, mask.1] {
+            match b.function.op(half) {
+                Op::Phi if *block.get_or_insert(self.twins.block_of(half)) == self.twins.block_of(half) => {}
+                op if op.class() == Class::Input => {}
+                _ => return None,
+            }
+        }
+        Some(self.twins.phi(b, block?, Type::Bool, mask))
+    }
+
+    fn close_twins(&mut self, b: &mut Builder) {
+        let mut operands = Vec::new();
+        while let Some((twin, block, (low, high))) = self.twins.next_open() {
+            operands.clear();
+            b.offset = b.function.offset(twin);
+            for edge in 0..b.function.block(block).predecessors.len() {
+                b.switch_to(b.function.block(block).predecessors[edge]);
+                let incoming = |half: Value| {
+                    if b.function.op(half) == Op::Phi { b.function.operands(half)[edge] } else { half }
+                };
+                let mask = (incoming(low), incoming(high));
+                operands.push(self.bit(b, mask, 0));
+            }
+            b.function.set_list(twin, &operands);
+        }
+    }
+}

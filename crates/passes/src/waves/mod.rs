@@ -1,0 +1,150 @@
+//! Takes a program from wave form to one that a host can run.
+//!
+//! ```text
+//! spills -> masks -> votes -> proof --proven--> lane form -> quads
+//!                               '--unproven--> exact form (compute), or lane form and a warning
+//! ```
+
+mod bdd;
+mod exact;
+mod helpers;
+mod lane_form;
+mod lone;
+mod masks;
+mod networks;
+mod proof;
+mod quads;
+mod spills;
+mod twins;
+mod uniformity;
+mod votes;
+
+use shaderlift_ir::{
+    Builtin, Capabilities, Class, Code, Diagnostic, Function, Op, Program, Stage, Value, rewrite, simplify,
+};
+
+use crate::fences::add_fences;
+use lane_form::{Decisions, test_lane_bit};
+use lone::Lone;
+
+/// How a program's lanes run on the host.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    /// Lane form where that is shown to be equivalent. It is a request, and never a result.
+    #[default]
+    Auto,
+    /// Each lane runs as if it were alone in its wave.
+    Lane,
+    /// Whole waves run in lockstep. Only compute shaders can.
+    Exact,
+}
+
+/// Removes every wave operation that the host lacks, and gives the form that the program now has.
+pub fn lower_waves(
+    program: &mut Program,
+    capabilities: &Capabilities,
+    wanted: Form,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<Form, Diagnostic> {
+    let stage = program.stage;
+    let lanes = program.interface.workgroup_size.iter().product();
+    let is_compute = stage == Stage::Compute;
+    recover_booleans(program, diagnostics)?;
+
+    let Program { function, interface, .. } = program;
+    let mut decisions = Decisions::default();
+    let mut is_exact = is_compute && wanted == Form::Exact;
+    if !is_exact && find(function, |op| op.class() == Class::CrossLane).is_some() {
+        let mut lone = Lone::new(function);
+        if let Err(unproven) = proof::prove(&mut lone, interface, stage) {
+            is_exact = is_compute && wanted == Form::Auto;
+            diagnostics
+                .push(if is_exact { emulation_note() } else { lone_lane_warning() }.at(unproven.offset));
+        }
+        decisions = Decisions::new(&mut lone);
+    }
+    if is_exact {
+        exact::to_exact_form(program, capabilities.native_subgroups);
+        simplify(&mut program.function)?;
+        add_fences(&mut program.function, &program.interface, lanes);
+        return Ok(Form::Exact);
+    }
+
+    if is_compute && lanes > 1 {
+        add_fences(function, interface, lanes);
+    }
+    lane_form::to_lane_form(function, stage, decisions);
+    simplify(function)?;
+    if stage == Stage::Fragment {
+        quads::lower_quads(function);
+    }
+    match find(function, |op| matches!(op, Op::Shuffle | Op::Scatter | Op::QuadSwizzle)) {
+        Some(value) => {
+            Err(Diagnostic::error(Code::UnsupportedCrossLane, "this reads other lanes of the wave")
+                .at(function.offset(value))
+                .help("only a compute shader in exact form can do that"))
+        }
+        None => Ok(Form::Lane),
+    }
+}
+
+fn find(function: &Function, wanted: impl Fn(Op) -> bool) -> Option<Value> {
+    function.instructions().find(|&value| wanted(function.op(value)))
+}
+
+fn emulation_note() -> Diagnostic {
+    Diagnostic::note(
+        Code::WaveEmulated,
+        "the result may depend on other lanes, so whole waves run in lockstep",
+    )
+    .help("force lane form for plainer code, if each lane is known to be independent")
+}
+
+fn lone_lane_warning() -> Diagnostic {
+    Diagnostic::warning(
+        Code::LaneAssumed,
+        "the result may depend on other lanes, but each runs as if alone in its wave",
+    )
+    .help("the result is one that the hardware can give, unless the shader needs its waves to be full")
+}
+
+/// Leaves only the cross-lane operations that the program really asks for.
+fn recover_booleans(program: &mut Program, diagnostics: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
+    let Program { function, interface, stage } = program;
+    simplify(function)?;
+    if spills::forward_spills(function, interface) {
+        simplify(function)?;
+    }
+    if find(function, |op| matches!(op, Op::Ballot | Op::LaneBit)).is_some() {
+        masks::cancel_masks(function);
+        simplify(function)?;
+    }
+    if find(function, |op| op.class() == Class::CrossLane).is_some() {
+        votes::drop_uniform_votes(function, interface);
+        simplify(function)?;
+    }
+    if *stage != Stage::Compute
+        && let Some(offset) = networks::collapse_networks(function, *stage == Stage::Fragment)
+    {
+        diagnostics.push(lone_lane_warning().at(offset));
+        simplify(function)?;
+    }
+    if *stage == Stage::Fragment {
+        let uses_lane = |&value: &Value| {
+            function.op(value) == Op::LaneBit
+                || function.operands(value).iter().any(|&x| function.is_builtin(x, Builtin::Lane))
+        };
+        let doubtful = function.instructions().find(uses_lane).or_else(|| helpers::find_real_vote(function));
+        diagnostics.extend(doubtful.map(|value| lone_lane_warning().at(function.offset(value))));
+        helpers::keep_helpers(function, interface);
+        simplify(function)?;
+    }
+    if *stage != Stage::Compute && find(function, |op| op == Op::LaneBit).is_some() {
+        rewrite(function, |b, value| {
+            let [low, high, _] = b.function.matches(value, Op::LaneBit)?;
+            Some(test_lane_bit(b, low, high, Value::ZERO))
+        });
+        simplify(function)?;
+    }
+    Ok(())
+}
