@@ -1,0 +1,123 @@
+//! Writes SPIR-V from a tree, in one of two profiles.
+//!
+//! The Vulkan profile is SPIR-V 1.6. The portable profile is the part of SPIR-V 1.3 that naga
+//! translates faithfully and whose WGSL browsers accept. Both give every operation its meaning in
+//! the IR, bounds checks included.
+
+mod arithmetic;
+mod atomics;
+mod bounds;
+mod flow;
+mod images;
+mod memory;
+mod routines;
+mod stage;
+mod survey;
+mod synchronization;
+mod values;
+mod writer;
+
+use rspirv::spirv::{Capability, ExecutionMode, ExecutionModel};
+use shaderlift_ir::{Capabilities, Code, Diagnostic, Function, Interface, Program, Stage, Tree, Value};
+
+#[cfg(feature = "wgsl")]
+pub(crate) use {atomics::STRONG_SWAP, synchronization::UNIFORM_LOAD};
+
+use survey::Survey;
+use writer::{Id, Kind, Writer};
+
+/// SPIR-V's universal limit.
+const MAX_IDS: Id = 4_194_303;
+
+struct Emitter<'a> {
+    w: Writer,
+    stage: Stage,
+    function: &'a Function,
+    interface: &'a Interface,
+    survey: Survey<'a>,
+    values: values::Values,
+    /// The tree's variables.
+    variables: Vec<(Id, Kind)>,
+    resources: Vec<memory::Declared>,
+    stage_variables: stage::StageVariables,
+    /// The shared word behind [`Op::GroupAny`](shaderlift_ir::Op::GroupAny).
+    vote: Option<memory::Array>,
+    /// The kinds of memory in which one invocation can see another's writes.
+    useful_fences: u16,
+    loops: Vec<flow::Loop>,
+}
+
+/// Translates a program that has been legalized for `capabilities`, which also pick the profile.
+///
+/// Every resource is declared, whether it is used or not.
+pub fn spirv(program: &Program, tree: &Tree, capabilities: &Capabilities) -> Result<Vec<u32>, Diagnostic> {
+    let Program { stage, function, interface } = program;
+    let mut survey = Survey::new(program, tree, capabilities.portable)?;
+    let uses: usize = survey.uses.iter().map(|&count| usize::from(count)).sum();
+    let mut w = Writer::new(capabilities.portable, uses * 4);
+    let entry = w.start_function();
+    let variables = tree.variables.iter().enumerate().map(|(index, &ty)| {
+        let kind = survey.variable_kind(index, ty);
+        (w.local(kind), kind)
+    });
+    let mut emitter = Emitter {
+        variables: variables.collect(),
+        w,
+        stage: *stage,
+        function,
+        interface,
+        useful_fences: survey.useful_fences(),
+        survey,
+        values: values::Values::new(function.value_count()),
+        resources: Vec::new(),
+        stage_variables: stage::StageVariables::default(),
+        vote: None,
+        loops: Vec::new(),
+    };
+    emitter.declare_resources(capabilities)?;
+    emitter.declare_outputs();
+    emitter.statements(&tree.body)?;
+    let model = emitter.execution_modes()?;
+    let words = emitter.w.finish(model, entry);
+    if words[3] > MAX_IDS {
+        let message = format!("the module needs more than SPIR-V's {MAX_IDS} identifiers");
+        return Err(Diagnostic::error(Code::LimitExceeded, message));
+    }
+    Ok(words)
+}
+
+impl Emitter<'_> {
+    fn execution_modes(&mut self) -> Result<ExecutionModel, Diagnostic> {
+        let w = &mut self.w;
+        if !w.portable {
+            w.require(Capability::SignedZeroInfNanPreserve);
+            w.mode(ExecutionMode::SignedZeroInfNanPreserve, &[32]);
+            if w.requires(Capability::Float64) {
+                w.mode(ExecutionMode::SignedZeroInfNanPreserve, &[64]);
+            }
+        }
+        match self.stage {
+            Stage::Compute => {
+                w.mode(ExecutionMode::LocalSize, &self.interface.workgroup_size);
+                Ok(ExecutionModel::GLCompute)
+            }
+            Stage::Vertex => Ok(ExecutionModel::Vertex),
+            Stage::Fragment => {
+                w.mode(ExecutionMode::OriginUpperLeft, &[]);
+                if self.interface.early_fragment_tests && !w.portable {
+                    w.mode(ExecutionMode::EarlyFragmentTests, &[]);
+                }
+                Ok(ExecutionModel::Fragment)
+            }
+            other => Err(Diagnostic::error(Code::Internal, format!("{} is not a host stage", other.name()))),
+        }
+    }
+
+    /// The error for an instruction that the passes should have replaced.
+    #[cold]
+    fn unexpected(&self, value: Value) -> Diagnostic {
+        let (name, stage) = (self.function.op(value).name(), self.stage.name());
+        Diagnostic::error(Code::Internal, format!("a `{name}` is left that a {stage} module cannot hold"))
+            .at(self.function.offset(value))
+    }
+}

@@ -1,0 +1,426 @@
+//! Encodes instructions into the sections of a module, and interns types and constants.
+
+use rspirv::spirv::{
+    AddressingModel, Capability, Decoration, ExecutionMode, ExecutionModel, FunctionControl, GlslStd450Op,
+    MAGIC_NUMBER, MemoryModel, Op, SelectionControl, StorageClass,
+};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::routines::Callee;
+use crate::ENTRY_POINT;
+
+pub(super) type Id = u32;
+pub(super) type Words = SmallVec<[u32; 12]>;
+
+const GLSL_IMPORT: Id = 1;
+
+/// Adds an instruction that has a result. The operands may add instructions themselves.
+macro_rules! op {
+    ($writer:expr, $op:ident, $kind:expr, $($operand:expr),+) => {{
+        let operands = [$($operand),+];
+        $writer.op(rspirv::spirv::Op::$op, $kind, &operands)
+    }};
+}
+
+/// The same, for an instruction of the GLSL set.
+macro_rules! glsl {
+    ($writer:expr, $op:ident, $kind:expr, $($operand:expr),+) => {{
+        let operands = [$($operand),+];
+        $writer.glsl(rspirv::spirv::GlslStd450Op::$op, $kind, &operands)
+    }};
+}
+
+pub(super) use {glsl, op};
+
+/// The host type that holds a value's bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) enum Kind {
+    Bool,
+    #[default]
+    Uint,
+    Int,
+    Float,
+    Double,
+    /// 64 bits as two words, which needs no capability.
+    Pair,
+    /// A 64-bit integer, for atomics.
+    Long,
+}
+
+const KINDS: usize = Kind::Long as usize + 1;
+
+/// The function that is being written.
+#[derive(Default)]
+struct Body {
+    variables: Vec<u32>,
+    /// Runs first, so what it defines can be used anywhere.
+    prologue: Vec<u32>,
+    code: Vec<u32>,
+    /// The block that `code` ends in, or zero after a terminator.
+    block: Id,
+}
+
+#[derive(Default)]
+pub(super) struct Writer {
+    pub portable: bool,
+    pub callees: FxHashMap<Callee, Id>,
+    last_id: Id,
+    capabilities: Vec<Capability>,
+    modes: Vec<Words>,
+    interface: Vec<Id>,
+    names: Vec<u32>,
+    decorations: Vec<u32>,
+    globals: Vec<u32>,
+    functions: Vec<u32>,
+    body: Body,
+    scalars: [Id; KINDS],
+    declarations: FxHashMap<Words, Id>,
+    constants: FxHashMap<(Kind, u64), Id>,
+}
+
+#[inline]
+fn encode(section: &mut Vec<u32>, op: Op, head: &[u32], rest: &[u32]) {
+    let count = 1 + head.len() + rest.len();
+    section.push((count as u32) << 16 | op as u32);
+    section.extend_from_slice(head);
+    section.extend_from_slice(rest);
+}
+
+fn string(text: &str) -> Words {
+    let mut words = Words::from_elem(0, text.len() / 4 + 1);
+    for (index, byte) in text.bytes().enumerate() {
+        words[index / 4] |= u32::from(byte) << (index % 4 * 8);
+    }
+    words
+}
+
+impl Writer {
+    pub fn new(portable: bool, expected_words: usize) -> Self {
+        let body = Body { code: Vec::with_capacity(expected_words), ..Body::default() };
+        let capabilities = vec![Capability::Shader];
+        Writer { portable, last_id: GLSL_IMPORT, capabilities, body, ..Writer::default() }
+    }
+
+    #[inline]
+    pub fn id(&mut self) -> Id {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    pub fn last_id(&self) -> Id {
+        self.last_id
+    }
+
+    pub fn require(&mut self, capability: Capability) {
+        if !self.requires(capability) {
+            self.capabilities.push(capability);
+        }
+    }
+
+    pub fn requires(&self, capability: Capability) -> bool {
+        self.capabilities.contains(&capability)
+    }
+
+    pub fn mode(&mut self, mode: ExecutionMode, operands: &[u32]) {
+        self.modes.push([mode as u32].iter().chain(operands).copied().collect());
+    }
+
+    pub fn name(&mut self, target: Id, name: &str) {
+        encode(&mut self.names, Op::Name, &[target], &string(name));
+    }
+
+    #[inline]
+    pub fn decorate(&mut self, target: Id, decoration: Decoration, operands: &[u32]) {
+        encode(&mut self.decorations, Op::Decorate, &[target, decoration as u32], operands);
+    }
+
+    /// A type that equals no other, so that it can be decorated.
+    pub fn distinct_type(&mut self, op: Op, operands: &[u32]) -> Id {
+        let id = self.id();
+        encode(&mut self.globals, op, &[id], operands);
+        id
+    }
+
+    /// A block whose one member starts at a byte offset.
+    pub fn block_type(&mut self, name: &str, member: Id, offset: u32) -> Id {
+        let block = self.distinct_type(Op::TypeStruct, &[member]);
+        self.name(block, name);
+        encode(&mut self.names, Op::MemberName, &[block, 0], &string("words"));
+        self.decorate(block, Decoration::Block, &[]);
+        encode(&mut self.decorations, Op::MemberDecorate, &[block, 0], &[Decoration::Offset as u32, offset]);
+        block
+    }
+
+    /// Declares a type, or with `ty` a constant, unless an equal one exists.
+    fn declare(&mut self, op: Op, ty: Option<Id>, operands: &[u32]) -> Id {
+        let key: Words = [op as u32].iter().chain(&ty).chain(operands).copied().collect();
+        if let Some(&id) = self.declarations.get(&key) {
+            return id;
+        }
+        let id = self.id();
+        match ty {
+            Some(ty) => encode(&mut self.globals, op, &[ty, id], operands),
+            None => encode(&mut self.globals, op, &[id], operands),
+        }
+        self.declarations.insert(key, id);
+        id
+    }
+
+    pub fn shared_type(&mut self, op: Op, operands: &[u32]) -> Id {
+        self.declare(op, None, operands)
+    }
+
+    #[inline]
+    pub fn ty(&mut self, kind: Kind) -> Id {
+        if self.scalars[kind as usize] == 0 {
+            self.scalars[kind as usize] = self.declare_scalar(kind);
+        }
+        self.scalars[kind as usize]
+    }
+
+    fn declare_scalar(&mut self, kind: Kind) -> Id {
+        match kind {
+            Kind::Bool => self.shared_type(Op::TypeBool, &[]),
+            Kind::Uint => self.shared_type(Op::TypeInt, &[32, 0]),
+            Kind::Int => self.shared_type(Op::TypeInt, &[32, 1]),
+            Kind::Float => self.shared_type(Op::TypeFloat, &[32]),
+            Kind::Pair => self.vector_type(Kind::Uint, 2),
+            Kind::Double => {
+                self.require(Capability::Float64);
+                self.shared_type(Op::TypeFloat, &[64])
+            }
+            Kind::Long => {
+                self.require(Capability::Int64);
+                self.shared_type(Op::TypeInt, &[64, 0])
+            }
+        }
+    }
+
+    pub fn void_type(&mut self) -> Id {
+        self.shared_type(Op::TypeVoid, &[])
+    }
+
+    /// With a count of one, the scalar itself.
+    pub fn vector_type(&mut self, kind: Kind, count: usize) -> Id {
+        let scalar = self.ty(kind);
+        if count == 1 { scalar } else { self.shared_type(Op::TypeVector, &[scalar, count as u32]) }
+    }
+
+    pub fn array_type(&mut self, element: Id, length: u32) -> Id {
+        let length = self.uint(length);
+        self.shared_type(Op::TypeArray, &[element, length])
+    }
+
+    pub fn pointer_type(&mut self, class: StorageClass, pointee: Id) -> Id {
+        self.shared_type(Op::TypePointer, &[class as u32, pointee])
+    }
+
+    pub fn constant(&mut self, kind: Kind, bits: u64) -> Id {
+        if let Some(&id) = self.constants.get(&(kind, bits)) {
+            return id;
+        }
+        let halves = [bits as u32, (bits >> 32) as u32];
+        let (op, operands, count) = match kind {
+            Kind::Bool => (if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, halves, 0),
+            Kind::Uint | Kind::Int | Kind::Float => (Op::Constant, halves, 1),
+            Kind::Double | Kind::Long => (Op::Constant, halves, 2),
+            Kind::Pair => (Op::ConstantComposite, halves.map(|half| self.uint(half)), 2),
+        };
+        let head = [self.ty(kind), self.id()];
+        encode(&mut self.globals, op, &head, &operands[..count]);
+        self.constants.insert((kind, bits), head[1]);
+        head[1]
+    }
+
+    pub fn uint(&mut self, value: u32) -> Id {
+        self.constant(Kind::Uint, value.into())
+    }
+
+    pub fn int(&mut self, value: i32) -> Id {
+        self.constant(Kind::Int, (value as u32).into())
+    }
+
+    /// A `Float` or a `Double` that is zero or normal.
+    pub fn real(&mut self, kind: Kind, value: f64) -> Id {
+        let bits = if kind == Kind::Double { value.to_bits() } else { (value as f32).to_bits().into() };
+        self.constant(kind, bits)
+    }
+
+    pub fn constant_vector(&mut self, kind: Kind, components: &[Id]) -> Id {
+        let ty = self.vector_type(kind, components.len());
+        self.declare(Op::ConstantComposite, Some(ty), components)
+    }
+
+    pub fn null(&mut self, ty: Id) -> Id {
+        self.declare(Op::ConstantNull, Some(ty), &[])
+    }
+
+    pub fn global(&mut self, name: &str, class: StorageClass, ty: Id) -> Id {
+        let head = [self.pointer_type(class, ty), self.id()];
+        encode(&mut self.globals, Op::Variable, &head, &[class as u32]);
+        self.name(head[1], name);
+        // Before SPIR-V 1.4, an entry point lists only its inputs and outputs.
+        if !self.portable || matches!(class, StorageClass::Input | StorageClass::Output) {
+            self.interface.push(head[1]);
+        }
+        head[1]
+    }
+
+    /// A variable of the current function, which starts as zero.
+    pub fn local(&mut self, kind: Kind) -> Id {
+        let (ty, zero) = (self.ty(kind), self.constant(kind, 0));
+        let head = [self.pointer_type(StorageClass::Function, ty), self.id()];
+        encode(&mut self.body.variables, Op::Variable, &head, &[StorageClass::Function as u32, zero]);
+        head[1]
+    }
+
+    #[inline]
+    pub fn statement(&mut self, op: Op, operands: &[u32]) {
+        encode(&mut self.body.code, op, &[], operands);
+    }
+
+    #[inline]
+    pub fn typed(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
+        let id = self.id();
+        encode(&mut self.body.code, op, &[ty, id], operands);
+        id
+    }
+
+    #[inline]
+    pub fn op(&mut self, op: Op, kind: Kind, operands: &[u32]) -> Id {
+        let ty = self.ty(kind);
+        self.typed(op, ty, operands)
+    }
+
+    #[inline]
+    pub fn glsl(&mut self, op: GlslStd450Op, kind: Kind, operands: &[Id]) -> Id {
+        let head = [self.ty(kind), self.id(), GLSL_IMPORT, op as u32];
+        encode(&mut self.body.code, Op::ExtInst, &head, operands);
+        head[1]
+    }
+
+    /// Keeps the driver from fusing or regrouping the operation. WGSL has no way to say so.
+    #[inline]
+    pub fn precise(&mut self, result: Id) -> Id {
+        if !self.portable {
+            self.decorate(result, Decoration::NoContraction, &[]);
+        }
+        result
+    }
+
+    pub fn vector(&mut self, kind: Kind, components: &[Id]) -> Id {
+        let ty = self.vector_type(kind, components.len());
+        self.typed(Op::CompositeConstruct, ty, components)
+    }
+
+    /// The current block, unless it has ended.
+    pub fn block(&self) -> Option<Id> {
+        (self.body.block != 0).then_some(self.body.block)
+    }
+
+    pub fn label(&mut self, block: Id) {
+        self.statement(Op::Label, &[block]);
+        self.body.block = block;
+    }
+
+    /// Ends the current block, unless it has ended.
+    pub fn terminate(&mut self, op: Op, operands: &[u32]) {
+        if std::mem::take(&mut self.body.block) != 0 {
+            self.statement(op, operands);
+        }
+    }
+
+    pub fn select_branch(&mut self, condition: Id, accept: Id, reject: Id, merge: Id) {
+        self.statement(Op::SelectionMerge, &[merge, SelectionControl::NONE.bits()]);
+        self.terminate(Op::BranchConditional, &[condition, accept, reject]);
+    }
+
+    pub fn when<T>(&mut self, condition: Id, write: impl FnOnce(&mut Self) -> T) -> T {
+        let (accept, merge) = (self.id(), self.id());
+        self.select_branch(condition, accept, merge, merge);
+        self.label(accept);
+        let result = write(self);
+        self.terminate(Op::Branch, &[merge]);
+        self.label(merge);
+        result
+    }
+
+    /// Writes straight-line code at the start of the current function.
+    pub fn at_entry<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+        std::mem::swap(&mut self.body.code, &mut self.body.prologue);
+        let result = write(self);
+        std::mem::swap(&mut self.body.code, &mut self.body.prologue);
+        result
+    }
+
+    /// Writes a whole function, in the middle of another. `write` gives the value to return.
+    pub fn function(
+        &mut self,
+        name: &str,
+        result: Id,
+        parameters: &[(&str, Id)],
+        write: impl FnOnce(&mut Self, &[Id]) -> Option<Id>,
+    ) -> Id {
+        let outer = std::mem::take(&mut self.body);
+        let ids: Words = parameters.iter().map(|_| self.id()).collect();
+        let entry = self.start_function();
+        match write(self, &ids) {
+            Some(value) => self.terminate(Op::ReturnValue, &[value]),
+            None => self.terminate(Op::Return, &[]),
+        }
+        let signature: Words = [result].into_iter().chain(parameters.iter().map(|&(_, ty)| ty)).collect();
+        let function = self.end_function(name, &signature, &ids, entry);
+        for (&id, (name, _)) in ids.iter().zip(parameters) {
+            self.name(id, name);
+        }
+        self.body = outer;
+        function
+    }
+
+    /// Gives the first block.
+    pub fn start_function(&mut self) -> Id {
+        self.body.block = self.id();
+        self.body.block
+    }
+
+    fn end_function(&mut self, name: &str, signature: &[Id], parameters: &[Id], entry: Id) -> Id {
+        let (ty, function) = (self.shared_type(Op::TypeFunction, signature), self.id());
+        self.name(function, name);
+        let out = &mut self.functions;
+        encode(out, Op::Function, &[signature[0], function], &[FunctionControl::NONE.bits(), ty]);
+        for (&ty, &id) in signature[1..].iter().zip(parameters) {
+            encode(out, Op::FunctionParameter, &[ty, id], &[]);
+        }
+        encode(out, Op::Label, &[entry], &[]);
+        for section in [&self.body.variables, &self.body.prologue, &self.body.code] {
+            out.extend_from_slice(section);
+        }
+        encode(out, Op::FunctionEnd, &[], &[]);
+        function
+    }
+
+    /// Ends the entry point, whose first block is `entry`, and joins the sections.
+    pub fn finish(mut self, model: ExecutionModel, entry: Id) -> Vec<u32> {
+        self.terminate(Op::Return, &[]);
+        let void = self.void_type();
+        let main = self.end_function(ENTRY_POINT, &[void], &[], entry);
+        let minor_version = if self.portable { 3 } else { 6 };
+        let mut out = vec![MAGIC_NUMBER, 1 << 16 | minor_version << 8, 0, self.last_id + 1, 0];
+        for &capability in &self.capabilities {
+            encode(&mut out, Op::Capability, &[capability as u32], &[]);
+        }
+        if self.requires(Capability::WorkgroupMemoryExplicitLayoutKHR) {
+            encode(&mut out, Op::Extension, &[], &string("SPV_KHR_workgroup_memory_explicit_layout"));
+        }
+        encode(&mut out, Op::ExtInstImport, &[GLSL_IMPORT], &string("GLSL.std.450"));
+        let memory_model = [AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32];
+        encode(&mut out, Op::MemoryModel, &memory_model, &[]);
+        let head: Words = [model as u32, main].into_iter().chain(string(ENTRY_POINT)).collect();
+        encode(&mut out, Op::EntryPoint, &head, &self.interface);
+        for mode in &self.modes {
+            encode(&mut out, Op::ExecutionMode, &[main], mode);
+        }
+        [out, self.names, self.decorations, self.globals, self.functions].concat()
+    }
+}

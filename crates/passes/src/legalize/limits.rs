@@ -1,0 +1,70 @@
+//! The target's limits on workgroups and resources. Emitters check workgroup memory, which they add to.
+
+use shaderlift_ir::texel::Format;
+use shaderlift_ir::{Capabilities, Code, Diagnostic, Program, ResourceKind, Shape, Stage};
+
+use super::lacks;
+
+/// The least that Vulkan and WebGPU offer along a workgroup's z axis, and what most devices have.
+const MAX_WORKGROUP_DEPTH: u32 = 64;
+const PORTABLE_SAMPLERS: u32 = 16;
+
+pub(super) fn check(program: &Program, capabilities: &Capabilities) -> Result<(), Diagnostic> {
+    let interface = &program.interface;
+    if program.stage == Stage::Compute {
+        let invocations = interface
+            .workgroup_size
+            .iter()
+            .fold(1, |count: u64, &extent| count.saturating_mul(extent.into()));
+        at_most(invocations, capabilities.invocations, "invocations in a workgroup")?;
+        at_most(interface.workgroup_size[2].into(), MAX_WORKGROUP_DEPTH, "invocations along z")?;
+    }
+    let [mut uniform, mut storage, mut textures, mut images, mut samplers] = [0; 5];
+    for resource in &interface.resources {
+        match resource.kind {
+            ResourceKind::Uniform { .. } => uniform += 1,
+            ResourceKind::Storage { .. } => storage += 1,
+            ResourceKind::Texture { .. } => textures += 1,
+            ResourceKind::StorageImage { .. } => images += 1,
+            ResourceKind::Sampler { .. } => samplers += 1,
+            ResourceKind::Shared { .. } | ResourceKind::Private { .. } => {}
+        }
+        if let Some(feature) = missing_feature(resource.kind, program.stage, capabilities) {
+            return Err(lacks(format_args!("{feature}, which `{}` needs", resource.name)));
+        }
+    }
+    at_most(uniform, capabilities.uniform_buffers, "uniform buffers")?;
+    at_most(storage, capabilities.storage_buffers, "storage buffers")?;
+    at_most(textures, capabilities.textures, "textures")?;
+    at_most(images, capabilities.storage_images, "storage images")?;
+    at_most(
+        samplers,
+        if capabilities.portable { PORTABLE_SAMPLERS } else { capabilities.textures },
+        "samplers",
+    )
+}
+
+fn missing_feature(kind: ResourceKind, stage: Stage, capabilities: &Capabilities) -> Option<&'static str> {
+    use ResourceKind::*;
+    Some(match kind {
+        Shared { .. } if stage != Stage::Compute => "workgroup memory outside compute shaders",
+        _ if !capabilities.portable => return None,
+        Texture { shape: Shape::D2Array, multisampled: true, .. } => "arrays of multisampled textures",
+        StorageImage { shape: Shape::Cube | Shape::CubeArray, .. } => "cube maps as storage images",
+        StorageImage { readable: true, writable: true, format, .. }
+            if !matches!(format, Format::R32Uint | Format::R32Sint | Format::R32Float) =>
+        {
+            "images of several channels that are both read and written"
+        }
+        _ => return None,
+    })
+}
+
+fn at_most(count: u64, limit: u32, what: &str) -> Result<(), Diagnostic> {
+    if count <= limit.into() {
+        return Ok(());
+    }
+    let message = format!("the shader needs {count} {what}, and the target has {limit}");
+    Err(Diagnostic::error(Code::UnsupportedByTarget, message)
+        .help("choose a target with more, or run it on the interpreter"))
+}
