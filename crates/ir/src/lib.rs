@@ -23,6 +23,7 @@ mod rewrite;
 mod simplify;
 mod ssa;
 pub mod texel;
+pub mod text;
 mod tree;
 mod verify;
 
