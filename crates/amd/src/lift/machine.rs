@@ -1,6 +1,6 @@
 //! What an instruction's meaning depends on, apart from registers and memory.
 
-use shaderlift_ir::Stage;
+use shaderlift_ir::{Code, Diagnostic, Stage};
 
 use crate::isa::Chip;
 
@@ -18,12 +18,21 @@ pub struct Machine {
     pub float_mode: FloatMode,
     /// From this VGPR on, the two halves of a wave64 see the same storage.
     pub first_shared_vgpr: Option<u8>,
+    /// How many VGPRs a wave has, which bounds indexing by M0.
+    pub vgpr_count: u16,
 }
 
 impl Machine {
     /// A machine in the usual float mode, with no shared VGPRs.
     pub const fn new(chip: Chip, stage: Stage, wave_size: u32) -> Self {
-        Machine { chip, stage, wave_size, float_mode: FloatMode::USUAL, first_shared_vgpr: None }
+        Machine {
+            chip,
+            stage,
+            wave_size,
+            float_mode: FloatMode::USUAL,
+            first_shared_vgpr: None,
+            vgpr_count: 256,
+        }
     }
 }
 
@@ -42,6 +51,14 @@ pub enum Rounding {
 impl FloatMode {
     /// Rounds to even, flushes only binary32 denormals, and clamps NaN to zero.
     pub const USUAL: Self = FloatMode(0x1c0);
+
+    /// The bits that a mode has.
+    pub const BITS: u32 = 0x3ff;
+
+    pub(crate) fn rounding_warning() -> Diagnostic {
+        Diagnostic::warning(Code::Approximated, "the shader sets a rounding mode, but hosts round to nearest")
+            .help("expect results to differ in their last bit")
+    }
 
     /// From a `PGM_RSRC1` register.
     pub const fn from_rsrc1(rsrc1: u32) -> Self {
