@@ -4,18 +4,28 @@
 //! VGPR write is `select(exec, new, old)`. Effects are guarded by EXEC, and scalar memory by true.
 
 pub(crate) mod alu;
+mod control;
+mod export;
 pub(crate) mod image;
+mod interpolate;
 mod machine;
 pub(crate) mod memory;
 mod registers;
+mod single;
+mod whole;
 
 use shaderlift_ir::{Builder, Code, Diagnostic, Function, Variables};
 
 use crate::isa::{Fields, Instruction};
+pub use control::Transfer;
+pub use export::{Message, Slot};
+pub use interpolate::{Channel, Parameter, Term};
 pub use machine::{FloatMode, Machine, PRIVATE_APERTURE, Rounding, SHARED_APERTURE};
 pub use registers::Register;
+pub use single::{Step, lift_step};
+pub(crate) use whole::{WaveShader, lift_shader};
 
-/// An instruction is lifted, or refused. [`Lifter::lift`] adds the offset and the instruction.
+/// An instruction is lifted, or refused. [`Lifter::lift`] adds the offset.
 pub(crate) type Lifted = Result<(), Diagnostic>;
 
 /// The state of lifting: the function under construction, and what each register holds.
@@ -24,8 +34,9 @@ pub(crate) struct Lifter<'f> {
     pub machine: Machine,
     pub variables: Variables,
     pub diagnostics: Vec<Diagnostic>,
-    pub memory: memory::Accesses,
     pub images: image::Accesses,
+    /// What to add to an offset to get its distance in the guest from the entry point.
+    displacement: u64,
 }
 
 impl<'f> Lifter<'f> {
@@ -36,8 +47,8 @@ impl<'f> Lifter<'f> {
             machine,
             variables: Variables::new(Register::types()),
             diagnostics: Vec::new(),
-            memory: memory::Accesses::default(),
             images: image::Accesses::default(),
+            displacement: 0,
         }
     }
 
@@ -49,20 +60,29 @@ impl<'f> Lifter<'f> {
         self.machine.wave_size == 64
     }
 
-    /// Lifts everything but the instruction's transfer of control. A refusal joins the diagnostics.
-    pub fn lift(&mut self, instruction: &Instruction) {
+    /// Lifts an instruction, and says where control goes. A refusal joins the diagnostics.
+    pub fn lift(&mut self, instruction: &Instruction) -> Transfer {
         self.b.offset = instruction.offset;
-        let lifted = match &instruction.fields {
-            Fields::Salu(_) | Fields::Valu(_) => alu::lift(self, instruction),
-            Fields::Smem(_) | Fields::Ds(_) | Fields::Buffer(_) | Fields::Flat(_) => {
-                memory::lift(self, instruction)
-            }
-            Fields::Image(_) => image::lift(self, instruction),
-            Fields::Interp(_) | Fields::Export(_) => Err(unsupported(instruction)),
-        };
-        if let Err(refusal) = lifted {
+        self.dispatch(instruction).unwrap_or_else(|refusal| {
             self.report(refusal);
+            Transfer::Next
+        })
+    }
+
+    fn dispatch(&mut self, instruction: &Instruction) -> Result<Transfer, Diagnostic> {
+        match &instruction.fields {
+            Fields::Salu(salu) if control::handles(instruction) => {
+                return control::lift(self, instruction, salu);
+            }
+            Fields::Salu(_) | Fields::Valu(_) => alu::lift(self, instruction)?,
+            Fields::Smem(_) | Fields::Ds(_) | Fields::Buffer(_) | Fields::Flat(_) => {
+                memory::lift(self, instruction)?;
+            }
+            Fields::Image(_) => image::lift(self, instruction)?,
+            Fields::Interp(interp) => interpolate::lift(self, instruction, interp),
+            Fields::Export(export) => export::lift(self, export),
         }
+        Ok(Transfer::Next)
     }
 
     /// Adds a diagnostic about the current instruction. An error fails the translation.

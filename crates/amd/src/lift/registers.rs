@@ -223,7 +223,7 @@ impl Lifter<'_> {
             Special::Execz => self.execz(),
             Special::Scc => self.scc(),
             Special::PopsExitingWaveId => self.refuse_source("src_pops_exiting_wave_id"),
-            Special::LdsDirect => self.refuse_source("src_lds_direct"),
+            Special::LdsDirect => return super::memory::lds_direct(self),
         };
         self.b.bool_to_word(condition)
     }
