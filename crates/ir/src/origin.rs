@@ -14,15 +14,16 @@ pub enum Origin {
     Buffer { descriptor: Source, range: Range },
     /// The memory from an address to the end of its allocation.
     Pointer { pointer: Source, range: Range },
-    /// The image that a descriptor describes.
-    Image { descriptor: Source },
+    /// The image that a descriptor describes. The host holds its texels in `layout`, unless they
+    /// are compressed.
+    Image { descriptor: Source, layout: Option<crate::texel::Layout> },
     /// The sampler that a descriptor describes.
     Sampler { descriptor: Source },
     /// One word for each of the recipe's, then zeros.
     Parameters { values: Recipe },
-    /// Guest memory, packed as the [`Origin::HeapTable`] says: these ranges, and if the shader
+    /// Guest memory, packed as the [`Origin::HeapTable`] says: these buffers and pointers, and if the shader
     /// follows pointers `anywhere`, all else that it may reach.
-    Heap { ranges: Vec<Range>, anywhere: bool },
+    Heap { contents: Vec<Origin>, anywhere: bool },
     /// Four words for each piece of the heap, in the order of their addresses: the address (low,
     /// high), the size in bytes, and the byte offset in the heap, which equals the address modulo
     /// 8. Pieces do not overlap. Unused entries are all ones.
@@ -56,6 +57,7 @@ impl Range {
 pub struct Source {
     /// Where the words lie, if the shader takes them unchanged from a fixed place.
     pub place: Option<Place>,
+    /// A buffer descriptor is followed by any other last words that the shader uses it with.
     pub words: Recipe,
     /// The bits that the module is specialised for. With others, translate again.
     pub requires: Vec<Bits>,
@@ -137,7 +139,7 @@ impl fmt::Display for Origin {
         match self {
             Self::Buffer { descriptor, .. } => write!(out, "the buffer whose descriptor is {descriptor}"),
             Self::Pointer { pointer, .. } => write!(out, "the memory whose address is {pointer}"),
-            Self::Image { descriptor } => write!(out, "the image whose descriptor is {descriptor}"),
+            Self::Image { descriptor, .. } => write!(out, "the image whose descriptor is {descriptor}"),
             Self::Sampler { descriptor } => write!(out, "the sampler whose descriptor is {descriptor}"),
             Self::Parameters { values } => write!(out, "the words {values}"),
             Self::Heap { .. } => out.write_str("guest memory, packed as the heap's table says"),

@@ -168,6 +168,11 @@ impl Descriptor {
         }
     }
 
+    /// The rows of the first `levels` levels, level by level and in each layer by layer.
+    pub fn all_rows(&self, levels: u32) -> impl Iterator<Item = Rows> {
+        (0..levels).flat_map(move |level| (0..self.size(level)[2]).map(move |layer| self.rows(level, layer)))
+    }
+
     /// Refuses an image whose texels [`Descriptor::rows`] cannot find.
     pub fn require_linear(&self) -> Result<(), Diagnostic> {
         if self.tiling == 0 && self.samples == 1 {

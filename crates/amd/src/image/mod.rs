@@ -2,8 +2,11 @@
 
 mod access;
 mod descriptor;
+mod host;
 mod sampler;
 
 pub use access::{Access, Level, Operands, Operation, PENDING};
 pub use descriptor::{Descriptor, Encoding, Rows};
+pub use host::Header;
+pub(crate) use host::host_layout;
 pub use sampler::{Reduction, Sampler, Wrap};

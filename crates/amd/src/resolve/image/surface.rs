@@ -1,0 +1,189 @@
+//! Decides, from all the uses of an image, its format and what holds it on the host.
+
+use rustc_hash::FxHashMap;
+use shaderlift_input::{FactValue, Finding};
+use shaderlift_ir::recipe::Word;
+use shaderlift_ir::texel::{Format, Layout, Numeric};
+use shaderlift_ir::{Atomic, Code, Diagnostic, ResourceKind, Shape, Stage};
+
+use super::bindings::image_origin;
+use super::view::{Backing, is_multisampled, texel_shape};
+use super::{Resolver, Traced};
+use crate::image::{Access, Encoding, Level, Operation};
+
+/// Equal for descriptors that show the same texels. Compilers change other bits from use to use.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Identity {
+    Known { address: u64, first: [u32; 2], size: [u32; 3], levels: u32, block: (u32, u32) },
+    Unknown { address: Word },
+}
+
+impl Identity {
+    fn of(image: &Traced) -> Self {
+        image.descriptor.map_or(Self::Unknown { address: image.words[0] }, |known| Self::Known {
+            address: known.address,
+            first: [known.first_level, known.first_layer],
+            size: known.size(0),
+            levels: known.levels,
+            block: known.encoding.block(),
+        })
+    }
+}
+
+/// What the accesses without a sampler ask of an image.
+#[derive(Clone, Copy, Default)]
+struct Uses {
+    reads: bool,
+    writes: bool,
+    atomics: bool,
+    shape: Option<Shape>,
+    /// The words of a texel, as atomic and unconverted accesses show them.
+    words: usize,
+    /// Something is asked that no texture gives.
+    needs_bits: bool,
+    /// Something is asked that no storage image gives.
+    exceeds_storage: bool,
+    multisampled_array: bool,
+}
+
+pub(super) struct Surface {
+    /// Its number in the names of resources and facts.
+    pub number: usize,
+    /// As first used, or as assumed.
+    pub encoding: Encoding,
+    /// What loads and stores go to, unless that is a texture.
+    pub backing: Option<Backing>,
+    image: Traced,
+    offset: u32,
+    uses: Uses,
+}
+
+#[derive(Default)]
+pub(super) struct Surfaces {
+    list: Vec<Surface>,
+    numbers: FxHashMap<Identity, usize>,
+}
+
+impl Surfaces {
+    pub fn get(&self, image: &Traced) -> &Surface {
+        &self.list[self.numbers[&Identity::of(image)]]
+    }
+
+    pub fn declare(&mut self, image: &Traced, access: Access, offset: u32) {
+        let number = *self.numbers.entry(Identity::of(image)).or_insert(self.list.len());
+        let usual = Encoding::Plain(Format::Rgba8Unorm.layout());
+        let encoding = image.descriptor.map_or(usual, |known| known.encoding);
+        if number == self.list.len() {
+            let uses = Uses::default();
+            self.list.push(Surface { number, encoding, backing: None, image: *image, offset, uses });
+        }
+        let Surface { uses, encoding: first_encoding, .. } = &mut self.list[number];
+        if access.operation.has_sampler() || access.operation == Operation::QuerySize {
+            return;
+        }
+        let shape = texel_shape(access.dim, image.descriptor);
+        let has_levels = image.descriptor.is_none_or(|known| known.levels > 1);
+        uses.reads |= !matches!(access.operation, Operation::Store | Operation::StoreBits);
+        uses.writes |= access.operation.writes();
+        let multisampled = is_multisampled(access.dim, image.descriptor);
+        uses.multisampled_array |= multisampled && shape.is_array();
+        uses.exceeds_storage |= *uses.shape.get_or_insert(shape) != shape
+            || encoding != *first_encoding
+            || multisampled
+            || (access.level == Level::Explicit && has_levels);
+        match access.operation {
+            Operation::Atomic(kind) => {
+                uses.atomics = true;
+                uses.words = uses.words.max(access.atomic_words());
+                uses.exceeds_storage |= !is_image_atomic(kind);
+            }
+            Operation::LoadBits { .. } | Operation::StoreBits => {
+                uses.needs_bits = true;
+                uses.words = uses.words.max(access.dmask.ilog2() as usize + 1);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn allocate(&mut self, cx: &mut Resolver) {
+        let mut storage_images = 0;
+        for surface in &mut self.list {
+            if surface.image.descriptor.is_none() {
+                surface.assume_format(cx);
+            }
+            let Uses { reads, writes, needs_bits, multisampled_array, shape, .. } = surface.uses;
+            let is_texture = !(writes || needs_bits || (multisampled_array && cx.capabilities.portable));
+            let Some(layout) = surface.encoding.layout().filter(|_| !is_texture) else {
+                continue;
+            };
+            if writes && cx.stage == Stage::Vertex && !cx.capabilities.vertex_stores {
+                let message = "the target's vertex shaders cannot write images";
+                let refusal = Diagnostic::error(Code::UnsupportedByTarget, message);
+                cx.report(refusal.help("translate for Vulkan").at(surface.offset));
+            }
+            let format = surface
+                .storage_format(cx, layout)
+                .filter(|_| storage_images < cx.capabilities.storage_images);
+            let kind = match format.zip(shape) {
+                Some((format, shape)) => {
+                    storage_images += 1;
+                    ResourceKind::StorageImage { shape, format, readable: reads, writable: true }
+                }
+                None => ResourceKind::Storage { writable: writes },
+            };
+            let origin = image_origin(cx, &surface.image, Some(layout));
+            let resource = cx.interface.add_resource(format!("image{}", surface.number), kind, Some(origin));
+            surface.backing =
+                Some(if format.is_some() { Backing::Storage(resource) } else { Backing::Buffer(resource) });
+        }
+    }
+}
+
+impl Surface {
+    fn assume_format(&mut self, cx: &mut Resolver) {
+        let (format, reason) = match self.uses.words {
+            0 if self.uses.writes => (Format::Rgba32Float, "it loses nothing that is stored"),
+            0 => (Format::Rgba8Unorm, "most textures are read as floats, in the order RGBA"),
+            1 => (Format::R32Uint, "its texels are accessed as one word"),
+            2 => (Format::Rg32Uint, "its texels are accessed as two words"),
+            _ => (Format::Rgba32Uint, "its texels are accessed as four words"),
+        };
+        let finding =
+            Finding::assumed(Named(format), format!("the input lacks the descriptor, and {reason}"));
+        match cx.facts.decide(&format!("image{}-format", self.number), finding) {
+            Ok(Named(format)) => self.encoding = Encoding::Plain(format.layout()),
+            Err(refusal) => cx.report(refusal),
+        }
+    }
+
+    /// The format of a storage image that does all that is asked.
+    fn storage_format(&self, cx: &Resolver, layout: Layout) -> Option<Format> {
+        let Uses { reads, writes, atomics, needs_bits, exceeds_storage, .. } = self.uses;
+        let is_word = layout.widths == [32, 0, 0, 0];
+        let has_atomics = cx.capabilities.image_atomics && is_word && layout.numeric != Numeric::Float;
+        let fits = writes
+            && !(needs_bits || exceeds_storage)
+            && (!reads || is_word || !cx.capabilities.portable)
+            && (!atomics || has_atomics);
+        Format::with_layout(layout).filter(|format| fits && format.is_storable())
+    }
+}
+
+fn is_image_atomic(kind: Atomic) -> bool {
+    use Atomic::*;
+    matches!(kind, Swap | CompareSwap | Add | Sub | UMin | UMax | SMin | SMax | And | Or | Xor)
+}
+
+/// A format as the value of a fact.
+struct Named(Format);
+
+impl FactValue for Named {
+    fn show(&self) -> String {
+        self.0.name().into()
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let found = Format::ALL.iter().find(|format| format.name() == text);
+        found.map(|&format| Named(format)).ok_or("an uncompressed WebGPU format, such as rgba8uint".into())
+    }
+}
