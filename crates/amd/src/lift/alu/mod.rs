@@ -13,12 +13,14 @@ mod lanes;
 mod meaning;
 mod operands;
 mod pair;
+mod ray;
 mod relative;
 mod scalar;
 mod vector;
 
 use super::{Lifted, Lifter, unsupported};
 use crate::isa::{Fields, Instruction};
+pub(crate) use ray::intersect as intersect_ray;
 
 pub(crate) fn lift(l: &mut Lifter, instruction: &Instruction) -> Lifted {
     match &instruction.fields {
