@@ -94,9 +94,7 @@ impl Place {
         match *step(*words.first()?) {
             Step::UserData { index: first } => {
                 let high = if words.len() == 2 { constant(words[1]) } else { None };
-                let follows = |(index, &word): (u32, &Word)| {
-                    matches!(step(word), Step::UserData { index: found } if u32::from(*found) == index)
-                };
+                let follows = |(index, &word): (u32, &Word)| matches!(step(word), Step::UserData { index: found } if u32::from(*found) == index);
                 let place = Place { user_data: first, high, offsets: Vec::new() };
                 (high.is_some() || (first.into()..).zip(words).all(follows)).then_some(place)
             }

@@ -1,0 +1,138 @@
+//! What a look at the last few operations shows about an integer: its size and its alignment.
+
+use shaderlift_ir::{Builtin, Function, Op, Value};
+use smallvec::SmallVec;
+
+/// How many values one question may visit.
+const BUDGET: u32 = 96;
+
+struct Walk<'f> {
+    function: &'f Function,
+    budget: u32,
+    open_phis: SmallVec<[Value; 8]>,
+}
+
+/// A number that `value` does not exceed in any thread of a workgroup of this size.
+pub fn maximum(function: &Function, workgroup: [u32; 3], value: Value) -> u32 {
+    Walk::new(function).maximum(workgroup, value)
+}
+
+/// How many of the lowest bits are zero for certain.
+pub fn zero_bits(function: &Function, value: Value) -> u32 {
+    Walk::new(function).zero_bits(value, 0)
+}
+
+/// The same, trusting terms that show nothing. If this is low, the code itself makes those bits.
+pub fn apparent_zero_bits(function: &Function, value: Value) -> u32 {
+    Walk::new(function).zero_bits(value, 32)
+}
+
+impl<'f> Walk<'f> {
+    fn new(function: &'f Function) -> Self {
+        Walk { function, budget: BUDGET, open_phis: SmallVec::new() }
+    }
+
+    /// What `value` is made of, while the budget lasts.
+    fn visit(&mut self, value: Value) -> Option<(Op, &'f [Value])> {
+        self.budget = self.budget.checked_sub(1)?;
+        Some((self.function.op(value), self.function.operands(value)))
+    }
+
+    fn maximum(&mut self, workgroup: [u32; 3], value: Value) -> u32 {
+        use Op::*;
+        let function = self.function;
+        if let Some(constant) = function.word(value) {
+            return constant;
+        }
+        let Some((op, operands)) = self.visit(value) else {
+            return u32::MAX;
+        };
+        let mut of = |operand: Value| self.maximum(workgroup, operand);
+        let count = |operand: Value| function.word(operand).map(|count| count & 31);
+        let filled = |bound: u32| u32::MAX.checked_shr(bound.leading_zeros()).unwrap_or(0);
+        match (op, operands) {
+            (Undef, _) => 0,
+            (Op::Builtin, _) => builtin_count(function, workgroup, value).wrapping_sub(1),
+            (And | UMin, &[x, y]) => of(y).min(of(x)),
+            (Or | Xor, &[x, y]) => {
+                let (x, y) = (of(x), of(y));
+                x.saturating_add(y).min(filled(x | y))
+            }
+            (IAdd, &[x, y]) => of(x).saturating_add(of(y)),
+            (ISub, &[x, y]) => function.word(x).filter(|&x| of(y) <= x).unwrap_or(u32::MAX),
+            (IMul, &[x, y]) => of(x).saturating_mul(of(y)),
+            (Shl, &[x, y]) => count(y).map_or(u32::MAX, |count| of(x).saturating_mul(1 << count)),
+            (Shr, &[x, y]) => of(x) >> count(y).unwrap_or(0),
+            (UDiv, &[x, _]) | (ReadFirst | Shuffle, &[x, _]) => of(x),
+            (UMax, &[x, y]) | (Select, &[_, x, y]) => of(x).max(of(y)),
+            (SMin | SMax, &[x, y]) => {
+                let (bound, limit) = (of(x), of(y));
+                let signed_cap = function.matches(x, SMin).and_then(|args| function.word(args[1]));
+                match (op, bound as i32 >= 0, limit as i32 >= 0) {
+                    (SMin, true, true) => bound.min(limit),
+                    (SMax, true, true) => bound.max(limit),
+                    (SMax, false, true) => {
+                        signed_cap.map_or(i32::MAX, |cap| cap as i32).max(limit as i32) as u32
+                    }
+                    _ => u32::MAX,
+                }
+            }
+            (BitCount, _) => 32,
+            (Phi, _) if !self.open_phis.contains(&value) && operands.len() <= self.budget as usize => {
+                self.open_phis.push(value);
+                let bound = operands.iter().map(|&operand| self.maximum(workgroup, operand)).max();
+                self.open_phis.pop();
+                bound.unwrap_or(u32::MAX)
+            }
+            _ => u32::MAX,
+        }
+    }
+
+    /// `opaque` is the answer for a term that shows nothing.
+    fn zero_bits(&mut self, value: Value, opaque: u32) -> u32 {
+        use Op::*;
+        let function = self.function;
+        if let Some(constant) = function.word(value) {
+            return constant.trailing_zeros();
+        }
+        let Some((op, operands)) = self.visit(value) else {
+            return opaque;
+        };
+        let bits = match (op, operands) {
+            (Undef, _) => 32,
+            (IAdd | ISub | Or | Xor | UMin | UMax | SMin | SMax, &[x, y]) | (Select, &[_, x, y]) => {
+                self.zero_bits(x, opaque).min(self.zero_bits(y, opaque))
+            }
+            (And, &[x, y]) => self.zero_bits(x, opaque).max(self.zero_bits(y, 0)),
+            (IMul, &[x, y]) if function.word(y).is_some() => self.zero_bits(x, 0) + self.zero_bits(y, 0),
+            (IMul, &[x, y]) => self.zero_bits(x, opaque) + self.zero_bits(y, opaque),
+            (Shl, &[x, y]) => match function.word(y) {
+                Some(count) => self.zero_bits(x, 0) + (count & 31),
+                None => self.zero_bits(x, opaque),
+            },
+            (ReadFirst | Shuffle, &[x, _]) => self.zero_bits(x, opaque),
+            // Whatever a loop adds to it, induction lets it keep the zeros of all its other terms.
+            (Phi, _) if self.open_phis.contains(&value) => 32,
+            (Phi, _) if operands.len() <= self.budget as usize => {
+                self.open_phis.push(value);
+                let bits = operands.iter().map(|&operand| self.zero_bits(operand, opaque)).min();
+                self.open_phis.pop();
+                bits.unwrap_or(opaque)
+            }
+            _ => opaque,
+        };
+        bits.min(32)
+    }
+}
+
+/// How many values a builtin takes, or 0 if that is not known.
+fn builtin_count(function: &Function, workgroup: [u32; 3], value: Value) -> u32 {
+    match Builtin::ALL[usize::from(function.inst(value).imm)] {
+        Builtin::Lane => function.wave_size,
+        Builtin::LocalX => workgroup[0],
+        Builtin::LocalY => workgroup[1],
+        Builtin::LocalZ => workgroup[2],
+        Builtin::LocalIndex => workgroup.into_iter().fold(1, u32::saturating_mul),
+        _ => 0,
+    }
+}

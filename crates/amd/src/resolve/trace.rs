@@ -1,0 +1,192 @@
+//! Turns values into recipes, with a [`Step::Unknown`] wherever only the running shader can know.
+
+use rustc_hash::FxHashMap;
+use shaderlift_ir::recipe::{Cookbook, Step, Word};
+use shaderlift_ir::{Block, Class, Function, Inst, Op, Type, Value};
+
+use super::choice::{Choice, MAX_CANDIDATES, Words};
+use super::{descriptor, estimate};
+use crate::lift::memory::{Access, Operands, Space, Transfer};
+
+/// How far back a value is followed.
+const MAX_DEPTH: u32 = 64;
+
+/// The state of tracing one function, to which it may add instructions.
+pub(super) struct Tracer<'t, 'g> {
+    pub function: &'t mut Function,
+    pub book: &'t mut Cookbook<'g>,
+    pub workgroup: [u32; 3],
+    /// By the words, and by whether a table's length may be assumed.
+    pub choices: FxHashMap<(Words, bool), Option<Choice>>,
+    /// The length of a table that neither the code nor the guest bounds.
+    pub table_length: Option<u32>,
+    /// How many more states all searches for choices may visit.
+    pub budget: usize,
+    words: FxHashMap<Value, Word>,
+    places: Vec<(Block, u32)>,
+    /// New instructions, by the one that they follow. Zero stands for every input.
+    additions: FxHashMap<Value, Vec<Value>>,
+}
+
+impl<'t, 'g> Tracer<'t, 'g> {
+    pub fn new(function: &'t mut Function, book: &'t mut Cookbook<'g>, workgroup: [u32; 3]) -> Self {
+        Tracer {
+            budget: 4096 + 4 * function.value_count(),
+            function,
+            book,
+            workgroup,
+            choices: FxHashMap::default(),
+            table_length: None,
+            words: FxHashMap::default(),
+            places: Vec::new(),
+            additions: FxHashMap::default(),
+        }
+    }
+
+    pub fn trace(&mut self, value: Value) -> Word {
+        self.follow(value, 0)
+    }
+
+    fn follow(&mut self, value: Value, depth: u32) -> Word {
+        if let Some(&word) = self.words.get(&value) {
+            return word;
+        }
+        let found = if depth < MAX_DEPTH { self.derive(value, depth + 1) } else { None };
+        let word = found.filter(|&word| self.book.fits(word));
+        let word = word.unwrap_or_else(|| self.book.add(Step::Unknown { value: value.0 }));
+        self.words.insert(value, word);
+        word
+    }
+
+    fn derive(&mut self, value: Value, depth: u32) -> Option<Word> {
+        let inst = self.function.inst(value);
+        let step = match inst.op {
+            _ if inst.ty == Type::B64 => return None,
+            Op::Const => Step::Constant { value: self.function.word(value)? },
+            Op::Undef => Step::Constant { value: 0 },
+            Op::UserData => Step::UserData { index: inst.imm },
+            Op::CodeAddress => Step::CodeAddress { high: inst.imm != 0 },
+            Op::Extract => return self.loaded(inst.args[0], inst.imm.into(), depth),
+            Op::ReadFirst => {
+                let word = self.follow(inst.args[0], depth);
+                return self.book.is_complete(word).then_some(word);
+            }
+            Op::Not if inst.ty == Type::Bool => {
+                let operand = self.follow(inst.args[0], depth);
+                return Some(self.book.apply_imm(Op::Xor, operand, 1));
+            }
+            Op::LaneBit => return None,
+            op if op.class() == Class::Pure => {
+                let operands = &inst.args[..op.arity()?];
+                if self.function.ty(operands[0]) == Type::B64 {
+                    return None;
+                }
+                let first = self.follow(operands[0], depth);
+                if !self.book.is_complete(first) && self.is_fork(value, inst) {
+                    return None;
+                }
+                Step::Apply {
+                    op,
+                    operands: operands.iter().map(|&operand| self.follow(operand, depth)).collect(),
+                }
+            }
+            _ => return None,
+        };
+        Some(self.book.add(step))
+    }
+
+    /// Whether a value that depends on the running shader has few enough outcomes to try each.
+    fn is_fork(&self, value: Value, inst: Inst) -> bool {
+        match inst.op {
+            // A carry follows from the index that is added to a pointer.
+            Op::Select => {
+                let sum = self.function.matches(inst.args[0], Op::ULt).map(|args| self.function.op(args[0]));
+                let arms = [1, 2].map(|arm| self.function.word(inst.args[arm]));
+                sum != Some(Op::IAdd) || arms != [Some(1), Some(0)]
+            }
+            Op::And | Op::Shr | Op::UMin | Op::SMin | Op::SMax if inst.ty == Type::B32 => {
+                self.outcomes(value).1 <= MAX_CANDIDATES as u64
+            }
+            _ => false,
+        }
+    }
+
+    /// A power of two that divides a value, and how many of its multiples the value may be.
+    pub fn outcomes(&self, value: Value) -> (u32, u64) {
+        let power = estimate::zero_bits(self.function, value).min(31);
+        (power, u64::from(estimate::maximum(self.function, self.workgroup, value) >> power) + 1)
+    }
+
+    /// Word `index` of what a pending access loads.
+    pub fn loaded(&mut self, pending: Value, index: u32, depth: u32) -> Option<Word> {
+        let access = Access::of(self.function, pending)?;
+        let is_plain_load = self.function.op(pending) == Op::PendingRead
+            && matches!(access.transfer, Transfer::Bytes(4..))
+            && !access.flat;
+        if !is_plain_load
+            || !matches!(access.space, Space::ScalarGlobal | Space::ScalarBuffer | Space::Global)
+        {
+            return None;
+        }
+        let address = Operands::of(self.function, pending).address;
+        let displacement = self.function.word(address.extra)?.wrapping_add(4 * index);
+        let [low, high, offset] =
+            [address.base[0], address.base[1], address.offset].map(|value| self.follow(value, depth));
+        let offset = self.book.apply_imm(Op::IAdd, offset, displacement);
+        let word = self.book.add(Step::Load { low, high, offset });
+        match access.space {
+            Space::ScalarBuffer => {
+                let records = self.follow(address.base[2], depth);
+                let size = descriptor::usual_size(self.book, high, records);
+                let (inside, zero) = (self.book.apply(Op::ULt, &[offset, size]), self.book.constant(0));
+                Some(self.book.apply(Op::Select, &[inside, word, zero]))
+            }
+            // What a vector load reads at a fixed address, the shader may have written.
+            Space::Global => (!self.book.is_complete(word)).then_some(word),
+            _ => Some(word),
+        }
+    }
+
+    /// A value's block, and a number that grows along the block. Inputs come first.
+    pub fn place(&mut self, value: Value) -> (Block, u32) {
+        if self.places.is_empty() {
+            self.places = vec![(Block::ENTRY, 0); self.function.value_count()];
+            for (block, data) in self.function.block_ids().zip(&self.function.blocks) {
+                for (position, value) in (1..).zip(data.phis.iter().chain(&data.insts)) {
+                    self.places[value.index()] = (block, position);
+                }
+            }
+        }
+        self.places[value.index()]
+    }
+
+    /// Makes an instruction that will follow `anchor`, and all that was added after it before.
+    pub fn add_after(&mut self, anchor: Value, op: Op, ty: Type, operands: &[Value]) -> Value {
+        let value = self.function.allocate(Inst::new(op, ty, 0, operands), self.function.offset(anchor));
+        let anchor = if self.function.op(anchor).class() == Class::Input { Value::ZERO } else { anchor };
+        self.additions.entry(anchor).or_default().push(value);
+        value
+    }
+
+    pub fn constant(&mut self, value: u32) -> Value {
+        self.function.intern_constant(Type::B32, value.into())
+    }
+
+    /// Puts the new instructions into their blocks.
+    pub fn finish(self) {
+        if self.additions.is_empty() {
+            return;
+        }
+        let after = |value: &Value| self.additions.get(value).into_iter().flatten().copied();
+        let mut leading: Vec<Value> = after(&Value::ZERO).collect();
+        for block in &mut self.function.blocks {
+            let mut insts = std::mem::take(&mut leading);
+            insts.extend(block.phis.iter().flat_map(after));
+            for value in &block.insts {
+                insts.push(*value);
+                insts.extend(after(value));
+            }
+            block.insts = insts;
+        }
+    }
+}
