@@ -54,6 +54,8 @@ codes! {
     LaneAssumed = "lane-assumed",
     /// The shader reads other lanes in a stage where the host cannot.
     UnsupportedCrossLane = "unsupported-cross-lane",
+    /// The caller ended a run of the interpreter.
+    Stopped = "stopped",
     /// A fault in shaderlift.
     Internal = "internal",
 }

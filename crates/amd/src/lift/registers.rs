@@ -26,7 +26,7 @@ impl Register {
         [Self::Exec, Self::Scc, Self::FlatScratchLow, Self::FlatScratchHigh, Self::Alive];
     const FIRST_VGPR: u32 = 128;
     const FIRST_OTHER: u32 = Self::FIRST_VGPR + 256;
-    const COUNT: u32 = Self::FIRST_OTHER + Self::OTHERS.len() as u32;
+    pub const COUNT: u32 = Self::FIRST_OTHER + Self::OTHERS.len() as u32;
 
     /// Its number among the variables, which is the `aux` of its `Op::Argument`.
     #[inline]

@@ -1,0 +1,91 @@
+//! Steps the waves that share an LDS and a barrier.
+
+use shaderlift_amd::isa::Opcode;
+use shaderlift_amd::lift::Transfer;
+use shaderlift_ir::{Code, Diagnostic};
+
+use super::pixel::Attributes;
+use super::program::Program;
+use super::surroundings::Reach;
+use super::wave::{JUNK, Status, TRANSFER};
+use super::{Gpu, Wave};
+use crate::Result;
+
+/// A wave gives way after this many instructions, so that one may wait for another in a loop.
+const TURN: usize = 1024;
+/// What making a wave costs, in steps.
+const LAUNCH_STEPS: u64 = 32;
+
+pub(super) struct Group<'a> {
+    pub waves: Vec<Wave>,
+    lds: Vec<u8>,
+    attributes: &'a Attributes,
+}
+
+impl<'a> Group<'a> {
+    /// Runs waves to their end, and gives them back.
+    pub fn run(
+        gpu: &mut Gpu,
+        program: &mut Program,
+        waves: Vec<Wave>,
+        attributes: &'a Attributes,
+    ) -> Result<Vec<Wave>> {
+        gpu.budget.spend(LAUNCH_STEPS * waves.len() as u64)?;
+        let mut group = Group { waves, lds: vec![JUNK as u8; program.lds_bytes], attributes };
+        while group.waves.iter().any(|wave| wave.status != Status::Ended) {
+            for index in 0..group.waves.len() {
+                for _ in 0..TURN {
+                    let Wave { status: Status::Running, pc, .. } = group.waves[index] else { break };
+                    group.step(gpu, program, index).map_err(|error| program.locate(error, pc))?;
+                }
+            }
+            // A barrier does not wait for waves that have ended.
+            if group.waves.iter().all(|wave| wave.status != Status::Running) {
+                let waiting = group.waves.iter_mut().filter(|wave| wave.status == Status::AtBarrier);
+                waiting.for_each(|wave| wave.status = Status::Running);
+            }
+        }
+        Ok(group.waves)
+    }
+
+    /// Runs one instruction of one wave.
+    fn step(&mut self, gpu: &mut Gpu, program: &mut Program, index: usize) -> Result<()> {
+        let wave = &mut self.waves[index];
+        let instruction = program.instruction(&gpu.memory, wave.pc)?;
+        if let Some(observer) = &mut gpu.settings.observer
+            && observer(program.machine.stage, wave, &instruction).is_break()
+        {
+            return Err(Diagnostic::error(Code::Stopped, "the run was stopped"));
+        }
+        let fragment = program.fragment(gpu, wave, &instruction)?;
+        gpu.budget.spend(fragment.steps)?;
+        let wave_size = wave.size();
+        let mut reach = Reach {
+            memory: &mut gpu.memory,
+            gds: &mut gpu.gds,
+            codecs: &mut gpu.codecs,
+            lds: &mut self.lds,
+            effects: &mut wave.effects,
+            attributes: self.attributes,
+            image: fragment.image,
+            wave_size,
+            wave_index: index,
+            scratch_bytes: program.scratch.1,
+        };
+        gpu.evaluator.run(&fragment.routine, wave_size, &mut wave.registers, &mut reach)?;
+        wave.float_mode = fragment.float_mode;
+        let [low, high] = [TRANSFER, TRANSFER + 1].map(|register| u64::from(wave.registers[register][0]));
+        match (fragment.transfer, instruction.branch_target()) {
+            (Transfer::End, _) => wave.status = Status::Ended,
+            (Transfer::Jump(_), _) => wave.pc = low | high << 32,
+            (Transfer::Branch(_), Some(target)) if low != 0 => {
+                wave.pc = wave.pc.wrapping_add_signed(target - i64::from(instruction.offset));
+            }
+            _ => wave.pc = wave.pc.wrapping_add(instruction.length.into()),
+        }
+        if instruction.opcode == Opcode::s_barrier {
+            wave.status = Status::AtBarrier;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,117 @@
+//! What an instruction reaches outside its wave's registers: memories, attributes, exports and messages.
+
+use shaderlift_amd::image::Access;
+use shaderlift_amd::isa::Target;
+use shaderlift_amd::lift::{Message, Parameter, Slot};
+use shaderlift_amd::resolve::direct;
+use shaderlift_input::GuestMemory;
+use shaderlift_ir::{Builtin, Op};
+
+use super::image::{self, Codecs};
+use super::pixel::Attributes;
+use super::wave::{Effects, Exported, JUNK};
+use super::{guest_bytes, inconsistent};
+use crate::Result;
+use crate::wave::{Lanes, MAX_LANES, Step, Surroundings, lanes_in, unknown};
+
+/// The most vertices that a lane of a legacy geometry shader may emit.
+const MAX_EMITTED: u32 = 1024;
+
+pub(super) struct Reach<'a> {
+    pub memory: &'a mut GuestMemory,
+    pub gds: &'a mut [u8],
+    pub lds: &'a mut [u8],
+    pub codecs: &'a mut Codecs,
+    pub effects: &'a mut Effects,
+    pub attributes: &'a Attributes,
+    pub image: Option<Access>,
+    pub wave_size: usize,
+    pub wave_index: usize,
+    /// For the whole wave.
+    pub scratch_bytes: u32,
+}
+
+impl Surroundings for Reach<'_> {
+    fn memory(&mut self, resource: u16, lane: usize, index: u64) -> Result<&mut [u8]> {
+        let start = usize::try_from(index.saturating_mul(4)).unwrap_or(usize::MAX);
+        Ok(match resource {
+            direct::GUEST if index == direct::OUT_OF_RANGE => &mut [],
+            direct::GUEST => guest_bytes(self.memory, index)?,
+            direct::SHARED => self.lds.get_mut(start..).unwrap_or_default(),
+            direct::GDS => self.gds.get_mut(start..).unwrap_or_default(),
+            _ if start.saturating_mul(self.wave_size) >= self.scratch_bytes as usize => &mut [],
+            _ => {
+                let (scratch, row) = (&mut self.effects.scratch, index as usize * self.wave_size);
+                if scratch.len() <= row {
+                    scratch.resize(row + self.wave_size, JUNK.to_le_bytes());
+                }
+                &mut scratch[row + lane]
+            }
+        })
+    }
+
+    fn input(&mut self, step: &Step, result: &mut [u64]) -> Result<()> {
+        match (step.op, Parameter::from_number(step.imm)) {
+            (Op::Varying, Some(parameter)) => result.fill(self.attributes.term(parameter).into()),
+            (Op::Builtin, _) if step.imm == Builtin::LocalIndex as u16 => {
+                let first = (self.wave_index * self.wave_size) as u64;
+                result.iter_mut().zip(first..).for_each(|(to, thread)| *to = thread);
+            }
+            _ => return Err(unknown(step)),
+        }
+        Ok(())
+    }
+
+    fn perform(&mut self, step: &Step, guard: u64, values: &[Lanes], results: &mut [Lanes]) -> Result<()> {
+        if step.op != Op::Output {
+            let access = self.image.ok_or_else(|| unknown(step))?;
+            let operands = |lane: usize| image::operands(step, values, lane);
+            return image::run(self.memory, self.codecs, access, guard, &operands, results);
+        }
+        let payload = &values[step.operands[1] as usize];
+        match Slot::from_number(step.imm) {
+            Slot::Export { target, component, compressed } => {
+                let exported = self.exported(target, component.into());
+                exported.lanes |= guard;
+                exported.compressed = compressed;
+                lanes_in(guard).for_each(|lane| exported.values[lane] = payload[lane] as u32);
+            }
+            Slot::Message(Message::Allocate) => self.effects.allocation = Some(payload[0] as u32),
+            Slot::Message(Message::Geometry { emit, cut, stream: 0 }) => self.emit(guard, emit, cut)?,
+            // Only the first stream is drawn.
+            Slot::Message(_) => {}
+        }
+        Ok(())
+    }
+}
+
+impl Reach<'_> {
+    fn exported(&mut self, target: Target, component: usize) -> &mut Exported {
+        let exports = &mut self.effects.exports;
+        let found =
+            exports.iter().position(|exported| (exported.target, exported.component) == (target, component));
+        let index = found.unwrap_or_else(|| {
+            exports.push(Exported { target, component, lanes: 0, compressed: false, values: [0; MAX_LANES] });
+            exports.len() - 1
+        });
+        &mut exports[index]
+    }
+
+    fn emit(&mut self, guard: u64, emits: bool, cuts: bool) -> Result<()> {
+        self.effects.strips.resize_with(self.wave_size, || vec![0]);
+        for lane in lanes_in(guard) {
+            let strips = &mut self.effects.strips[lane];
+            let open = strips.len() - 1;
+            strips[open] += u32::from(emits);
+            if strips.iter().sum::<u32>() > MAX_EMITTED {
+                return Err(inconsistent(format!(
+                    "a geometry shader emits more than {MAX_EMITTED} vertices"
+                )));
+            }
+            if cuts && strips[open] != 0 {
+                strips.push(0);
+            }
+        }
+        Ok(())
+    }
+}
