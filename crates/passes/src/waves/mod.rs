@@ -5,6 +5,7 @@
 //!                               '--unproven--> exact form (compute), or lane form and a warning
 //! ```
 
+mod atomics;
 mod bdd;
 mod exact;
 mod helpers;
@@ -20,7 +21,8 @@ mod uniformity;
 mod votes;
 
 use shaderlift_ir::{
-    Builtin, Capabilities, Class, Code, Diagnostic, Function, Op, Program, Stage, Value, rewrite, simplify,
+    Builtin, Capabilities, Class, Code, Diagnostic, Function, Interface, Op, Program, Stage, Value, rewrite,
+    simplify,
 };
 
 use crate::fences::add_fences;
@@ -55,13 +57,22 @@ pub fn lower_waves(
     let mut decisions = Decisions::default();
     let mut is_exact = is_compute && wanted == Form::Exact;
     if !is_exact && find(function, |op| op.class() == Class::CrossLane).is_some() {
-        let mut lone = Lone::new(function);
-        if let Err(unproven) = proof::prove(&mut lone, interface, stage) {
+        let mut outcome;
+        (outcome, decisions) = analyze(function, interface, stage);
+        if outcome.is_err()
+            && let Some(mut recovered) = atomics::recover_atomics(function, interface)
+        {
+            rewrite(&mut recovered, |_, _| None);
+            simplify(&mut recovered)?;
+            if let (Ok(()), better) = analyze(&recovered, interface, stage) {
+                (*function, outcome, decisions) = (recovered, Ok(()), better);
+            }
+        }
+        if let Err(unproven) = outcome {
             is_exact = is_compute && wanted == Form::Auto;
             diagnostics
                 .push(if is_exact { emulation_note() } else { lone_lane_warning() }.at(unproven.offset));
         }
-        decisions = Decisions::new(&mut lone);
     }
     if is_exact {
         exact::to_exact_form(program, capabilities.native_subgroups);
@@ -86,6 +97,15 @@ pub fn lower_waves(
         }
         None => Ok(Form::Lane),
     }
+}
+
+fn analyze(
+    function: &Function,
+    interface: &Interface,
+    stage: Stage,
+) -> (Result<(), proof::Unproven>, Decisions) {
+    let mut lone = Lone::new(function);
+    (proof::prove(&mut lone, interface, stage), Decisions::new(&mut lone))
 }
 
 fn find(function: &Function, wanted: impl Fn(Op) -> bool) -> Option<Value> {

@@ -23,6 +23,7 @@ pub(super) fn drop_uniform_votes(function: &mut Function, interface: &Interface)
                 uniformity.is_uniform(b.function, x).then_some(x)
             }
             Op::Ballot if uniformity.is_uniform(b.function, x) => Some(b.select(x, Value::ONES, Value::ZERO)),
+            Op::IEq if inst.args[1] == Value::ZERO => split_wide_comparison(b, x),
             _ => None,
         }
     });
@@ -48,4 +49,12 @@ fn factor(b: &mut Builder, uniformity: &Uniformity, x: Value, depth: usize) -> O
         }
         _ => None,
     }
+}
+
+/// `(a ^ b | c ^ d) == 0` as two comparisons, in which a waterfall's test can be seen.
+fn split_wide_comparison(b: &mut Builder, differences: Value) -> Option<Value> {
+    let [low, high, _] = b.function.matches(differences, Op::Or)?;
+    let halves = [b.function.matches(low, Op::Xor)?, b.function.matches(high, Op::Xor)?];
+    let [low, high] = halves.map(|[x, y, _]| b.ieq(x, y));
+    Some(b.and(low, high))
 }
