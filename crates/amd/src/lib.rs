@@ -1,7 +1,19 @@
-//! The AMD RDNA front end of shaderlift.
+//! The AMD RDNA front end of shaderlift: from a dump or a capture to programs in wave form.
+//!
+//! [`analyze`] decodes each shader and decides its facts. [`translate()`] lifts it, gives its inputs
+//! and exports their meaning, and binds its resources.
 
+mod abi;
+mod analysis;
+pub mod flow;
+pub mod format;
 pub mod image;
+mod infer;
 pub mod isa;
 pub mod lift;
-pub mod format;
-pub mod flow;
+pub mod resolve;
+mod translate;
+
+pub use abi::{DrawState, draw_state};
+pub use analysis::{Analysis, Line, analyze};
+pub use translate::{AfterPhase, Module, translate};

@@ -2,7 +2,7 @@
 
 use shaderlift_ir::{Code, Diagnostic, Fence, Op, Value};
 
-use super::{FloatMode, Lifter, Message, PRIVATE_APERTURE, Register, Rounding, SHARED_APERTURE, Slot};
+use super::{FloatMode, Lifter, Message, PRIVATE_APERTURE, Register, SHARED_APERTURE, Slot};
 use crate::isa::{EXEC_HI, EXEC_LO, Encoding, Instruction, Opcode, Operand, Salu, Type};
 
 /// Where a wave goes after an instruction.
@@ -229,8 +229,7 @@ fn set_mode(l: &mut Lifter, mask: u32, bits: u32) {
     let old = l.machine.float_mode;
     let new = FloatMode(((u32::from(old.0) & !mask | bits & mask) & FloatMode::BITS) as u16);
     l.machine.float_mode = new;
-    let roundings = |mode: FloatMode| [mode.rounding32(), mode.rounding16_64()];
-    if roundings(new) != roundings(old) && roundings(new) != [Rounding::NearestEven; 2] {
-        l.report(FloatMode::rounding_warning());
+    if let Some(warning) = old.rounding_warning(new) {
+        l.report(warning);
     }
 }

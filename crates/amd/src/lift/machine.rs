@@ -55,9 +55,17 @@ impl FloatMode {
     /// The bits that a mode has.
     pub const BITS: u32 = 0x3ff;
 
-    pub(crate) fn rounding_warning() -> Diagnostic {
-        Diagnostic::warning(Code::Approximated, "the shader sets a rounding mode, but hosts round to nearest")
+    /// Warns if going to `new` brings in a way of rounding that is not translated.
+    pub(crate) fn rounding_warning(self, new: Self) -> Option<Diagnostic> {
+        let is_exact = new.rounding32() == Rounding::NearestEven
+            && matches!(new.rounding16_64(), Rounding::NearestEven | Rounding::TowardZero);
+        (!is_exact && (self.0 ^ new.0) & 15 != 0).then(|| {
+            Diagnostic::warning(
+                Code::Approximated,
+                "the shader has a rounding mode, but hosts round to nearest",
+            )
             .help("expect results to differ in their last bit")
+        })
     }
 
     /// From a `PGM_RSRC1` register.

@@ -23,7 +23,7 @@ pub use interpolate::{Channel, Parameter, Term};
 pub use machine::{FloatMode, Machine, PRIVATE_APERTURE, Rounding, SHARED_APERTURE};
 pub use registers::Register;
 pub use single::{Step, lift_step};
-pub(crate) use whole::{WaveShader, lift_shader};
+pub(crate) use whole::{Start, WaveShader, lift_shader};
 
 /// An instruction is lifted, or refused. [`Lifter::lift`] adds the offset.
 pub(crate) type Lifted = Result<(), Diagnostic>;

@@ -262,13 +262,6 @@ impl Lifter<'_> {
         self.b.lane_bit(low, high)
     }
 
-    /// Writes the mask of the active lanes in which `bit` holds. `dst` may be EXEC.
-    pub fn write_mask(&mut self, dst: Operand, bit: Value) {
-        let exec = self.exec();
-        let bit = self.b.and(exec, bit);
-        self.write_ballot(dst, bit);
-    }
-
     /// Writes the mask of all the lanes in which `bit` holds, active or not.
     pub fn write_ballot(&mut self, dst: Operand, bit: Value) {
         if dst == Operand::EXEC {

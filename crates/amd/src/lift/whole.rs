@@ -16,13 +16,20 @@ pub struct WaveShader {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// EXEC starts as `Builtin::Live` if some lanes only `pad` a workgroup, and otherwise as all ones.
-pub(crate) fn lift_shader(flow: &Flow, machine: Machine, pad: bool) -> WaveShader {
+/// What EXEC starts as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    AllLanes,
+    /// `Builtin::Live`.
+    LiveLanes,
+}
+
+pub(crate) fn lift_shader(flow: &Flow, machine: Machine, start: Start) -> WaveShader {
     let mut function = Function::new(machine.wave_size);
     let blocks: Vec<Block> = flow.blocks().iter().map(|_| function.add_block()).collect();
     let exit = function.add_block();
     let mut l = Lifter::new(&mut function, machine);
-    let exec = if pad { l.b.builtin(Builtin::Live) } else { Value::TRUE };
+    let exec = if start == Start::LiveLanes { l.b.builtin(Builtin::Live) } else { Value::TRUE };
     l.set_exec(exec);
     l.set(Register::Alive, Value::TRUE);
     l.b.terminate(Terminator::Jump(blocks[0]));

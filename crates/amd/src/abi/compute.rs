@@ -1,0 +1,131 @@
+//! What a compute wave starts with.
+
+use shaderlift_input::{FactValue, Facts, Finding};
+use shaderlift_ir::{Builder, Builtin, Code, Diagnostic, Function, Interface, Op, Program, Stage, Value};
+
+use super::registers::Registers;
+use super::{Surface, bind, decide_user_sgprs, fact_names};
+use crate::lift::{Register, Slot};
+
+/// The most threads in a workgroup.
+pub(crate) const MAX_THREADS: u32 = 1024;
+pub(crate) const WORKGROUP_SIZE: &str = "workgroup-size";
+
+fact_names! {
+    /// What the SGPRs after user data may hold, in the hardware's order.
+    SystemSgpr {
+        GroupX = "group-x",
+        GroupY = "group-y",
+        GroupZ = "group-z",
+        /// The number of waves in the group, and this wave's index.
+        WaveInfo = "wave-info",
+        ScratchOffset = "scratch-offset",
+    }
+}
+
+pub(crate) struct Findings {
+    pub workgroup_size: Finding<[u32; 3]>,
+    pub user_sgprs: Finding<u32>,
+    pub system_sgprs: Finding<Vec<SystemSgpr>>,
+}
+
+impl Findings {
+    pub fn from_registers(registers: Registers) -> Self {
+        let (state, rsrc2) = (registers.state, registers.rsrc(2));
+        let size = ["X", "Y", "Z"].map(|axis| state.bits(&format!("COMPUTE_NUM_THREAD_{axis}"), 15, 0));
+        let enabled = SystemSgpr::ALL.iter().zip([7, 8, 9, 10, 0]).filter(|&(_, bit)| state.bit(&rsrc2, bit));
+        Findings {
+            workgroup_size: Finding::given(size, "COMPUTE_NUM_THREAD"),
+            user_sgprs: Finding::given(registers.user_sgprs(), &rsrc2),
+            system_sgprs: Finding::given(enabled.map(|(&sgpr, _)| sgpr).collect(), &rsrc2),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Compute {
+    workgroup_size: [u32; 3],
+    user_sgprs: u8,
+    system_sgprs: Vec<SystemSgpr>,
+}
+
+impl Compute {
+    pub fn decide(facts: &mut Facts, found: Findings) -> Result<Self, Diagnostic> {
+        let workgroup_size = facts.decide(WORKGROUP_SIZE, found.workgroup_size)?;
+        let threads = workgroup_size.iter().fold(1, |product: u32, &size| product.saturating_mul(size));
+        if !(1..=MAX_THREADS).contains(&threads) {
+            let wanted = format!("from 1 to {MAX_THREADS} threads in all");
+            return Err(Facts::invalid(WORKGROUP_SIZE, &workgroup_size.show(), &wanted));
+        }
+        let user_sgprs = decide_user_sgprs(facts, found.user_sgprs)?;
+        let system_sgprs = facts.decide("system-sgprs", found.system_sgprs)?;
+        Ok(Compute { workgroup_size, user_sgprs, system_sgprs })
+    }
+
+    fn threads(&self) -> u32 {
+        self.workgroup_size.iter().product()
+    }
+
+    /// Whether the last wave has lanes without a thread.
+    pub fn is_padded(&self, wave_size: u32) -> bool {
+        !self.threads().is_multiple_of(wave_size)
+    }
+
+    pub fn program(&self, mut function: Function) -> Result<Program, Diagnostic> {
+        let mut surface = ComputeSurface { compute: self, export: None };
+        bind(&mut function, &mut surface)?;
+        if let Some(offset) = surface.export {
+            return Err(Diagnostic::error(Code::UnsupportedInstruction, "a compute shader cannot export")
+                .at(offset)
+                .help("check the stage"));
+        }
+        let interface = Interface { workgroup_size: self.workgroup_size, ..Interface::default() };
+        Ok(Program { stage: Stage::Compute, function, interface })
+    }
+
+    /// The count of waves in 5:0, this wave's index in 11:6 and 24:20, and in 31 whether it is first.
+    fn wave_info(&self, b: &mut Builder) -> Value {
+        let wave_size = b.function.wave_size;
+        let waves = self.threads().div_ceil(wave_size);
+        let thread = if waves == 1 { Value::ZERO } else { b.builtin(Builtin::LocalIndex) };
+        let index = b.shr_imm(thread, wave_size.ilog2());
+        let index = b.and_imm(index, waves.next_power_of_two() - 1);
+        let (is_first, top_bit) = (b.ieq(index, Value::ZERO), b.u32(1 << 31));
+        let fields = [b.shl_imm(index, 6), b.shl_imm(index, 20), b.select(is_first, top_bit, Value::ZERO)];
+        let count = b.u32(waves);
+        fields.into_iter().fold(count, |word, field| b.or(word, field))
+    }
+}
+
+struct ComputeSurface<'a> {
+    compute: &'a Compute,
+    /// The offset of the first export, which is a fault.
+    export: Option<u32>,
+}
+
+impl Surface for ComputeSurface<'_> {
+    fn entry(&mut self, b: &mut Builder, register: Register, _: Value) -> Option<Value> {
+        let compute = self.compute;
+        Some(match register {
+            Register::Sgpr(number) if number < compute.user_sgprs => b.input(Op::UserData, number.into()),
+            Register::Sgpr(number) => {
+                match compute.system_sgprs.get(usize::from(number - compute.user_sgprs))? {
+                    SystemSgpr::GroupX => b.builtin(Builtin::GroupX),
+                    SystemSgpr::GroupY => b.builtin(Builtin::GroupY),
+                    SystemSgpr::GroupZ => b.builtin(Builtin::GroupZ),
+                    SystemSgpr::WaveInfo => compute.wave_info(b),
+                    SystemSgpr::ScratchOffset => Value::ZERO,
+                }
+            }
+            Register::Vgpr(axis @ 0..3) if compute.workgroup_size[usize::from(axis)] == 1 => Value::ZERO,
+            Register::Vgpr(axis @ 0..3) => {
+                b.builtin([Builtin::LocalX, Builtin::LocalY, Builtin::LocalZ][usize::from(axis)])
+            }
+            _ => return None,
+        })
+    }
+
+    fn export(&mut self, b: &mut Builder, _: Slot, _: Value, _: Value) {
+        self.export.get_or_insert(b.offset);
+    }
+}

@@ -1,0 +1,231 @@
+//! What a vertex wave starts with, and where positions and parameters go.
+//!
+//! An NGG shader is given a group of one full wave. EXEC then folds to true, and what is left once
+//! the allocation and the primitive's export are dropped is the work of one vertex in each lane.
+
+use shaderlift_input::{Facts, Finding, State};
+use shaderlift_ir::{
+    Builder, Builtin, Code, Diagnostic, Function, Interface, Interpolation, Op, Output, Program, Sampling,
+    Stage, Value, Varying,
+};
+
+use super::registers::{FIRST_MERGED_USER_SGPR, Registers};
+use super::{Link, MAX_USER_SGPRS, Outputs, Surface, bind, decide_user_sgprs, fact_names};
+use crate::isa::Target;
+use crate::lift::{Message, Register, Slot};
+
+fact_names! {
+    /// What the position exports after the first may hold, in the hardware's order.
+    PositionPart {
+        /// These three share one vector.
+        PointSize = "point-size",
+        Layer = "layer",
+        Viewport = "viewport",
+        /// Each takes the next component of the vectors that follow.
+        Clip = "clip",
+        Cull = "cull",
+        Unused = "unused",
+    }
+}
+
+impl PositionPart {
+    fn is_distance(self) -> bool {
+        self >= Self::Clip
+    }
+
+    /// From `PA_CL_VS_OUT_CNTL`.
+    pub fn from_register(state: &State) -> Vec<Self> {
+        let bit = |number: u32| state.bit("PA_CL_VS_OUT_CNTL", number);
+        let mut parts = Vec::new();
+        if bit(21) {
+            let flagged = [(Self::PointSize, 16), (Self::Layer, 18), (Self::Viewport, 19)];
+            parts.extend(flagged.into_iter().filter(|&(_, flag)| bit(flag)).map(|(part, _)| part));
+            // The vector takes its place even if nothing is read from it.
+            parts.extend(parts.is_empty().then_some(Self::PointSize));
+        }
+        let distance = |index: u32| match (bit(index), bit(8 + index)) {
+            (true, _) => Self::Clip,
+            (_, true) => Self::Cull,
+            _ => Self::Unused,
+        };
+        parts.extend((0..8).filter(|index| bit(22 + index / 4)).map(distance));
+        parts
+    }
+}
+
+pub(crate) struct Findings {
+    pub ngg: Finding<bool>,
+    pub user_sgprs: Finding<u32>,
+    pub position_parts: Finding<Vec<PositionPart>>,
+    /// Only without a capture, which would have the pixel shader.
+    pub flat_parameters: Option<Finding<Vec<u32>>>,
+}
+
+impl Findings {
+    pub fn from_registers(registers: Registers) -> Self {
+        Findings {
+            ngg: Finding::given(registers.is_merged(), registers.rsrc(1)),
+            user_sgprs: Finding::given(registers.user_sgprs(), registers.rsrc(2)),
+            position_parts: Finding::given(PositionPart::from_register(registers.state), "PA_CL_VS_OUT_CNTL"),
+            flat_parameters: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Vertex {
+    pub ngg: bool,
+    user_sgprs: u8,
+    position_parts: Vec<PositionPart>,
+    flat_parameters: Vec<u32>,
+}
+
+impl Vertex {
+    pub fn decide(facts: &mut Facts, found: Findings) -> Result<Self, Diagnostic> {
+        let flat_parameters = found.flat_parameters.map(|found| facts.decide("flat-parameters", found));
+        Ok(Vertex {
+            flat_parameters: flat_parameters.transpose()?.unwrap_or_default(),
+            ngg: facts.decide("ngg", found.ngg)?,
+            user_sgprs: decide_user_sgprs(facts, found.user_sgprs)?,
+            position_parts: facts.decide("position-exports", found.position_parts)?,
+        })
+    }
+
+    /// With no `links`, parameter n goes to location n.
+    pub fn program(&self, mut function: Function, links: Option<&[Link]>) -> Result<Program, Diagnostic> {
+        let exports = VertexExports::new(&self.position_parts, links, &self.flat_parameters);
+        let mut surface = VertexSurface { vertex: self, exports, stray: None };
+        bind(&mut function, &mut surface)?;
+        if let Some(offset) = surface.stray {
+            return Err(Diagnostic::error(Code::UnsupportedInstruction, "a vertex shader cannot do this")
+                .at(offset)
+                .help("check the stage"));
+        }
+        let interface = Interface { outputs: surface.exports.outputs.list, ..Interface::default() };
+        Ok(Program { stage: Stage::Vertex, function, interface })
+    }
+}
+
+/// Turns position and parameter exports into the outputs of a host vertex shader.
+pub(crate) struct VertexExports<'a> {
+    pub outputs: Outputs,
+    position_parts: &'a [PositionPart],
+    links: Option<&'a [Link]>,
+    flat_parameters: &'a [u32],
+}
+
+impl<'a> VertexExports<'a> {
+    pub fn new(
+        position_parts: &'a [PositionPart],
+        links: Option<&'a [Link]>,
+        flat_parameters: &'a [u32],
+    ) -> Self {
+        let mut outputs = Outputs::default();
+        for component in 0..4 {
+            outputs.declare(Output::Position { component });
+        }
+        for link in links.unwrap_or_default() {
+            outputs.declare(Output::Varying(link.varying));
+        }
+        VertexExports { outputs, position_parts, links, flat_parameters }
+    }
+
+    /// Writes one component of `pos0` to `pos4`.
+    pub fn position(&mut self, b: &mut Builder, vector: u8, component: u8, guard: Value, value: Value) {
+        let parts = self.position_parts;
+        let has_misc = parts.iter().any(|part| !part.is_distance());
+        if vector == 0 {
+            self.outputs.write(b, Output::Position { component }, guard, value);
+        } else if vector == 1 && has_misc {
+            for part in parts {
+                let (output, value) = match (part, component) {
+                    (PositionPart::PointSize, 0) => (Output::PointSize, value),
+                    (PositionPart::Layer, 2) => (Output::Layer, b.field(value, 0, 11)),
+                    (PositionPart::Viewport, 2) => (Output::ViewportIndex, b.field(value, 16, 4)),
+                    _ => continue,
+                };
+                self.outputs.write(b, output, guard, value);
+            }
+        } else {
+            let position = usize::from(4 * (vector - 1 - u8::from(has_misc)) + component);
+            let distances = || parts.iter().filter(|part| part.is_distance());
+            let part = distances().nth(position);
+            let index = distances().take(position).filter(|&earlier| Some(earlier) == part).count() as u8;
+            match part {
+                Some(PositionPart::Clip) => {
+                    self.outputs.write(b, Output::ClipDistance { index }, guard, value)
+                }
+                Some(PositionPart::Cull) => {
+                    self.outputs.write(b, Output::CullDistance { index }, guard, value)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Writes one component of a parameter, to each varying that the pixel shader reads it through.
+    pub fn parameter(&mut self, b: &mut Builder, parameter: u8, component: u8, guard: Value, value: Value) {
+        let Some(links) = self.links else {
+            let is_flat = self.flat_parameters.contains(&parameter.into());
+            let interpolation = if is_flat { Interpolation::Flat } else { Interpolation::Perspective };
+            let varying =
+                Varying { location: parameter, component, interpolation, sampling: Sampling::Center };
+            return self.outputs.write(b, Output::Varying(varying), guard, value);
+        };
+        for link in
+            links.iter().filter(|link| link.parameter == parameter && link.varying.component == component)
+        {
+            let passed = link.half.map_or(value, |half| {
+                let bits = b.field(value, 16 * u32::from(half), 16);
+                b.half_to_f(bits)
+            });
+            self.outputs.write(b, Output::Varying(link.varying), guard, passed);
+        }
+    }
+}
+
+struct VertexSurface<'a> {
+    vertex: &'a Vertex,
+    exports: VertexExports<'a>,
+    /// The offset of the first export or message that belongs to another stage.
+    stray: Option<u32>,
+}
+
+impl Surface for VertexSurface<'_> {
+    fn entry(&mut self, b: &mut Builder, register: Register, _: Value) -> Option<Value> {
+        let Vertex { ngg, user_sgprs, .. } = *self.vertex;
+        let first_user = if ngg { FIRST_MERGED_USER_SGPR } else { 0 };
+        let lanes = b.function.wave_size;
+        Some(match (ngg, register) {
+            (_, Register::Sgpr(number)) if (first_user..first_user + user_sgprs).contains(&number) => {
+                b.input(Op::UserData, (number - first_user).into())
+            }
+            (true, Register::Sgpr(half @ 0..2)) => {
+                b.input(Op::UserData, MAX_USER_SGPRS as u16 + u16::from(half))
+            }
+            // The group's vertices and primitives; then the wave's, and the count of waves.
+            (true, Register::Sgpr(2)) => b.u32(lanes << 12 | lanes << 22),
+            (true, Register::Sgpr(3)) => b.u32(lanes | lanes << 8 | 1 << 28),
+            // The scratch offset.
+            (true, Register::Sgpr(5)) => Value::ZERO,
+            (false, Register::Sgpr(number)) if number == user_sgprs => Value::ZERO,
+            (true, Register::Vgpr(5)) | (false, Register::Vgpr(0)) => b.builtin(Builtin::VertexIndex),
+            (true, Register::Vgpr(8)) | (false, Register::Vgpr(3)) => b.builtin(Builtin::InstanceIndex),
+            _ => return None,
+        })
+    }
+
+    fn export(&mut self, b: &mut Builder, slot: Slot, guard: Value, value: Value) {
+        match slot {
+            Slot::Export { target: Target::Pos(vector), component, compressed: false } => {
+                self.exports.position(b, vector, component, guard, value);
+            }
+            Slot::Export { target: Target::Param(parameter), component, compressed: false } => {
+                self.exports.parameter(b, parameter, component, guard, value);
+            }
+            Slot::Export { target: Target::Prim, .. } | Slot::Message(Message::Allocate)
+                if self.vertex.ngg => {}
+            _ => self.stray = self.stray.or(Some(b.offset)),
+        }
+    }
+}

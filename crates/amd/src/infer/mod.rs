@@ -1,0 +1,110 @@
+//! Works out from a bare dump's code what its pipeline registers would have said.
+//!
+//! The evidence is how registers are used, and the order in which the hardware fills them.
+
+pub(crate) mod compute;
+mod live_in;
+pub(crate) mod pixel;
+pub(crate) mod vertex;
+mod wave;
+
+use shaderlift_input::Finding;
+use shaderlift_ir::Stage;
+
+use crate::flow::Flow;
+use crate::isa::{Chip, Export, Fields, Instruction, Opcode, Operand, Swizzle, Target, Valu};
+use crate::lift::Message;
+pub(crate) use wave::wave_size;
+
+/// Names an instruction as evidence.
+fn cite(instruction: &Instruction) -> String {
+    format!("{} at {:#x}", instruction.opcode.name(), instruction.offset)
+}
+
+pub(crate) fn exports(flow: &Flow) -> impl Iterator<Item = (&Instruction, Export)> {
+    flow.instructions().filter_map(|instruction| match instruction.fields {
+        Fields::Export(export) => Some((instruction, export)),
+        _ => None,
+    })
+}
+
+fn message(instruction: &Instruction) -> Option<Message> {
+    match (instruction.opcode, instruction.fields) {
+        (Opcode::s_sendmsg, Fields::Salu(salu)) => Message::from_immediate(salu.imm),
+        _ => None,
+    }
+}
+
+pub(crate) fn stage(flow: &Flow) -> Finding<Stage> {
+    let evidence = |instruction: &Instruction| match instruction.fields {
+        Fields::Interp(_) => Some(Stage::Fragment),
+        Fields::Export(Export { target: Target::Mrt(_) | Target::MrtZ | Target::Null, .. }) => {
+            Some(Stage::Fragment)
+        }
+        Fields::Export(_) => Some(Stage::Vertex),
+        _ => message(instruction).filter(|&sent| sent != Message::Allocate).map(|_| Stage::Geometry),
+    };
+    match flow.instructions().find_map(|instruction| Some((evidence(instruction)?, instruction))) {
+        Some((stage, instruction)) => Finding::inferred(stage, cite(instruction)),
+        None => Finding::inferred(Stage::Compute, "nothing is exported"),
+    }
+}
+
+/// The chips' opcodes mostly agree, so only one that a chip lacks tells them apart.
+pub(crate) fn chip(flow: &Flow, has_ps5_trailer: bool) -> Finding<Chip> {
+    let lacking =
+        |chip: Chip| flow.instructions().find(|instruction| instruction.info().number(chip).is_none());
+    match lacking(Chip::Gfx1013) {
+        _ if has_ps5_trailer => Finding::inferred(Chip::Gfx1013, "the trailer of the PS5's compiler"),
+        Some(instruction) => Finding::inferred(Chip::Gfx1030, cite(instruction)),
+        None => Finding::assumed(Chip::Gfx1013, "the PS5 has every instruction"),
+    }
+}
+
+/// Nothing but a shared VGPR can be written by one half of a wave64 and permuted by the other.
+pub(crate) fn first_shared_vgpr(flow: &Flow) -> Option<Finding<u32>> {
+    let mut written_by_a_half = [false; 256];
+    let found = flow.instructions().find_map(|instruction| match instruction.fields {
+        Fields::Valu(valu) => {
+            if let Operand::Vgpr(dst) = valu.dst {
+                let is_half =
+                    matches!(valu.swizzle, Swizzle::Dpp16(dpp) if matches!(dpp.row_mask, 0x3 | 0xc));
+                written_by_a_half[usize::from(dst)] = is_half;
+            }
+            None
+        }
+        Fields::Ds(ds) if instruction.opcode == Opcode::ds_bpermute_b32 && ds.dst == ds.data[0] => {
+            match ds.dst {
+                Operand::Vgpr(dst) if written_by_a_half[usize::from(dst)] => Some((dst, instruction)),
+                _ => None,
+            }
+        }
+        _ => None,
+    });
+    // VGPRs are allocated four at a time.
+    found.map(|(vgpr, instruction)| Finding::inferred(u32::from(vgpr & !3), cite(instruction)))
+}
+
+/// The first instruction that reads other lanes, apart from the reloading of spilled SGPRs.
+pub(crate) fn cross_lane_work(flow: &Flow) -> Option<&Instruction> {
+    use Opcode::*;
+    let mut holds_spills = [false; 256];
+    for instruction in flow.instructions().filter(|instruction| instruction.opcode == v_writelane_b32) {
+        if let Fields::Valu(Valu { dst: Operand::Vgpr(dst), .. }) = instruction.fields {
+            holds_spills[usize::from(dst)] = true;
+        }
+    }
+    flow.instructions().find(|instruction| match (instruction.opcode, &instruction.fields) {
+        (v_readlane_b32, Fields::Valu(Valu { src: [Operand::Vgpr(source), lane, _], .. })) => {
+            !holds_spills[usize::from(*source)] || matches!(lane, Operand::Sgpr(_))
+        }
+        (v_permlane16_b32 | v_permlanex16_b32 | ds_swizzle_b32 | ds_permute_b32 | ds_bpermute_b32, _) => true,
+        (_, Fields::Valu(valu)) => matches!(valu.swizzle, Swizzle::Dpp16(_) | Swizzle::Dpp8(_)),
+        _ => false,
+    })
+}
+
+/// The first instruction that uses the workgroup's LDS.
+pub(crate) fn lds_access(flow: &Flow) -> Option<&Instruction> {
+    flow.instructions().find(|instruction| matches!(instruction.fields, Fields::Ds(ds) if !ds.gds))
+}

@@ -1,0 +1,213 @@
+//! Infers what a pixel shader's first VGPRs hold, its user data, and how its colours are encoded.
+//!
+//! The hardware fills VGPRs with a subset of its inputs in a fixed order. Of all subsets, the one
+//! that fits the registers' uses best is taken, and common inputs are preferred to rare ones.
+
+use shaderlift_input::Finding;
+use shaderlift_ir::{Function, Op, Value};
+
+use super::live_in::{Roles, argument, user_sgprs};
+use crate::abi::PixelInput;
+use crate::abi::pixel::{ColorFormat, Findings};
+use crate::flow::Flow;
+use crate::isa::{Export, Fields, Opcode, Operand, Target};
+use crate::lift::{Parameter, Register, Term};
+
+/// How many VGPRs all inputs together take.
+const INPUT_VGPRS: usize = 24;
+/// How many selects and phis a barycentric is followed through.
+const MAX_COPIES: usize = 32;
+/// The cost of an input that nothing reads, and of a use that no input explains.
+const UNUSED: u32 = 4;
+const MISFIT: u32 = 100;
+
+/// How a register is used. Where it has several uses, the last of this list counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Use {
+    None,
+    FloatSign,
+    IntegerZero,
+    Float,
+    Reciprocal,
+    Integer,
+    SampleField,
+    Halves,
+    I,
+    J,
+}
+
+pub(crate) fn findings(flow: &Flow, function: &Function) -> Findings {
+    let roles = Roles::new(flow);
+    let uses = uses(function);
+    let inputs = best_inputs(&uses);
+    let is_face = |&vgpr: &u8| matches!(PixelInput::in_vgpr(&inputs, vgpr), Some((PixelInput::FrontFace, _)));
+    let integer_face =
+        (0..INPUT_VGPRS as u8).find(is_face).is_some_and(|vgpr| uses[usize::from(vgpr)] == Use::IntegerZero);
+    let user_sgprs = match roles.primitive_mask {
+        Some(sgpr) => Finding::inferred(sgpr.into(), format!("s{sgpr} goes to M0 for interpolation")),
+        None => Finding::inferred(user_sgprs(function, &roles, 0), "the highest SGPR that is read"),
+    };
+    let inputs = match uses[2..].iter().all(|&used| used == Use::None) {
+        true => Finding::inferred(inputs, "no other VGPR is an input, and a lone pair is the usual one"),
+        false => Finding::assumed(inputs, "the best fit to how the first VGPRs are used"),
+    };
+    Findings {
+        user_sgprs,
+        inputs,
+        integer_face: Finding::inferred(integer_face, "how it is compared"),
+        color_formats: color_formats(flow),
+        early_tests: Finding::assumed(false, "the usual order"),
+    }
+}
+
+fn uses(function: &Function) -> [Use; INPUT_VGPRS] {
+    let mut uses = [Use::None; INPUT_VGPRS];
+    let mut note = |value: Value, used: Use| {
+        if let Some(Register::Vgpr(number)) = argument(function, value)
+            && let Some(strongest) = uses.get_mut(usize::from(number))
+        {
+            *strongest = used.max(*strongest);
+        }
+    };
+    let mut copies = Vec::with_capacity(MAX_COPIES);
+    for user in function.instructions() {
+        let operands = function.operands(user);
+        let slope = function.matches(user, Op::FFma).map(|[slope, ..]| function.inst(slope));
+        let term =
+            slope.filter(|slope| slope.op == Op::Varying).and_then(|slope| Parameter::from_number(slope.imm));
+        let Some(Parameter { term: term @ (Term::P10 | Term::P20), .. }) = term else {
+            for (index, &operand) in
+                operands.iter().enumerate().filter(|&(_, &operand)| function.op(operand) == Op::Argument)
+            {
+                note(operand, use_of(function, user, index));
+            }
+            continue;
+        };
+        copies.clear();
+        copies.push(operands[1]);
+        for _ in 0..MAX_COPIES {
+            let Some(copy) = copies.pop() else { break };
+            match function.op(copy) {
+                Op::Select => copies.extend(&function.operands(copy)[1..]),
+                Op::Phi => copies.extend(function.operands(copy).iter().take(MAX_COPIES).rev()),
+                _ => note(copy, if term == Term::P10 { Use::I } else { Use::J }),
+            }
+        }
+    }
+    uses
+}
+
+/// What an instruction does with its operand `index`.
+fn use_of(function: &Function, user: Value, index: usize) -> Use {
+    use Op::*;
+    let other = function.operands(user).get(index ^ 1).and_then(|&other| function.word(other));
+    match (function.op(user), other) {
+        // These two only keep a register's old lanes or its old half.
+        (Select, _) if index == 2 => Use::None,
+        (And, Some(0xffff_0000)) => Use::None,
+        (And, Some(0xffff)) | (Shr | Sar | Shl, Some(16)) => Use::Halves,
+        (Shr, Some(8)) | (And, Some(0xf00)) => Use::SampleField,
+        (FLt | FLe, Some(0)) | (SLt, Some(0 | u32::MAX)) => Use::FloatSign,
+        (IEq | ULt, Some(0)) => Use::IntegerZero,
+        (FDiv, _) if index == 1 => Use::Reciprocal,
+        (
+            And | Or | Xor | Not | IAdd | ISub | IMul | Shl | Shr | Sar | IEq | ULt | BitCount | FindLsb
+            | UToF,
+            _,
+        ) => Use::Integer,
+        _ => Use::Float,
+    }
+}
+
+/// The cost of `input` in VGPRs with these uses, where `previous` is the input before it.
+fn cost(input: PixelInput, previous: Option<PixelInput>, uses: &[Use]) -> u32 {
+    use PixelInput::*;
+    let rarity = match input {
+        PerspectiveCenter | FrontFace | PackedPosition | Ancillary => 0,
+        Y if previous == Some(X) => 0,
+        W if uses == [Use::Reciprocal] => 0,
+        LinearCenter | Z | Coverage => 2,
+        PerspectiveCentroid | X | Y => 3,
+        PerspectiveSample | LinearCentroid | W => 4,
+        LinearSample => 5,
+        PullModel | LineStipple => 9,
+    };
+    rarity
+        + match (input, uses) {
+            _ if uses.iter().all(|&used| used == Use::None) => UNUSED,
+            (_, [Use::I, Use::J]) => 0,
+            // The sample point is moved before they are used.
+            (_, [Use::Float, Use::Float]) => 2 * UNUSED,
+            (X | Y | Z | W, [Use::Float | Use::Reciprocal]) => 0,
+            (X | Y | Z | W, [Use::FloatSign | Use::Integer]) | (FrontFace, [Use::Float]) => 2 * UNUSED,
+            (FrontFace, [Use::FloatSign | Use::IntegerZero]) => 0,
+            (Ancillary, [Use::SampleField]) | (Coverage, [Use::Integer | Use::IntegerZero]) => 0,
+            (PackedPosition, [Use::Halves]) => 0,
+            (Ancillary | PackedPosition, [Use::Halves | Use::Integer | Use::SampleField]) => UNUSED,
+            _ => MISFIT * uses.len() as u32,
+        }
+}
+
+fn best_inputs(uses: &[Use; INPUT_VGPRS]) -> Vec<PixelInput> {
+    // For each input and number of VGPRs, the cheapest set that ends with that input and fills them.
+    let mut best: Vec<[Option<(u32, u16)>; INPUT_VGPRS + 1]> = Vec::new();
+    for &input in PixelInput::ALL {
+        let mut row = [None; INPUT_VGPRS + 1];
+        let earlier = best
+            .iter()
+            .flat_map(|row| row.iter().enumerate().filter_map(|(filled, &entry)| Some((filled, entry?))));
+        // The hardware hangs unless some barycentrics are enabled.
+        for (filled, (so_far, set)) in earlier.chain(input.qualifiers().map(|_| (0, (0, 0)))) {
+            let previous = set.checked_ilog2().map(|last| PixelInput::ALL[last as usize]);
+            let end = filled + input.width();
+            let candidate = (so_far + cost(input, previous, &uses[filled..end]), set | 1 << input as u16);
+            row[end] = row[end].into_iter().chain([candidate]).min();
+        }
+        best.push(row);
+    }
+    let unexplained = |filled: usize| uses[filled..].iter().filter(|&&used| used != Use::None).count() as u32;
+    let totals = best.iter().flat_map(|row| {
+        row.iter().enumerate().filter_map(|(filled, entry)| {
+            entry.map(|(cost, set)| (cost + MISFIT / 2 * unexplained(filled), set))
+        })
+    });
+    let set = totals.min().map_or(0, |(_, set)| set);
+    PixelInput::ALL.iter().copied().filter(|&input| set >> input as u16 & 1 != 0).collect()
+}
+
+/// A compressed export has the format of the instruction that packed it.
+fn color_formats(flow: &Flow) -> Finding<Vec<ColorFormat>> {
+    let mut packed_as = [ColorFormat::Float16; 256];
+    let mut formats = Vec::new();
+    for instruction in flow.instructions() {
+        match instruction.fields {
+            Fields::Valu(valu) => {
+                let Operand::Vgpr(dst) = valu.dst else { continue };
+                packed_as[usize::from(dst)] = match instruction.opcode {
+                    Opcode::v_cvt_pknorm_u16_f32 | Opcode::v_cvt_pknorm_u16_f16 => ColorFormat::Unorm16,
+                    Opcode::v_cvt_pknorm_i16_f32 | Opcode::v_cvt_pknorm_i16_f16 => ColorFormat::Snorm16,
+                    Opcode::v_cvt_pk_u16_u32 => ColorFormat::Uint16,
+                    Opcode::v_cvt_pk_i16_i32 => ColorFormat::Sint16,
+                    _ => ColorFormat::Float16,
+                };
+            }
+            Fields::Export(Export {
+                target: Target::Mrt(target),
+                enable: enable @ 1..,
+                src,
+                compressed,
+                ..
+            }) => {
+                formats.resize(formats.len().max(usize::from(target) + 1), ColorFormat::Float32);
+                if compressed {
+                    formats[usize::from(target)] = packed_as[usize::from(src[usize::from(enable & 3 == 0)])];
+                }
+            }
+            _ => {}
+        }
+    }
+    match formats.contains(&ColorFormat::Float32) {
+        true => Finding::assumed(formats, "32-bit exports are usually floats"),
+        false => Finding::inferred(formats, "the instructions that pack the exports"),
+    }
+}
