@@ -125,14 +125,14 @@ pub(super) fn insert_as_byte(b: &mut Builder, [x, position, old]: [Value; 3]) ->
 }
 
 /// A direction, and the face of a cube that it points to.
-pub(super) struct Cube {
+pub(crate) struct Cube {
     direction: [Value; 3],
     z_is_major: Value,
     y_beats_x: Value,
 }
 
 impl Cube {
-    pub(super) fn new(b: &mut Builder, direction: [Value; 3]) -> Self {
+    pub(crate) fn new(b: &mut Builder, direction: [Value; 3]) -> Self {
         let [x, y, z] = direction.map(|component| b.fabs(component));
         let (z_beats_x, z_beats_y) = (b.fle(x, z), b.fle(y, z));
         Cube { direction, z_is_major: b.and(z_beats_x, z_beats_y), y_beats_x: b.fle(x, y) }
@@ -152,24 +152,24 @@ impl Cube {
         self.by_axis(b, axes)
     }
 
-    pub(super) fn face(&self, b: &mut Builder) -> Value {
+    pub(crate) fn face(&self, b: &mut Builder) -> Value {
         let numbers = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0].map(|number| b.f32(number));
         self.by_face(b, numbers)
     }
 
-    pub(super) fn s(&self, b: &mut Builder) -> Value {
+    pub(crate) fn s(&self, b: &mut Builder) -> Value {
         let [x, _, z] = self.direction;
         let [minus_x, minus_z] = [x, z].map(|component| b.fneg(component));
         self.by_face(b, [minus_z, z, x, x, x, minus_x])
     }
 
-    pub(super) fn t(&self, b: &mut Builder) -> Value {
+    pub(crate) fn t(&self, b: &mut Builder) -> Value {
         let [_, y, z] = self.direction;
         let [minus_y, minus_z] = [y, z].map(|component| b.fneg(component));
         self.by_face(b, [minus_y, minus_y, z, minus_z, minus_y, minus_y])
     }
 
-    pub(super) fn twice_major_axis(&self, b: &mut Builder) -> Value {
+    pub(crate) fn twice_major_axis(&self, b: &mut Builder) -> Value {
         let major = self.by_axis(b, self.direction);
         scale(b, major, 2.0)
     }

@@ -20,6 +20,7 @@ mod vector;
 
 use super::{Lifted, Lifter, unsupported};
 use crate::isa::{Fields, Instruction};
+pub(crate) use float::Cube;
 pub(crate) use ray::intersect as intersect_ray;
 
 pub(crate) fn lift(l: &mut Lifter, instruction: &Instruction) -> Lifted {

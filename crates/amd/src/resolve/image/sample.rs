@@ -4,6 +4,7 @@ use shaderlift_ir::texel::{Format, Numeric};
 use shaderlift_ir::{Diagnostic, ImageAccess, ImageOp, Lod, SampleType, Shape, Value};
 use shaderlift_job::Filter;
 
+use super::cube::original_direction;
 use super::level::{Choice, Position};
 use super::view::View;
 use super::{Lowered, Lowering};
@@ -215,7 +216,13 @@ impl Lowering<'_, '_, '_> {
             ..view.access(op)
         };
         let [s, t, _] = position.coordinates;
-        let vector = position.face.map_or(position.coordinates, |face| face.direction(self.b, [s, t]));
+        let vector = position.face.map_or(position.coordinates, |face| {
+            // Offsets and gradients are in terms of the face.
+            let is_on_face = self.operands.offset != [Value::ZERO; 3]
+                || matches!(op, ImageOp::Sample { lod: Lod::Gradients, .. });
+            let original = original_direction(self.b, self.operands.coordinates).filter(|_| !is_on_face);
+            original.unwrap_or_else(|| face.direction(self.b, [s, t]))
+        });
         let host_clamps = self.texture_layout(SampleType::Depth) == Some(Format::R16Unorm.layout());
         let reference = self.access.compares.then(|| self.reference(host_clamps));
         let layer = position.shape.is_array().then_some(position.layer);
