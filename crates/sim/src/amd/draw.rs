@@ -36,9 +36,10 @@ pub(super) fn run(gpu: &mut Gpu, source: &Source, draw: &Draw) -> Result<Targets
         [Stage::Mesh, Stage::Geometry, Stage::TessEval].into_iter().find(is_present).unwrap_or(Stage::Vertex);
     let program = Program::require(gpu, source, last)?;
     let is_legacy = last == Stage::Geometry && !program.state.bit("VGT_SHADER_STAGES_EN", 13);
-    let mut pipeline = Pipeline {
-        copy: is_legacy.then(|| Program::require(gpu, source, Stage::GeometryCopy)).transpose()?,
-        pixels: Pixels::new(Program::find(gpu, source, Stage::Fragment)?, program.state, draw)?,
+    let copy = is_legacy.then(|| Program::require(gpu, source, Stage::GeometryCopy)).transpose()?;
+let exporting = copy.as_ref().unwrap_or(&program).state;
+let mut pipeline = Pipeline { copy,
+        pixels: Pixels::new(Program::find(gpu, source, Stage::Fragment)?, exporting, draw)?,
         limits: Limits::of(&program),
         batch: Batch::default(),
         program,
