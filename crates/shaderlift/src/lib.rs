@@ -1,39 +1,73 @@
 //! Translates console shader dumps into SPIR-V and WGSL.
+//!
+//! The input is the machine code of AMD's RDNA 2, as in the PS5: a bare dump, or a capture that also
+//! has pipeline registers and memory. The result is a plan of modules, bindings and passes.
+//!
+//! ```
+//! use shaderlift::{Format, Input, Options};
+//!
+//! # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/rdna2/triangle.aco-w32/fragment.bin");
+//! let dump = std::fs::read(path)?;
+//! let mut options = Options::default();
+//! options.to = Format::Wgsl;
+//! let translation = shaderlift::translate(Input::new(&dump), &options)?;
+//! let wgsl = translation.modules[0].code.text().unwrap();
+//! assert!(wgsl.contains("@fragment"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The library does no I/O and has no unsafe code, and is the same natively and in WebAssembly.
 
 #![warn(missing_docs)]
 
+#[cfg(not(feature = "rdna2"))]
+compile_error!("shaderlift needs a front end: enable the `rdna2` feature");
+
+mod bind;
+mod companion;
 mod diagnostic;
 mod input;
 mod options;
+mod origin;
+mod phases;
+mod pipeline;
 mod plan;
-mod run;
+mod prepare;
+mod reflect;
 mod shader;
 
 pub use diagnostic::{Diagnostic, Error, Severity};
 pub use input::{Files, Input};
 pub use options::{Chip, Form, Format, Isa, Options, Stage, Target};
+pub use origin::{Contents, Guest, Origin};
 pub use plan::{Binding, BindingKind, Code, Module, Pass, Timing, Translation, Varying};
+#[doc(hidden)]
+pub use prepare::{Run, prepare};
 pub use shader::{Basis, Fact, Line, Listing, Shader};
 #[doc(hidden)]
-pub use {run::Run, shaderlift_job as job};
+pub use shaderlift_job as job;
 
-fn unwired<T>(input: Input, _: &Options) -> Result<T, Error> {
-    let _ = input.files;
-    Err(Diagnostic::error("no-front-end", "no front end is built in").into())
-}
+use pipeline::Pipeline;
 
 /// Translates a dump or a capture.
+///
+/// Facts that the input lacks come from `options`, or are worked out or assumed;
+/// [`Shader::facts`] says which.
+///
+/// # Errors
+///
+/// Returns everything that is malformed or cannot be translated, each with its offset.
 pub fn translate(input: Input, options: &Options) -> Result<Translation, Error> {
-    unwired(input, options)
+    let mut pipeline = Pipeline::open(input, options)?;
+    pipeline.translate()?;
+    Ok(pipeline.finish())
 }
 
 /// Disassembles each shader of a dump or a capture, whether or not it can be translated.
+///
+/// # Errors
+///
+/// Fails if the input is neither, or an option is invalid.
 pub fn disassemble(input: Input, options: &Options) -> Result<Vec<Listing>, Error> {
-    unwired(input, options)
-}
-
-/// Translates an input and binds its resources, ready for a runner.
-#[doc(hidden)]
-pub fn prepare(input: Input, options: &Options) -> Result<Run, Error> {
-    unwired(input, options)
+    Ok(Pipeline::open(input, options)?.listings())
 }

@@ -1,5 +1,7 @@
 //! What the caller asks for, and the facts that the caller overrules.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -146,7 +148,7 @@ pub struct Options {
     pub workgroup_size: Option<[u32; 3]>,
     /// Values for other facts, each under its [`Fact::name`](crate::Fact::name) and written as
     /// [`Fact::value`](crate::Fact::value) is.
-    pub facts: std::collections::BTreeMap<String, String>,
+    pub facts: BTreeMap<String, String>,
     /// Forces a form. Unless set, a shader takes lane form wherever that is shown to be exact.
     pub form: Option<Form>,
     /// Uses Vulkan's subgroup operations for exact form. The host's subgroups must then be as
@@ -181,6 +183,18 @@ impl Options {
             return Ok(());
         };
         Err(Error::bad_option(problem))
+    }
+
+    /// All the facts that are overruled, by name.
+    pub(crate) fn overruled_facts(&self) -> BTreeMap<String, String> {
+        let typed = [
+            ("chip", self.chip.map(|chip| chip.to_string())),
+            ("stage", self.stage.map(|stage| stage.to_string())),
+            ("wave", self.wave.map(|lanes| lanes.to_string())),
+            ("workgroup-size", self.workgroup_size.map(|[x, y, z]| format!("{x},{y},{z}"))),
+        ];
+        let typed = typed.into_iter().filter_map(|(name, value)| Some((name.into(), value?)));
+        self.facts.clone().into_iter().chain(typed).collect()
     }
 
     pub(crate) fn effective_target(&self) -> Target {

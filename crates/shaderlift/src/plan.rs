@@ -1,7 +1,7 @@
 //! The result of a translation: modules, the bindings that they declare, and the passes that run them.
 
 use crate::options::named;
-use crate::{Diagnostic, Form, Shader, Stage, Target};
+use crate::{Diagnostic, Form, Origin, Shader, Stage, Target};
 use serde::Serialize;
 
 /// A plan that does on the host what the input does on the guest.
@@ -117,7 +117,9 @@ pub struct Binding {
     pub kind: BindingKind,
     /// Whether the module writes to it.
     pub writable: bool,
-    /// Where the guest keeps it, in words.
+    /// Where the guest keeps it.
+    pub origin: Origin,
+    /// The same, in words.
     pub description: String,
 }
 

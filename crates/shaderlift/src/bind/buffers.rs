@@ -76,7 +76,10 @@ impl Buffers {
                 }));
             }
             _ => {
-                return Err(Diagnostic::error(Code::Internal, format!("{name} is not a buffer of the guest")));
+                return Err(Diagnostic::error(
+                    Code::Internal,
+                    format!("{name} is not a buffer of the guest"),
+                ));
             }
         };
         let mut data: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();

@@ -1,0 +1,233 @@
+//! The order of the passes, from bytes to a plan.
+
+use std::collections::BTreeMap;
+
+use shaderlift_amd::{self as amd, Analysis};
+use shaderlift_emit as emit;
+use shaderlift_input::{ReadFile, Source};
+use shaderlift_ir::{self as ir, Capabilities, Program};
+use shaderlift_passes as passes;
+
+use crate::phases::Phases;
+use crate::{
+    Code, Error, Form, Format, Input, Isa, Line, Listing, Module, Options, Pass, Shader, Stage, Target,
+    Translation, reflect,
+};
+
+/// What running a module takes, beyond its code.
+pub(crate) struct Unit {
+    pub program: Program,
+    /// Set where the front end has turned a draw into other work.
+    pub workgroups: Option<[u32; 3]>,
+    pub vertices: Option<u32>,
+}
+
+/// One call's way through the translator.
+pub(crate) struct Pipeline<'a> {
+    options: &'a Options,
+    pub capabilities: Capabilities,
+    phases: Phases<'a>,
+    pub diagnostics: Vec<ir::Diagnostic>,
+    pub source: Source,
+    pub analyses: Vec<Analysis>,
+    pub modules: Vec<Module>,
+    /// One for each module.
+    pub units: Vec<Unit>,
+    /// The bytes of each buffer that passes hand to one another.
+    pub internal_sizes: BTreeMap<String, u64>,
+    /// Whether units keep their code in lane form, from which stand-in contents are chosen.
+    pub keeps_lane_form: bool,
+}
+
+impl<'a> Pipeline<'a> {
+    /// Reads and decodes the input, and settles its facts.
+    pub fn open(input: Input, options: &'a Options) -> Result<Self, Error> {
+        options.validate()?;
+        let mut phases = Phases::start(options);
+        let read_file = input.files.map(|files| move |name: &str| files.read(name));
+        let read_file = read_file.as_ref().map(|read| read as ReadFile);
+        let source =
+            shaderlift_input::read(input.bytes, input.file_name, read_file).map_err(reflect::diagnostic)?;
+        phases.end("read");
+        let analyses = amd::analyze(&source, &options.overruled_facts()).map_err(reflect::diagnostic)?;
+        phases.end("analyze");
+        let capabilities = match options.effective_target() {
+            Target::Vulkan => {
+                Capabilities { native_subgroups: options.native_subgroups, ..Capabilities::VULKAN }
+            }
+            Target::Webgpu => Capabilities::WEBGPU,
+        };
+        let (diagnostics, modules, units, internal_sizes, keeps_lane_form) = Default::default();
+        Ok(Self {
+            options,
+            capabilities,
+            phases,
+            diagnostics,
+            source,
+            analyses,
+            modules,
+            units,
+            internal_sizes,
+            keeps_lane_form,
+        })
+    }
+
+    pub fn listings(&self) -> Vec<Listing> {
+        let listing = |analysis: &Analysis| {
+            let lines = analysis.listing().into_iter();
+            let lines =
+                lines.map(|line| Line { offset: line.offset, words: line.words.to_vec(), text: line.text });
+            Listing { shader: describe(analysis), lines: lines.collect() }
+        };
+        self.analyses.iter().map(listing).collect()
+    }
+
+    /// Makes a module of each program that the front end gives. One that fails does not stop the rest.
+    pub fn translate(&mut self) -> Result<(), Error> {
+        let after_phase = &mut |phase, function: &ir::Function| self.phases.end_with(phase, function);
+        let lifted = amd::translate(
+            &self.source,
+            &mut self.analyses,
+            &self.capabilities,
+            &mut self.diagnostics,
+            after_phase,
+        );
+        for amd::Module { name, shader, program, workgroups, vertices, internal } in
+            lifted.into_iter().flatten()
+        {
+            self.internal_sizes.extend(internal);
+            self.add_module(name, Some(shader), Unit { program, workgroups, vertices });
+        }
+        self.check_overruled_facts();
+        self.outcome()
+    }
+
+    pub fn add_module(&mut self, name: String, shader: Option<usize>, mut unit: Unit) {
+        let earlier = self.diagnostics.len();
+        match self.compile(&mut unit.program) {
+            Ok((form, code)) => {
+                let Program { stage, ref interface, .. } = unit.program;
+                self.modules.push(Module {
+                    name,
+                    stage: reflect::stage(stage),
+                    shader,
+                    entry_point: emit::ENTRY_POINT.into(),
+                    form,
+                    workgroup_size: (stage == ir::Stage::Compute).then_some(interface.workgroup_size),
+                    subgroup_size: interface.subgroup_size,
+                    inputs: reflect::inputs(interface),
+                    outputs: reflect::outputs(interface),
+                    code,
+                });
+                self.units.push(unit);
+            }
+            Err(error) => self.diagnostics.push(error),
+        }
+        if let Some(shader) = shader {
+            for diagnostic in &mut self.diagnostics[earlier..] {
+                self.analyses[shader].annotate(diagnostic);
+            }
+        }
+    }
+
+    /// Takes one program from wave form to code.
+    fn compile(&mut self, program: &mut Program) -> Result<(Form, Code), ir::Diagnostic> {
+        let wanted = match self.options.form {
+            None => passes::Form::Auto,
+            Some(Form::Lane) => passes::Form::Lane,
+            Some(Form::Exact) => passes::Form::Exact,
+        };
+        let form = passes::lower_waves(program, &self.capabilities, wanted, &mut self.diagnostics)?;
+        self.phases.end_with("waves", &program.function);
+        let lane_form = self.keeps_lane_form.then(|| program.function.clone());
+        passes::legalize(program, &self.capabilities, &mut self.diagnostics)?;
+        self.phases.end_with("legalize", &program.function);
+        let tree = passes::structure(program, &mut self.diagnostics)?;
+        self.phases.dump("structure", || tree.display(&program.function).to_string());
+        self.phases.end("structure");
+        let words = emit::spirv(program, &tree, &self.capabilities)?;
+        self.phases.end("spirv");
+        if let Some(function) = lane_form {
+            program.function = function;
+        }
+        let form = if form == passes::Form::Exact { Form::Exact } else { Form::Lane };
+        Ok((form, self.convert(words)?))
+    }
+
+    fn convert(&mut self, words: Vec<u32>) -> Result<Code, ir::Diagnostic> {
+        let format = self.options.to;
+        let text = match format {
+            Format::Spv => return Ok(Code::Words(words)),
+            #[cfg(feature = "spvasm")]
+            Format::Spvasm => emit::spvasm(&words),
+            #[cfg(feature = "wgsl")]
+            Format::Wgsl => emit::wgsl(&words),
+            #[cfg(not(all(feature = "spvasm", feature = "wgsl")))]
+            _ => Err(ir::Diagnostic::error(
+                ir::Code::InvalidOption,
+                format!("this build has no `{format}` feature"),
+            )),
+        };
+        self.phases.end(format.name());
+        text.map(Code::Text)
+    }
+
+    /// A misspelt name would otherwise change nothing, silently.
+    fn check_overruled_facts(&mut self) {
+        for name in self.options.facts.keys() {
+            if self.analyses.iter().all(|analysis| analysis.facts.get(name).is_none()) {
+                let error = ir::Diagnostic::error(
+                    ir::Code::InvalidOption,
+                    format!("this input has no fact `{name}`"),
+                );
+                self.diagnostics.push(error.help("use the name of one of the shader's facts"));
+            }
+        }
+    }
+
+    /// Fails if any diagnostic so far is an error.
+    pub fn outcome(&mut self) -> Result<(), Error> {
+        match self.diagnostics.iter().any(|diagnostic| diagnostic.severity == ir::Severity::Error) {
+            true => Err(Error { diagnostics: self.diagnostics.drain(..).map(reflect::diagnostic).collect() }),
+            false => Ok(()),
+        }
+    }
+
+    pub fn module_of(&self, stage: Stage) -> Option<usize> {
+        self.modules.iter().position(|module| module.stage == stage)
+    }
+
+    /// Every dispatch, and then the draw that they feed.
+    pub fn passes(&self) -> Vec<Pass> {
+        let dispatches =
+            (0..self.modules.len()).filter(|&module| self.modules[module].stage == Stage::Compute);
+        let (vertex, fragment) = (self.module_of(Stage::Vertex), self.module_of(Stage::Fragment));
+        let draw = vertex.or(fragment).map(|_| Pass::Render { vertex, fragment });
+        dispatches.map(|module| Pass::Compute { module }).chain(draw).collect()
+    }
+
+    pub fn finish(mut self) -> Translation {
+        let interfaces = self.units.iter().map(|unit| &unit.program.interface).enumerate();
+        let bindings =
+            interfaces.flat_map(|(module, interface)| reflect::bindings(module, interface)).collect();
+        self.phases.end("reflect");
+        Translation {
+            target: self.options.effective_target(),
+            shaders: self.analyses.iter().map(describe).collect(),
+            passes: self.passes(),
+            bindings,
+            modules: self.modules,
+            diagnostics: self.diagnostics.into_iter().map(reflect::diagnostic).collect(),
+            timings: self.phases.timings,
+        }
+    }
+}
+
+fn describe(analysis: &Analysis) -> Shader {
+    Shader {
+        isa: Isa::Rdna2,
+        stage: reflect::stage(analysis.stage()),
+        instructions: analysis.instruction_count(),
+        facts: analysis.facts.list().iter().map(reflect::fact).collect(),
+    }
+}

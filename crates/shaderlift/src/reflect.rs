@@ -1,0 +1,106 @@
+//! Describes the translator's internal types with the public ones, which may never change.
+
+use std::collections::BTreeMap;
+
+use shaderlift_input as input;
+use shaderlift_ir::{self as ir, Interface, Interpolation, Output, ResourceKind, SampleType, Sampling};
+
+use crate::{Basis, Binding, BindingKind, Diagnostic, Fact, Origin, Severity, Stage, Varying};
+
+pub(crate) fn stage(stage: ir::Stage) -> Stage {
+    match stage {
+        ir::Stage::Compute => Stage::Compute,
+        ir::Stage::Vertex => Stage::Vertex,
+        ir::Stage::TessControl => Stage::TessControl,
+        ir::Stage::TessEval => Stage::TessEval,
+        ir::Stage::Geometry => Stage::Geometry,
+        ir::Stage::GeometryCopy => Stage::GeometryCopy,
+        ir::Stage::Mesh => Stage::Mesh,
+        ir::Stage::Fragment => Stage::Fragment,
+    }
+}
+
+pub(crate) fn diagnostic(diagnostic: ir::Diagnostic) -> Diagnostic {
+    Diagnostic {
+        severity: match diagnostic.severity {
+            ir::Severity::Error => Severity::Error,
+            ir::Severity::Warning => Severity::Warning,
+            ir::Severity::Note => Severity::Note,
+        },
+        code: diagnostic.code.name().into(),
+        message: diagnostic.message,
+        stage: diagnostic.stage.map(stage),
+        offset: diagnostic.offset,
+        instruction: diagnostic.instruction,
+        help: diagnostic.help,
+    }
+}
+
+pub(crate) fn fact(fact: &input::Fact) -> Fact {
+    let basis = match fact.basis {
+        input::Basis::Given => Basis::Given,
+        input::Basis::Inferred => Basis::Inferred,
+        input::Basis::Assumed => Basis::Assumed,
+    };
+    Fact { name: fact.name.clone(), value: fact.value.clone(), basis, reason: fact.reason.clone() }
+}
+
+pub(crate) fn bindings(module: usize, interface: &Interface) -> impl Iterator<Item = Binding> {
+    (0..).zip(&interface.resources).filter_map(move |(binding, resource)| {
+        let (kind, writable) = match resource.kind {
+            ResourceKind::Uniform { .. } => (BindingKind::UniformBuffer, false),
+            ResourceKind::Storage { writable } => (BindingKind::StorageBuffer, writable),
+            ResourceKind::Texture { .. } => (BindingKind::Texture, false),
+            ResourceKind::StorageImage { writable, .. } => (BindingKind::StorageTexture, writable),
+            ResourceKind::Sampler { .. } => (BindingKind::Sampler, false),
+            ResourceKind::Shared { .. } | ResourceKind::Private { .. } => return None,
+        };
+        let origin = Origin(resource.origin.clone()?);
+        Some(Binding {
+            module,
+            group: interface.group,
+            binding,
+            name: resource.name.clone(),
+            kind,
+            writable,
+            description: origin.to_string(),
+            origin,
+        })
+    })
+}
+
+pub(crate) fn inputs(interface: &Interface) -> Vec<Varying> {
+    by_location(interface.inputs.iter().map(|varying| (varying.location, interpolated(varying))))
+}
+
+pub(crate) fn outputs(interface: &Interface) -> Vec<Varying> {
+    by_location(interface.outputs.iter().filter_map(|output| match output {
+        Output::Varying(varying) => Some((varying.location, interpolated(varying))),
+        Output::Color { location, sample_type: SampleType::Uint, .. } => Some((*location, "4 x u32".into())),
+        Output::Color { location, sample_type: SampleType::Sint, .. } => Some((*location, "4 x i32".into())),
+        Output::Color { location, .. } => Some((*location, "4 x f32".into())),
+        _ => None,
+    }))
+}
+
+fn by_location(components: impl Iterator<Item = (u8, String)>) -> Vec<Varying> {
+    let locations: BTreeMap<_, _> = components.collect();
+    locations
+        .into_iter()
+        .map(|(location, description)| Varying { location: location.into(), description })
+        .collect()
+}
+
+fn interpolated(varying: &ir::Varying) -> String {
+    let manner = match varying.interpolation {
+        Interpolation::Perspective => "4 x f32, perspective",
+        Interpolation::Linear => "4 x f32, linear",
+        Interpolation::Flat => "4 x u32, flat",
+    };
+    let place = match varying.sampling {
+        Sampling::Center => "",
+        Sampling::Centroid => ", centroid",
+        Sampling::Sample => ", sample",
+    };
+    format!("{manner}{place}")
+}
