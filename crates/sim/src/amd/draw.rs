@@ -37,8 +37,9 @@ pub(super) fn run(gpu: &mut Gpu, source: &Source, draw: &Draw) -> Result<Targets
     let program = Program::require(gpu, source, last)?;
     let is_legacy = last == Stage::Geometry && !program.state.bit("VGT_SHADER_STAGES_EN", 13);
     let copy = is_legacy.then(|| Program::require(gpu, source, Stage::GeometryCopy)).transpose()?;
-let exporting = copy.as_ref().unwrap_or(&program).state;
-let mut pipeline = Pipeline { copy,
+    let exporting = copy.as_ref().unwrap_or(&program).state;
+    let mut pipeline = Pipeline {
+        copy,
         pixels: Pixels::new(Program::find(gpu, source, Stage::Fragment)?, exporting, draw)?,
         limits: Limits::of(&program),
         batch: Batch::default(),
