@@ -54,7 +54,7 @@ pub fn translate(
             Err(fault) => translator.report(index, [fault]),
         }
     }
-    translator.report_unused_overrides();
+
     (!translator.failed).then_some(modules)
 }
 
@@ -148,16 +148,6 @@ impl Translator<'_> {
                 .map_err(|fault| Diagnostic::error(Code::Internal, format!("after lifting, {fault}")))?;
         }
         Ok(())
-    }
-
-    fn report_unused_overrides(&mut self) {
-        let Some(first) = self.analyses.first() else { return };
-        let is_used = |name: &str| self.analyses.iter().any(|analysis| analysis.facts.get(name).is_some());
-        for name in first.facts.overridden_names().filter(|name| !is_used(name)) {
-            let message = format!("this input has no fact `{name}`, so that option does nothing");
-            self.diagnostics
-                .push(Diagnostic::warning(Code::InvalidOption, message).help("see the list of its facts"));
-        }
     }
 }
 

@@ -77,11 +77,6 @@ impl Facts {
         self.list.iter().find(|fact| fact.name == name)
     }
 
-    /// The names that the user has given a value for.
-    pub fn overridden_names(&self) -> impl Iterator<Item = &str> {
-        self.overrides.keys().map(String::as_str)
-    }
-
     /// The user's value for a fact, if there is one.
     pub fn overruled<T: FactValue>(&self, name: &str) -> Result<Option<T>, Diagnostic> {
         let parse =

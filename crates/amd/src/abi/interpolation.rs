@@ -43,7 +43,7 @@ pub(super) fn recover(
     inputs: &[PixelInput],
     attributes: Attributes,
 ) -> Result<Vec<Link>, Diagnostic> {
-    let read = function.inputs().iter().filter_map(|&value| parameter(function, value));
+    let read = function.inputs().iter().filter_map(|&value| Parameter::of(function, value));
     let reserved = read.fold(0, |set: u64, parameter| set | 1 << parameter.channel.attribute);
     let mut recovery = Recovery {
         carried: carried_barycentrics(function, inputs),
@@ -55,10 +55,10 @@ pub(super) fn recover(
     refuse_leftovers(function)?;
     let mut varyings = recovery.varyings;
     let is_left = |function: &Function, value: Value| {
-        function.op(value) == Op::Argument || parameter(function, value).is_some()
+        function.op(value) == Op::Argument || Parameter::of(function, value).is_some()
     };
     if function.inputs().iter().any(|&value| is_left(function, value)) {
-        rewrite(function, |b, value| match parameter(b.function, value) {
+        rewrite(function, |b, value| match Parameter::of(b.function, value) {
             Some(Parameter { channel, .. }) => {
                 Some(varyings.read(b, channel, Interpolation::Flat, Sampling::Center))
             }
@@ -75,15 +75,10 @@ pub(super) fn recover(
     Ok(varyings.links)
 }
 
-fn parameter(function: &Function, value: Value) -> Option<Parameter> {
-    let inst = function.inst(value);
-    if inst.op == Op::Varying { Parameter::from_number(inst.imm) } else { None }
-}
-
 /// The channel, the coordinate and the addend of a multiplication by `term`.
 fn step(function: &Function, value: Value, term: Term) -> Option<(Channel, Value, Value)> {
     let [slope, coordinate, addend] = function.matches(value, Op::FFma)?;
-    let slope = parameter(function, slope).filter(|slope| slope.term == term)?;
+    let slope = Parameter::of(function, slope).filter(|slope| slope.term == term)?;
     Some((slope.channel, coordinate, addend))
 }
 
@@ -119,7 +114,7 @@ fn carried_barycentrics(function: &Function, inputs: &[PixelInput]) -> Vec<u16> 
                     0 => 0,
                     set => set | MOVED,
                 },
-                Op::FFma if parameter(function, function.operands(value)[0]).is_some() => 0,
+                Op::FFma if Parameter::of(function, function.operands(value)[0]).is_some() => 0,
                 Op::FAdd | Op::FSub | Op::FMul | Op::FFma | Op::FNeg => match union(function.operands(value))
                 {
                     ..MOVED => 0,
@@ -164,7 +159,7 @@ fn refuse_leftovers(function: &Function) -> Result<(), Diagnostic> {
         // Bitwise operations keep the stale half of a register that gets a 16-bit result.
         let only_carries = matches!(function.op(value), Op::Select | Op::Phi | Op::And | Op::Or);
         for &operand in function.operands(value) {
-            if parameter(function, operand).is_some_and(|parameter| parameter.term != Term::P0) {
+            if Parameter::of(function, operand).is_some_and(|parameter| parameter.term != Term::P0) {
                 let what = "the shader reads an attribute's values at the vertices";
                 return Err(custom_interpolation(what, function.offset(value)));
             }

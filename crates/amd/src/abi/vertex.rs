@@ -49,6 +49,7 @@ impl PositionPart {
             _ => Self::Unused,
         };
         parts.extend((0..8).filter(|index| bit(22 + index / 4)).map(distance));
+        while parts.pop_if(|part| *part == Self::Unused).is_some() {}
         parts
     }
 }

@@ -5,7 +5,7 @@
 use shaderlift_input::Finding;
 use shaderlift_ir::{Function, Op, Value};
 
-use super::live_in::{Roles, argument, numeric_sgprs};
+use super::live_in::{Roles, argument, numeric_sgprs, vgpr_uses};
 use crate::abi::compute::{Findings, MAX_THREADS, SystemSgpr};
 use crate::flow::Flow;
 use crate::lift::Register;
@@ -18,6 +18,8 @@ const USUAL_SIZES: [[u32; 3]; 3] = [[64, 1, 1], [8, 8, 1], [4, 4, 4]];
 /// An SGPR that steps by `size` where a thread id steps by one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Stride {
+    /// How far `size` is below what is likely.
+    shortfall: u32,
     size: u32,
     sgpr: u8,
     offset: u32,
@@ -26,22 +28,28 @@ struct Stride {
 /// What sums of thread ids and SGPRs show.
 #[derive(Default)]
 struct Sums {
-    /// The smallest stride along each axis.
+    /// The smallest likely stride along each axis.
     strides: [Option<Stride>; 3],
-    /// How far x steps for one step of y, and y for one of z, where ids are flattened.
-    flattened: [Option<u32>; 2],
+    /// Whether some axis has strides of several sizes.
+    disagree: bool,
+    /// The most that y is scaled by before x is added.
+    row_length: Option<u32>,
+    /// A smaller stride more likely belongs to an array with a few entries for each group.
+    smallest_likely: u32,
 }
 
 pub(crate) fn findings(flow: &Flow, function: &Function) -> Findings {
     let roles = Roles::new(flow);
     let surely_user = roles.last_address.map_or(0, |last| (last + 1).min(MAX_INPUT_SGPRS));
-    let mut used = numeric_sgprs(function, roles.scratch_offset.unwrap_or(u8::MAX).min(MAX_INPUT_SGPRS));
+    let limit = roles.scratch_offset.unwrap_or(u8::MAX).min(MAX_INPUT_SGPRS);
+    let plainly_used = numeric_sgprs(function, limit, false).last().map_or(0, |last| last + 1);
+    let mut used = numeric_sgprs(function, limit.min(plainly_used.max(surely_user) + 1), true);
     used.retain(|&sgpr| sgpr >= surely_user);
     let wave_info = used.pop_if(|&mut last| is_wave_info(function, last));
     // Nothing but the group's ids can follow user data now, so they are among the last three.
     let candidates = &used[used.partition_point(|&sgpr| sgpr + 3 <= used[used.len() - 1])..];
-    let sums = sums(function, candidates);
-    let dimensions = dimensions(function);
+    let dimensions = dimensions(flow, function);
+    let sums = sums(function, candidates, dimensions);
 
     let strides = (0..3).filter_map(|axis| Some((axis as u8, sums.strides[axis]?)));
     let (first_id, reason) = match (strides.clone().next(), candidates) {
@@ -76,7 +84,7 @@ pub(crate) fn findings(flow: &Flow, function: &Function) -> Findings {
     let reason =
         reason.or_else(|| candidates.is_empty().then(|| "no SGPR that could be a group's id is read".into()));
     Findings {
-        workgroup_size: workgroup_size(&sums, dimensions),
+        workgroup_size: workgroup_size(&sums, dimensions, super::lds_access(flow).is_some()),
         user_sgprs: judged(first_id.into(), reason.clone()),
         system_sgprs: judged(system, reason),
     }
@@ -106,21 +114,11 @@ fn is_wave_info(function: &Function, sgpr: u8) -> bool {
 }
 
 /// One more than the highest axis whose thread id is computed with.
-fn dimensions(function: &Function) -> u8 {
-    let numbers = function.instructions().flat_map(|user| match function.op(user) {
-        Op::Select => &function.operands(user)[1..2],
-        // A 16-bit result keeps the other half of its register.
-        Op::And if function.word(function.operands(user)[1]) == Some(0xffff_0000) => &[],
-        _ => function.operands(user),
-    });
-    let axes = numbers.filter_map(|&operand| match argument(function, operand)? {
-        Register::Vgpr(axis @ 0..3) => Some(axis + 1),
-        _ => None,
-    });
-    axes.max().unwrap_or(1)
+fn dimensions(flow: &Flow, function: &Function) -> u8 {
+    vgpr_uses(flow, function).map(|(vgpr, ..)| vgpr).filter(|&vgpr| vgpr < 3).max().map_or(1, |axis| axis + 1)
 }
 
-fn sums(function: &Function, candidates: &[u8]) -> Sums {
+fn sums(function: &Function, candidates: &[u8], dimensions: u8) -> Sums {
     // Each value's factors of the three thread ids, then of the candidates. Other terms are ignored.
     let mut factors = vec![[0u32; 6]; function.value_count()];
     for &value in function.inputs() {
@@ -133,7 +131,7 @@ fn sums(function: &Function, candidates: &[u8]) -> Sums {
         };
         column.into_iter().for_each(|column: usize| factors[value.index()][column] = 1);
     }
-    let mut sums = Sums::default();
+    let mut sums = Sums { smallest_likely: if dimensions == 1 { 64 } else { 4 }, ..Sums::default() };
     for value in function.instructions() {
         let [x, y, _] = function.inst(value).args;
         let scaled = |by: u32| factors[x.index()].map(|factor| factor.wrapping_mul(by));
@@ -160,34 +158,39 @@ fn sums(function: &Function, candidates: &[u8]) -> Sums {
 impl Sums {
     fn observe(&mut self, factors: [u32; 6], candidates: &[u8], offset: u32) {
         let ratio = |larger: u32, smaller: u32| {
-            larger
-                .checked_div(smaller)
-                .filter(|&ratio| ratio * smaller == larger && (2..=MAX_THREADS).contains(&ratio))
+            let ratio = larger.checked_div(smaller)?;
+            (ratio * smaller == larger && (2..=MAX_THREADS).contains(&ratio)).then_some(ratio)
         };
-        for (axis, best) in self.strides.iter_mut().enumerate() {
-            let found = candidates.iter().zip(&factors[3..]).filter_map(|(&sgpr, &factor)| {
-                Some(Stride { size: ratio(factor, factors[axis])?, sgpr, offset })
-            });
-            *best = found.chain(*best).min();
+        for (best, &thread_factor) in self.strides.iter_mut().zip(&factors) {
+            for (&sgpr, &factor) in candidates.iter().zip(&factors[3..]) {
+                let Some(size) = ratio(factor, thread_factor) else { continue };
+                self.disagree |= best.is_some_and(|best| best.size != size);
+                let found =
+                    Stride { shortfall: self.smallest_likely.saturating_sub(size), size, sgpr, offset };
+                *best = Some(best.map_or(found, |best| best.min(found)));
+            }
         }
         if factors[3..] == [0; 3] {
-            for (axis, best) in self.flattened.iter_mut().enumerate() {
-                *best = ratio(factors[axis + 1], factors[axis]).into_iter().chain(*best).min();
-            }
+            let row = ratio(factors[1], factors[0])
+                .filter(|&row| row.is_power_of_two() && row * row <= MAX_THREADS);
+            self.row_length = self.row_length.max(row);
         }
     }
 }
 
-fn workgroup_size(sums: &Sums, dimensions: u8) -> Finding<[u32; 3]> {
+/// A group that shares LDS often has each thread do several elements, which hides its size.
+fn workgroup_size(sums: &Sums, dimensions: u8, uses_lds: bool) -> Finding<[u32; 3]> {
     let usual = USUAL_SIZES[usize::from(dimensions) - 1];
-    let shown = [0, 1, 2].map(|axis| sums.strides[axis].map(|stride| stride.size));
-    let size = [0, 1, 2]
-        .map(|axis| shown[axis].or(sums.flattened.get(axis).copied().flatten()).unwrap_or(usual[axis]));
+    let likely = sums.row_length.filter(|_| dimensions == 2).map_or(usual, |row| [row, row, 1]);
+    let shown = sums.strides.map(|stride| stride.map(|stride| stride.size));
+    let size = [0, 1, 2].map(|axis| shown[axis].unwrap_or(likely[axis]));
     if size.iter().product::<u32>() > MAX_THREADS {
         Finding::assumed(usual, "a usual size")
-    } else if shown[..dimensions.into()].iter().all(Option::is_some) {
-        Finding::inferred(size, "group ids are scaled by it before thread ids are added")
-    } else {
+    } else if shown[..dimensions.into()].contains(&None) {
         Finding::assumed(size, "a usual size, where the code shows none")
+    } else if uses_lds || sums.disagree {
+        Finding::assumed(size, "group ids are scaled by it, but a thread may do several elements")
+    } else {
+        Finding::inferred(size, "group ids are scaled by it before thread ids are added")
     }
 }

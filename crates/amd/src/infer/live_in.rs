@@ -18,10 +18,38 @@ pub(super) fn argument(function: &Function, value: Value) -> Option<Register> {
     (inst.op == Op::Argument).then(|| Register::from_variable(inst.aux()))
 }
 
+/// Each use of a VGPR's first contents: the VGPR, the user, and which of its operands it is.
+///
+/// It leaves out what a write keeps of a register: the inactive lanes, or the other half.
+/// Interpolation is left out too.
+pub(super) fn vgpr_uses<'a>(
+    flow: &'a Flow,
+    function: &'a Function,
+) -> impl Iterator<Item = (u8, Value, usize)> + 'a {
+    let operands = function.instructions().flat_map(|user| {
+        function.operands(user).iter().enumerate().map(move |(index, &operand)| (operand, user, index))
+    });
+    operands.filter_map(|(operand, user, index)| {
+        let Register::Vgpr(number) = argument(function, operand)? else { return None };
+        let register = Operand::Vgpr(number);
+        let is_source = match flow.instruction_at(function.offset(user)).map(|instruction| instruction.fields)
+        {
+            Some(Fields::Valu(valu)) if function.op(user) == Op::Select => {
+                valu.dst != register && valu.src.contains(&register)
+            }
+            Some(Fields::Valu(valu)) if valu.dst == register => valu.src.contains(&register),
+            Some(Fields::Interp(_)) => false,
+            _ => function.op(user) != Op::Select,
+        };
+        is_source.then_some((number, user, index))
+    })
+}
+
 /// The SGPRs below `limit` whose first contents are used as numbers, in order.
 ///
 /// Compilers also merge bits into masks that start as anything, which says nothing of the inputs.
-pub(super) fn numeric_sgprs(function: &Function, limit: u8) -> Vec<u8> {
+/// Likewise a loop's variable may start as anything, so `through_phis` gives weaker evidence.
+pub(super) fn numeric_sgprs(function: &Function, limit: u8, through_phis: bool) -> Vec<u8> {
     let only_carries = |value: Value| match function.op(value) {
         Op::Phi | Op::Select | Op::Not => true,
         Op::And | Op::Or | Op::Xor => function.word(function.operands(value)[1]).is_none(),
@@ -36,7 +64,10 @@ pub(super) fn numeric_sgprs(function: &Function, limit: u8) -> Vec<u8> {
     let mut is_numeric = vec![false; function.value_count()];
     while let Some(user) = work.pop() {
         for &operand in function.operands(user) {
-            if !std::mem::replace(&mut is_numeric[operand.index()], true) && only_carries(operand) {
+            if !std::mem::replace(&mut is_numeric[operand.index()], true)
+                && only_carries(operand)
+                && (through_phis || function.op(operand) != Op::Phi)
+            {
                 work.push(operand);
             }
         }
@@ -51,7 +82,7 @@ pub(super) fn numeric_sgprs(function: &Function, limit: u8) -> Vec<u8> {
     sgprs
 }
 
-/// The parts that first contents play, found by following copies through the code in order.
+/// The parts that first contents play, found by following copies from block to block.
 #[derive(Default)]
 pub(super) struct Roles {
     /// The highest SGPR that is part of a descriptor or an address.
@@ -74,7 +105,7 @@ impl Roles {
     pub fn new(flow: &Flow) -> Self {
         let mut roles = Roles::default();
         let mut holds: [Holds; 128] = std::array::from_fn(|number| Holds::Copy(number as u8));
-        for instruction in flow.instructions() {
+        for instruction in flow.blocks().iter().flat_map(|block| flow.instructions_of(block)) {
             let held = |operand: Operand, index: u8| match operand {
                 Operand::Sgpr(first) => holds[usize::from((first + index) & 127)],
                 _ => Holds::Other,
@@ -138,5 +169,5 @@ impl Roles {
 /// How many SGPRs from `first` on hold user data, in a stage where only the scratch offset follows.
 pub(super) fn user_sgprs(function: &Function, roles: &Roles, first: u8) -> u32 {
     let limit = roles.scratch_offset.filter(|&offset| offset > first).unwrap_or(u8::MAX).min(first + 32);
-    numeric_sgprs(function, limit).last().map_or(0, |last| (last + 1).saturating_sub(first).into())
+    numeric_sgprs(function, limit, true).last().map_or(0, |last| (last + 1).saturating_sub(first).into())
 }

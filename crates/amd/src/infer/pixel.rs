@@ -6,7 +6,7 @@
 use shaderlift_input::Finding;
 use shaderlift_ir::{Function, Op, Value};
 
-use super::live_in::{Roles, argument, user_sgprs};
+use super::live_in::{Roles, argument, user_sgprs, vgpr_uses};
 use crate::abi::PixelInput;
 use crate::abi::pixel::{ColorFormat, Findings};
 use crate::flow::Flow;
@@ -38,7 +38,7 @@ enum Use {
 
 pub(crate) fn findings(flow: &Flow, function: &Function) -> Findings {
     let roles = Roles::new(flow);
-    let uses = uses(function);
+    let uses = uses(flow, function);
     let inputs = best_inputs(&uses);
     let is_face = |&vgpr: &u8| matches!(PixelInput::in_vgpr(&inputs, vgpr), Some((PixelInput::FrontFace, _)));
     let integer_face =
@@ -60,39 +60,49 @@ pub(crate) fn findings(flow: &Flow, function: &Function) -> Findings {
     }
 }
 
-fn uses(function: &Function) -> [Use; INPUT_VGPRS] {
+fn uses(flow: &Flow, function: &Function) -> [Use; INPUT_VGPRS] {
     let mut uses = [Use::None; INPUT_VGPRS];
-    let mut note = |value: Value, used: Use| {
-        if let Some(Register::Vgpr(number)) = argument(function, value)
-            && let Some(strongest) = uses.get_mut(usize::from(number))
-        {
+    let mut note = |vgpr: u8, used: Use| {
+        if let Some(strongest) = uses.get_mut(usize::from(vgpr)) {
             *strongest = used.max(*strongest);
         }
     };
+    for (vgpr, user, index) in vgpr_uses(flow, function) {
+        note(vgpr, use_of(function, user, index));
+    }
+    let vgpr_of = |value: Value| match argument(function, value)? {
+        Register::Vgpr(number) => Some(number),
+        _ => None,
+    };
     let mut copies = Vec::with_capacity(MAX_COPIES);
-    for user in function.instructions() {
-        let operands = function.operands(user);
-        let slope = function.matches(user, Op::FFma).map(|[slope, ..]| function.inst(slope));
-        let term =
-            slope.filter(|slope| slope.op == Op::Varying).and_then(|slope| Parameter::from_number(slope.imm));
-        let Some(Parameter { term: term @ (Term::P10 | Term::P20), .. }) = term else {
-            for (index, &operand) in
-                operands.iter().enumerate().filter(|&(_, &operand)| function.op(operand) == Op::Argument)
-            {
-                note(operand, use_of(function, user, index));
-            }
-            continue;
+    for [slope, coordinate, _] in
+        function.instructions().filter_map(|value| function.matches(value, Op::FFma))
+    {
+        let used = match Parameter::of(function, slope).map(|slope| slope.term) {
+            Some(Term::P10) => Use::I,
+            Some(Term::P20) => Use::J,
+            _ => continue,
         };
+        // Code may choose between two pairs.
+        if let Some([_, x, y]) = function.matches(coordinate, Op::Select)
+            && let (Some(x), Some(y)) = (vgpr_of(x), vgpr_of(y))
+            && x.abs_diff(y) == 2
+        {
+            note(x.max(y), used);
+        }
+        // Other registers that reach it are stale lanes of temporaries, which come after the inputs.
+        let mut lowest = u8::MAX;
         copies.clear();
-        copies.push(operands[1]);
+        copies.push(coordinate);
         for _ in 0..MAX_COPIES {
             let Some(copy) = copies.pop() else { break };
             match function.op(copy) {
                 Op::Select => copies.extend(&function.operands(copy)[1..]),
                 Op::Phi => copies.extend(function.operands(copy).iter().take(MAX_COPIES).rev()),
-                _ => note(copy, if term == Term::P10 { Use::I } else { Use::J }),
+                _ => lowest = lowest.min(vgpr_of(copy).unwrap_or(u8::MAX)),
             }
         }
+        note(lowest, used);
     }
     uses
 }
@@ -102,10 +112,7 @@ fn use_of(function: &Function, user: Value, index: usize) -> Use {
     use Op::*;
     let other = function.operands(user).get(index ^ 1).and_then(|&other| function.word(other));
     match (function.op(user), other) {
-        // These two only keep a register's old lanes or its old half.
-        (Select, _) if index == 2 => Use::None,
-        (And, Some(0xffff_0000)) => Use::None,
-        (And, Some(0xffff)) | (Shr | Sar | Shl, Some(16)) => Use::Halves,
+        (And, Some(0xffff)) | (Shr | Sar, Some(16..)) | (Shl, Some(16)) => Use::Halves,
         (Shr, Some(8)) | (And, Some(0xf00)) => Use::SampleField,
         (FLt | FLe, Some(0)) | (SLt, Some(0 | u32::MAX)) => Use::FloatSign,
         (IEq | ULt, Some(0)) => Use::IntegerZero,
@@ -143,6 +150,7 @@ fn cost(input: PixelInput, previous: Option<PixelInput>, uses: &[Use]) -> u32 {
             (FrontFace, [Use::FloatSign | Use::IntegerZero]) => 0,
             (Ancillary, [Use::SampleField]) | (Coverage, [Use::Integer | Use::IntegerZero]) => 0,
             (PackedPosition, [Use::Halves]) => 0,
+            (PackedPosition, [Use::Integer]) => 1,
             (Ancillary | PackedPosition, [Use::Halves | Use::Integer | Use::SampleField]) => UNUSED,
             _ => MISFIT * uses.len() as u32,
         }

@@ -1,6 +1,6 @@
 //! `v_interp_*`, as the hardware computes it: P0 + i × P10 + j × P20.
 
-use shaderlift_ir::{Op, Value};
+use shaderlift_ir::{Function, Op, Value};
 
 use super::Lifter;
 use crate::isa::{Instruction, Interp, Omod, Opcode, Type};
@@ -40,6 +40,12 @@ impl Parameter {
         let Channel { attribute, component, half } = self.channel;
         let half = half.map_or(0, |half| u16::from(half) + 1);
         Self::MARK | u16::from(attribute) << 6 | u16::from(component) << 4 | half << 2 | self.term as u16
+    }
+
+    /// What a value is, if it is a parameter.
+    pub fn of(function: &Function, value: Value) -> Option<Self> {
+        let inst = function.inst(value);
+        if inst.op == Op::Varying { Self::from_number(inst.imm) } else { None }
     }
 
     /// The inverse of [`Parameter::number`].
