@@ -75,6 +75,8 @@ pub enum Command {
 pub enum Runner {
     /// The translated SPIR-V, on a Vulkan 1.3 device
     Vulkan,
+    /// The machine code itself, on the CPU
+    Interpreter,
 }
 
 #[derive(Args)]

@@ -37,12 +37,19 @@ impl Vulkan {
     }
 }
 
+fn interpret(source: &Source, options: &Options) -> Result<Outputs, Failure> {
+    let interpretation = source.open(|input| shaderlift::interpret(input, options))?;
+    report(source, &interpretation.diagnostics);
+    Ok(interpretation.outputs.into_iter().map(|output| (output.name, output.bytes)).collect())
+}
+
 pub fn run(sources: &[Source], options: &Options, on: Runner, out: &Path) -> bool {
     let vulkan = Vulkan::default();
     let mut destination = Destination::new(out, sources);
     for_each(sources, |source| {
         let outputs = match on {
             Runner::Vulkan => vulkan.run(source, options)?,
+            Runner::Interpreter => interpret(source, options)?,
         };
         let file = |(name, bytes): (String, Vec<u8>)| {
             let file_name = format!("{name}.bin");

@@ -27,6 +27,8 @@ mod bind;
 mod companion;
 mod diagnostic;
 mod input;
+#[cfg(feature = "interpreter")]
+mod interpret;
 mod options;
 mod origin;
 mod phases;
@@ -38,6 +40,9 @@ mod shader;
 
 pub use diagnostic::{Diagnostic, Error, Severity};
 pub use input::{Files, Input};
+#[cfg(feature = "interpreter")]
+#[doc(hidden)]
+pub use interpret::{Interpretation, OutputBytes, interpret};
 pub use options::{Chip, Form, Format, Isa, Options, Stage, Target};
 pub use origin::{Contents, Guest, Origin};
 pub use plan::{Binding, BindingKind, Code, Module, Pass, Timing, Translation, Varying};

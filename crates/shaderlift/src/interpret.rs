@@ -1,0 +1,65 @@
+//! Runs a capture's machine code on the interpreter. Nothing is analysed or translated.
+
+use serde::Serialize;
+use shaderlift_amd::isa::Chip;
+use shaderlift_input::ReadFile;
+use shaderlift_sim::{self as sim, Settings};
+
+use crate::{Diagnostic, Error, Input, Isa, Options, reflect};
+
+/// What a run on the interpreter leaves.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Interpretation {
+    /// The capture's outputs.
+    pub outputs: Vec<OutputBytes>,
+    /// Where an instruction's meaning is approximated.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// One of a capture's outputs.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct OutputBytes {
+    /// Its name in the capture.
+    pub name: String,
+    /// Its final contents.
+    #[serde(with = "serde_bytes")]
+    pub bytes: Vec<u8>,
+}
+
+/// Runs a capture on the CPU.
+///
+/// # Errors
+///
+/// Fails at the first instruction that cannot run, and if the options overrule any fact but the chip.
+pub fn interpret(input: Input, options: &Options) -> Result<Interpretation, Error> {
+    options.validate()?;
+    let mut facts = options.overruled_facts();
+    let chip = facts.remove("chip").map(|name| {
+        Chip::from_name(&name).ok_or_else(|| Error::bad_option(format!("`{name}` is not a known chip")))
+    });
+    if let Some(name) = facts.keys().next() {
+        return Err(Error::bad_option(format!("the interpreter takes `{name}` from the capture alone")));
+    }
+    let read_file = input.files.map(|files| move |name: &str| files.read(name));
+    let read_file = read_file.as_ref().map(|read| read as ReadFile);
+    let source =
+        shaderlift_input::read(input.bytes, input.file_name, read_file).map_err(reflect::diagnostic)?;
+    if let Some(isa) = source.isa.as_deref().filter(|&isa| isa != Isa::Rdna2.name() && options.isa.is_none())
+    {
+        return Err(
+            Diagnostic::error("foreign-input", format!("the interpreter does not run {isa} code")).into()
+        );
+    }
+    let settings = Settings { chip: chip.transpose()?, ..Settings::default() };
+    let outcome = sim::run(&source, settings).map_err(reflect::diagnostic)?;
+    Ok(Interpretation {
+        outputs: outcome
+            .outputs
+            .into_iter()
+            .map(|sim::Output { name, bytes }| OutputBytes { name, bytes })
+            .collect(),
+        diagnostics: outcome.warnings.into_iter().map(reflect::diagnostic).collect(),
+    })
+}
