@@ -73,7 +73,9 @@ impl Emitter<'_> {
             Op::FAdd => (Core(Spv::FAdd), real, real),
             Op::FSub => (Core(Spv::FSub), real, real),
             Op::FMul => (Core(Spv::FMul), real, real),
-            Op::FDiv => (Core(Spv::FDiv), real, real),
+            Op::FDiv if !self.is_zero(inst.args[0]) && !self.is_zero(inst.args[1]) => {
+                (Core(Spv::FDiv), real, real)
+            }
             Op::FFma => (Extended(Glsl::Fma), real, real),
             Op::FNeg if real == Double => (Core(Spv::FNegate), real, real),
             Op::FAbs if real == Double => (Extended(Glsl::FAbs), real, real),
@@ -84,6 +86,7 @@ impl Emitter<'_> {
             Op::FSaturate if portable => (Call(Routine::Saturate), real, real),
             Op::Floor => (Extended(Glsl::Floor), real, real),
             Op::Ceil => (Extended(Glsl::Ceil), real, real),
+            Op::Trunc if real == Double => (Call(Routine::TruncateDouble), real, real),
             Op::Trunc => (Extended(Glsl::Trunc), real, real),
             Op::RoundEven if real == Double => (Call(Routine::RoundDouble), real, real),
             Op::RoundEven => (Extended(Glsl::RoundEven), real, real),
@@ -94,12 +97,16 @@ impl Emitter<'_> {
             Op::FLe => (Core(Spv::FOrdLessThanEqual), real, Bool),
             Op::FIsNan if !portable => (Core(Spv::IsNan), real, Bool),
             Op::Exp2 => (Extended(Glsl::Exp2), Float, Float),
+            Op::Log2 if portable => (Call(Routine::Log2), Float, Float),
             Op::Log2 => (Extended(Glsl::Log2), Float, Float),
             Op::Sin => (Extended(Glsl::Sin), Float, Float),
             Op::Cos => (Extended(Glsl::Cos), Float, Float),
             Op::FToS => (Call(Routine::ToInt(real)), real, Int),
             Op::FToU => (Call(Routine::ToUint(real)), real, Uint),
             Op::SToF => (Core(Spv::ConvertSToF), Int, Float),
+            Op::UToF if portable && self.upper_bound(inst.args[0]) >= SIGN => {
+                (Call(Routine::FromUint), Uint, Float)
+            }
             Op::UToF => (Core(Spv::ConvertUToF), Uint, Float),
             Op::SToDouble => (Core(Spv::ConvertSToF), Int, Double),
             Op::UToDouble => (Core(Spv::ConvertUToF), Uint, Double),
@@ -148,6 +155,18 @@ impl Emitter<'_> {
                 };
                 (op!(self.w, UDiv, Uint, self.get(x, Uint)?, divisor), Uint)
             }
+            // With a constant +0 on either side, lavapipe gives 0 whatever the other side is.
+            Op::FDiv => {
+                let negative_zero =
+                    self.literal(inst.ty, real, if real == Double { 1 << 63 } else { SIGN.into() });
+                let operands = if self.is_zero(y) {
+                    [self.get(x, real)?, negative_zero]
+                } else {
+                    [negative_zero, self.get(y, real)?]
+                };
+                let quotient = self.w.op(Spv::FDiv, real, &operands);
+                (op!(self.w, FNegate, real, self.w.precise(quotient)), real)
+            }
             Op::FSaturate => {
                 let (x, w) = (self.get(x, real)?, &mut self.w);
                 (glsl!(w, NClamp, real, x, w.real(real, 0.0), w.real(real, 1.0)), real)
@@ -174,6 +193,10 @@ impl Emitter<'_> {
             Op::High => (op!(self.w, CompositeExtract, Uint, self.get(x, Pair)?, 1), Uint),
             _ => return Err(self.unexpected(value)),
         })
+    }
+
+    fn is_zero(&self, value: Value) -> bool {
+        self.function.constant(value) == Some(0)
     }
 
     /// The low five bits of a shift's count.

@@ -8,6 +8,7 @@ use super::writer::{Id, Words, Writer, glsl, op};
 
 const MAGNITUDE: u32 = 0x7fff_ffff;
 const INFINITY: u32 = 0x7f80_0000;
+const NAN: u32 = 0x7fc0_0000;
 /// The difference between the exponent biases of binary32 and binary16, in binary32's place.
 const HALF_REBIAS: u32 = 112 << 23;
 const HALF_INFINITY: u32 = 0x7c00;
@@ -22,7 +23,10 @@ pub(super) enum Routine {
     Min,
     Max,
     Saturate,
+    Log2,
+    FromUint,
     RoundDouble,
+    TruncateDouble,
     Ldexp(Kind),
     ToInt(Kind),
     ToUint(Kind),
@@ -50,7 +54,10 @@ impl Routine {
             Self::Min => ("min_number", Float, &[("x", Float), ("y", Float)]),
             Self::Max => ("max_number", Float, &[("x", Float), ("y", Float)]),
             Self::Saturate => ("saturate_number", Float, &[("x", Float)]),
+            Self::Log2 => ("log2_of_any", Float, &[("x", Float)]),
+            Self::FromUint => ("uint_to_float", Float, &[("x", Uint)]),
             Self::RoundDouble => ("round_double", Double, &[("x", Double)]),
+            Self::TruncateDouble => ("truncate_double", Double, &[("x", Double)]),
             Self::Ldexp(Double) => ("scale_double", Double, &[("x", Double), ("power", Int)]),
             Self::Ldexp(_) => ("scale_float", Float, &[("x", Float), ("power", Int)]),
             Self::ToInt(Double) => ("double_to_int", Int, &[("x", Double)]),
@@ -127,7 +134,27 @@ impl Writer {
                 op!(w, Select, Float, w.is_nan(Float, x), y, unless_y)
             }
             Routine::Saturate => w.clamp_positive(Float, x, 1.0),
+            // WGSL defines log2 only above zero, and powers of any base are built on it.
+            Routine::Log2 => {
+                let (zero, minus_infinity) = (w.real(Float, 0.0), w.uint(INFINITY | !MAGNITUDE));
+                let special =
+                    op!(w, Select, Uint, op!(w, FOrdEqual, Bool, x, zero), minus_infinity, w.uint(NAN));
+                let is_positive = op!(w, FOrdGreaterThan, Bool, x, zero);
+                op!(w, Select, Float, is_positive, glsl!(w, Log2, Float, x), op!(w, Bitcast, Float, special))
+            }
+            // WGSL may round either way. The halves convert exactly, and their sum rounds to nearest.
+            Routine::FromUint => {
+                let [high, low] =
+                    [0xffff_0000, 0xffff].map(|mask| op!(w, ConvertUToF, Float, w.and(x, mask)));
+                op!(w, FAdd, Float, high, low)
+            }
             Routine::RoundDouble => w.round_double(x),
+            // lavapipe's own `Trunc` leaves the fraction of a double above 2^24.
+            Routine::TruncateDouble => {
+                let is_negative = op!(w, FOrdLessThan, Bool, x, w.real(Double, 0.0));
+                op!(w, Select, Double, is_negative, glsl!(w, Ceil, Double, x), glsl!(w, Floor, Double, x))
+            }
+            Routine::Ldexp(_) if w.portable => w.add_to_exponent(x, y),
             Routine::Ldexp(real) => w.ldexp(real, x, y),
             Routine::ToInt(real) => {
                 let limit = -f64::from(i32::MIN);
@@ -234,6 +261,22 @@ impl Writer {
             w.precise(x);
         }
         x
+    }
+
+    /// `ldexp` for hosts that may regroup its factors. It flushes denormals.
+    fn add_to_exponent(&mut self, x: Id, power: Id) -> Id {
+        let w = self;
+        let (bits, top) = (op!(w, Bitcast, Uint, x), w.int(255));
+        let field = w.and(bits, INFINITY);
+        let old = op!(w, Bitcast, Int, w.shift_right(field, 23));
+        let new = op!(w, IAdd, Int, old, glsl!(w, SClamp, Int, power, w.int(-255), top));
+        let is_zero = op!(w, SLessThan, Bool, glsl!(w, SMin, Int, old, new), w.int(1));
+        let exponent = op!(w, Bitcast, Uint, new);
+        let normal = op!(w, BitwiseOr, Uint, w.shift_left(exponent, 23), w.and(bits, MAGNITUDE ^ INFINITY));
+        let large = op!(w, Select, Uint, op!(w, SLessThan, Bool, new, top), normal, w.uint(INFINITY));
+        let magnitude = op!(w, Select, Uint, is_zero, w.uint(0), large);
+        let scaled = op!(w, Bitcast, Float, op!(w, BitwiseOr, Uint, magnitude, w.and(bits, !MAGNITUDE)));
+        op!(w, Select, Float, op!(w, IEqual, Bool, old, top), x, scaled)
     }
 
     /// Drivers disagree on denormals and infinities in `UnpackHalf2x16`.

@@ -104,7 +104,7 @@ impl Emitter<'_> {
         Ok(id)
     }
 
-    fn literal(&mut self, ty: Type, kind: Kind, bits: u64) -> Id {
+    pub(super) fn literal(&mut self, ty: Type, kind: Kind, bits: u64) -> Id {
         if !matches!(kind, Kind::Float | Kind::Double) || is_plain_real(ty, bits) {
             return self.w.constant(kind, bits);
         }

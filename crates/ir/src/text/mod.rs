@@ -21,6 +21,8 @@
 
 mod parse;
 mod print;
+#[cfg(test)]
+mod tests;
 
 pub use parse::{ParseError, parse};
 

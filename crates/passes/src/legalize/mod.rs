@@ -6,6 +6,8 @@
 
 mod images;
 mod limits;
+#[cfg(test)]
+mod tests;
 
 use shaderlift_ir::{
     Builtin, Capabilities, Code, Diagnostic, Function, Op, Output, Program, ResourceKind, Stage, Type, Value,

@@ -1,0 +1,13 @@
+//! Runs what the emitters write, on Vulkan and in Chromium, against the IR's evaluator.
+//! Every module also has to pass `spirv-val`.
+
+mod atomics;
+mod control_flow;
+mod draft;
+mod graphics;
+mod hosts;
+mod images;
+mod memory;
+mod operands;
+mod operations;
+mod synchronization;
