@@ -136,6 +136,7 @@ impl Translator<'_> {
             capabilities: self.capabilities,
             shared_bytes: registers.map(|registers| registers.shared_bytes()),
             scratch_bytes: registers.map(|registers| registers.scratch_bytes(analysis.machine.wave_size)),
+            uses_scratch: matches!(&analysis.setup, Setup::Compute(compute) if compute.uses_scratch()),
             facts: &mut analysis.facts,
         };
         let mut found = Vec::new();

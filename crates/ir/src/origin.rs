@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::guest::{self, Guest};
 use crate::recipe::{Recipe, Step, Word};
 
 /// What a caller binds to a resource.
@@ -42,11 +43,11 @@ pub struct Range(pub Recipe);
 
 impl Range {
     /// The address and the size, cut to the memory that `guest` has.
-    pub fn evaluate(&self, guest: &crate::guest::Guest) -> Option<(u64, u64)> {
+    pub fn evaluate(&self, guest: &Guest) -> Option<(u64, u64)> {
         let [low, high, size] = self.0.evaluate(guest)[..] else {
             return None;
         };
-        let address = crate::guest::address(low?, high?);
+        let address = guest::address(low?, high?);
         Some((address, guest.extent(address, size?.into())))
     }
 }
@@ -117,11 +118,24 @@ impl Source {
     pub fn new(words: Recipe) -> Self {
         Source { place: Place::of(&words, &words.words), words, requires: Vec::new() }
     }
+
+    /// For a pointer to constants near the code, how far they are from its start.
+    fn distance_from_code(&self) -> Option<i32> {
+        const CODE: u64 = 1 << 40;
+        let [low, high] = self.words.evaluate(&Guest::new(Vec::new(), Some(CODE), Vec::new()))[..] else {
+            return None;
+        };
+        i32::try_from(guest::address(low?, high?).wrapping_sub(CODE) as i64).ok()
+    }
 }
 
 impl fmt::Display for Source {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Some(place) = &self.place else {
+            if let Some(offset) = self.distance_from_code() {
+                let sign = if offset < 0 { "minus" } else { "plus" };
+                return write!(out, "that of the code {sign} {:#x}", offset.unsigned_abs());
+            }
             return write!(out, "computed as {}", self.words);
         };
         for offset in place.offsets.iter().rev() {

@@ -66,6 +66,10 @@ impl Compute {
         self.workgroup_size.iter().product()
     }
 
+    pub fn uses_scratch(&self) -> bool {
+        self.system_sgprs.contains(&SystemSgpr::ScratchOffset)
+    }
+
     /// Whether the last wave has lanes without a thread.
     pub fn is_padded(&self, wave_size: u32) -> bool {
         !self.threads().is_multiple_of(wave_size)

@@ -104,7 +104,7 @@ impl Buffers {
     /// Notes that a pending access may reach the buffer that a V# or a pointer gives.
     pub fn declare(
         &mut self,
-        cx: &Resolver,
+        cx: &mut Resolver,
         function: &Function,
         pending: Value,
         access: Access,
@@ -112,6 +112,11 @@ impl Buffers {
     ) {
         let number = *self.numbers.entry(key(words)).or_insert(self.list.len());
         if number == self.list.len() {
+            let is_missing = |&word: &Word| cx.book.value(word).is_none();
+            if !cx.book.guest.regions().is_empty() && key(words).iter().any(is_missing) {
+                let remedy = "record the user data and the tables that lead to it";
+                cx.assume("a buffer whose descriptor is not in the capture is never used", remedy);
+            }
             self.list.push(Buffer {
                 words: words.clone(),
                 requires: Vec::new(),
@@ -219,7 +224,7 @@ impl Buffers {
         }
         let guest = cx.book.guest;
         let ranges: Vec<_> = stored.iter().map(|buffer| buffer.range(cx).evaluate(guest)).collect();
-        if ranges.len() > 1 && ranges.contains(&None) {
+        if ranges.len() > 1 && guest.regions().is_empty() {
             cx.assume("buffers that the shader writes overlap no others", "translate a capture, if they may");
         }
         for (first, second) in

@@ -164,6 +164,18 @@ impl Search<'_, '_, '_> {
         function.operands(phi).iter().any(steps)
     }
 
+    /// The start and the step of a counter, if both are constants.
+    fn progression(&self, index: Value) -> Option<(u32, u32)> {
+        let function = &*self.tracer.function;
+        let (Op::Phi, &[first, second]) = (function.op(index), function.operands(index)) else {
+            return None;
+        };
+        [(first, second), (second, first)].into_iter().find_map(|(start, next)| {
+            let [counter, step, _] = function.matches(next, Op::IAdd)?;
+            function.word(start).zip(function.word(step)).filter(|_| counter == index)
+        })
+    }
+
     fn merge(&mut self, state: &Words, unknowns: &[Value], last: Value, depth: u32) -> Option<Value> {
         let block = self.tracer.place(last).0;
         let mut group = unknowns.to_vec();
@@ -203,11 +215,13 @@ impl Search<'_, '_, '_> {
     /// Tries each value that an integer may have.
     fn enumerate(&mut self, state: &Words, index: Value, depth: u32) -> Option<Value> {
         let (power, outcomes) = self.tracer.outcomes(index);
+        let (start, step) = self.progression(index).unwrap_or((0, 1 << power));
+        let nth = |number: u32| start.wrapping_add(step.wrapping_mul(number));
         let entry = |search: &mut Self, number: u32| {
-            let value = search.tracer.book.constant(number << power);
+            let value = search.tracer.book.constant(nth(number));
             search.substitute(state, &[(index, value)])
         };
-        let length = if outcomes <= MAX_CANDIDATES as u64 {
+        let length = if outcomes <= MAX_CANDIDATES as u64 && (start, step) == (0, 1 << power) {
             outcomes as u32
         } else {
             let is_entry = self.is_entry.filter(|_| self.is_index(state, index))?;
@@ -222,12 +236,12 @@ impl Search<'_, '_, '_> {
                 })?,
             };
             self.choice.assumed_length = Some(length);
-            length
+            (length != 0).then_some(length)?
         };
         let mut selector = Value::ONES;
         for number in 0..length {
             let next = entry(self, number);
-            let (chosen, value) = (self.select(&next, depth)?, self.tracer.constant(number << power));
+            let (chosen, value) = (self.select(&next, depth)?, self.tracer.constant(nth(number)));
             let matches = self.tracer.add_after(index, Op::IEq, Type::Bool, &[index, value]);
             selector = self.tracer.add_after(index, Op::Select, Type::B32, &[matches, chosen, selector]);
         }

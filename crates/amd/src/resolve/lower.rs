@@ -172,7 +172,7 @@ impl Lowering<'_, '_> {
     /// What the input says of a V#, and for the rest what is usual.
     fn addressing(&mut self, b: &mut Builder, words: &[Word], records: Option<Value>) -> Addressing {
         let [known1, known3] = [1, 3].map(|position| self.cx.book.value(words[position]));
-        if known3.is_none() {
+        if known3.is_none() && !std::mem::replace(&mut self.cx.has_assumed_layout, true) {
             let remedy = "translate a capture, which has their descriptors";
             self.cx.assume("buffers are not swizzled, and end with their last record", remedy);
         }

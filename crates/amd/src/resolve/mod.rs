@@ -51,6 +51,8 @@ pub(crate) struct Context<'a> {
     pub shared_bytes: Option<u32>,
     /// The size of one lane's scratch memory.
     pub scratch_bytes: Option<u32>,
+    /// Whether a compute shader is given a scratch offset.
+    pub uses_scratch: bool,
 }
 
 /// What the lowering of every kind of access shares.
@@ -62,6 +64,7 @@ pub(crate) struct Resolver<'r> {
     pub facts: &'r mut Facts,
     diagnostics: &'r mut Vec<Diagnostic>,
     reported: FxHashSet<String>,
+    has_assumed_layout: bool,
     /// The machine offset of the access at hand.
     offset: u32,
     parameter_resource: Option<u16>,
@@ -157,6 +160,7 @@ pub(crate) fn resolve(
             &format!("from 1 to {MAX_CANDIDATES}"),
         ));
     }
+    tracer.has_scratch_descriptor = context.uses_scratch;
     let sites = site::find(tracer);
     shaderlift_ir::remove_dead_code(function);
 
@@ -168,6 +172,7 @@ pub(crate) fn resolve(
         facts: context.facts,
         diagnostics,
         reported: FxHashSet::default(),
+        has_assumed_layout: false,
         offset: NO_OFFSET,
         parameter_resource: None,
         parameters: Vec::new(),
@@ -228,8 +233,12 @@ impl Plan<'_> {
             }
             cx.offset = function.offset(value);
             match (&sites[&value], Access::of(function, value)) {
-                (Site::Local | Site::Scratch, Some(access)) => {
-                    self.locals.declare(cx, function, value, access)
+                (site @ (Site::Local | Site::Scratch { .. }), Some(access)) => {
+                    if matches!(site, Site::Scratch { is_assumed: true }) {
+                        let remedy = "if it is not, leave `scratch-offset` out of `system-sgprs`";
+                        cx.assume("the buffer in user data 0 is scratch memory", remedy);
+                    }
+                    self.locals.declare(cx, function, value, access);
                 }
                 (site @ (Site::Buffer(choice) | Site::Pointer { choice, .. }), Some(access)) => {
                     cx.note_table(choice)?;
@@ -286,7 +295,7 @@ impl Plan<'_> {
         let (guard, selector) = (operands.guard, operands.address.base[0]);
         let mut lowering = Lowering { cx: &mut self.cx, buffers: &self.buffers, access, operands };
         match site {
-            Site::Local | Site::Scratch => lowering.local(b, &self.locals),
+            Site::Local | Site::Scratch { .. } => lowering.local(b, &self.locals),
             Site::Buffer(choice) => {
                 for_each(b, choice, guard, selector, |b, guard, words| lowering.buffer(b, guard, words))
             }

@@ -22,7 +22,9 @@ pub(super) enum Site {
     /// LDS, scratch memory or GDS.
     Local,
     /// Scratch memory, through a swizzled V#.
-    Scratch,
+    Scratch {
+        is_assumed: bool,
+    },
     /// Words that a caller can work out.
     Parameters(Words),
     Buffer(Choice),
@@ -47,7 +49,7 @@ pub(super) fn find(mut tracer: Tracer) -> Sites {
     for (&value, (site, further)) in pending.iter().zip(&traced) {
         let (cleared, selector) = match site {
             Site::Local | Site::Anywhere | Site::Image(None) => continue,
-            Site::Scratch => (4, Value::ZERO),
+            Site::Scratch { .. } => (4, Value::ZERO),
             Site::Parameters(_) => (Operands::OFFSET, Value::ZERO),
             Site::Buffer(choice) | Site::Pointer { choice, .. } => (4, choice.selector),
             Site::Image(Some(choice)) => (IMAGE_WORDS, choice.selector),
@@ -82,7 +84,10 @@ impl Tracer<'_, '_> {
         let address = Operands::of(self.function, pending).address;
         let site = match access.space {
             Space::Shared | Space::Private | Space::Gds => Site::Local,
-            Space::Buffer if !access.indexed && self.is_scratch(address) => Site::Scratch,
+            Space::Buffer if !access.indexed && self.is_scratch(address) => {
+                let word3 = self.trace(address.base[3]);
+                Site::Scratch { is_assumed: self.book.value(word3).is_none() }
+            }
             Space::Buffer | Space::ScalarBuffer => {
                 // Only the format is lost on the heap, so only it is worth a guess at a table's length.
                 let needs_format = matches!(access.transfer, Transfer::Texel { format: None, .. });
@@ -100,15 +105,18 @@ impl Tracer<'_, '_> {
         (site, Value::ZERO)
     }
 
-    /// Whether a V# is unbounded and gives each lane every nth word.
+    /// Whether a V# is unbounded and gives each lane every nth word. Without its words, that is
+    /// where LLVM puts such a V#.
     fn is_scratch(&mut self, address: Address) -> bool {
-        let mut known = |position: usize| {
-            let word = self.trace(address.base[position]);
-            self.book.value(word)
+        let words = address.base.map(|value| self.trace(value));
+        let [_, word1, records, word3] = words.map(|word| self.book.value(word));
+        let Some(word3) = word3 else {
+            let is_first = |(index, &word): (u16, &Word)| *self.book.step(word) == Step::UserData { index };
+            return self.has_scratch_descriptor && (0..).zip(&words).all(is_first);
         };
-        known(3).is_some_and(|word| word & ADD_TID != 0)
-            && known(2) == Some(u32::MAX)
-            && known(1).is_none_or(|word| word & (SWIZZLE_ENABLE | STRIDE) == SWIZZLE_ENABLE)
+        word3 & ADD_TID != 0
+            && records == Some(u32::MAX)
+            && word1.is_none_or(|word| word & (SWIZZLE_ENABLE | STRIDE) == SWIZZLE_ENABLE)
     }
 
     fn parameters(&mut self, pending: Value, access: Access) -> Option<Words> {
@@ -139,7 +147,9 @@ impl Tracer<'_, '_> {
             let bias = rest.is_none().then_some(root[0]);
             return Some((Site::Pointer { choice, bias, assumes_forward: is_bare }, rest.unwrap_or(low)));
         }
-        if root.is_some() && !is_traced {
+        // Trying each outcome of an offset would only make bindings that overlap.
+        let is_sum = matches!(self.book.step(own[0]), Step::Apply { op: Op::IAdd, .. });
+        if (root.is_some() || is_sum) && !is_traced {
             return None;
         }
         let choice = self.choose(&[low, high], None)?;

@@ -20,6 +20,8 @@ pub(super) struct Tracer<'t, 'g> {
     pub choices: FxHashMap<(Words, bool), Option<Choice>>,
     /// The length of a table that neither the code nor the guest bounds.
     pub table_length: Option<u32>,
+    /// Whether the first user data may be the V# of scratch memory, whatever its words are.
+    pub has_scratch_descriptor: bool,
     /// How many more states all searches for choices may visit.
     pub budget: usize,
     words: FxHashMap<Value, Word>,
@@ -37,6 +39,7 @@ impl<'t, 'g> Tracer<'t, 'g> {
             workgroup,
             choices: FxHashMap::default(),
             table_length: None,
+            has_scratch_descriptor: false,
             words: FxHashMap::default(),
             places: Vec::new(),
             additions: FxHashMap::default(),
@@ -51,9 +54,13 @@ impl<'t, 'g> Tracer<'t, 'g> {
         if let Some(&word) = self.words.get(&value) {
             return word;
         }
-        let found = if depth < MAX_DEPTH { self.derive(value, depth + 1) } else { None };
-        let word = found.filter(|&word| self.book.fits(word));
-        let word = word.unwrap_or_else(|| self.book.add(Step::Unknown { value: value.0 }));
+        let unknown = Step::Unknown { value: value.0 };
+        // A shorter way to the same value may still trace it.
+        if depth >= MAX_DEPTH && self.function.op(value).class() != Class::Input {
+            return self.book.add(unknown);
+        }
+        let word = self.derive(value, depth + 1).filter(|&word| self.book.fits(word));
+        let word = word.unwrap_or_else(|| self.book.add(unknown));
         self.words.insert(value, word);
         word
     }

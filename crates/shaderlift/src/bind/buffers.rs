@@ -31,8 +31,6 @@ type Span = (u64, u64);
 pub(crate) struct Buffers {
     pub written: Vec<Written>,
     pub placements: Vec<Placement>,
-    /// Whether any buffer is made up.
-    pub stand_ins: bool,
     /// For each of `written`, the first pass that writes it, and whether it is a whole buffer.
     writers: Vec<(usize, bool)>,
     /// The copies that nothing writes.
@@ -57,10 +55,8 @@ impl Buffers {
             Some(Origin::Buffer { range, .. } | Origin::Pointer { range, .. }) => match range.evaluate(guest)
             {
                 Some(span) => return self.bind_span(resource, span, guest, pass, job),
-                None => {
-                    self.refuse_if_captured(resource, guest)?;
-                    stand_in::buffer(program, binding)
-                }
+                None if is_captured(guest) => Vec::new(),
+                None => stand_in::buffer(program, binding),
             },
             Some(Origin::Parameters { values }) => parameters(program, binding, values, guest),
             Some(heap @ Origin::Heap { .. }) => {
@@ -85,17 +81,6 @@ impl Buffers {
         let mut data: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
         data.resize(data.len().max(least_bytes(resource) as usize), 0);
         Ok(job.add_buffer(Buffer::with_data(name, data)))
-    }
-
-    /// A capture has user data, and so should have every descriptor.
-    fn refuse_if_captured(&mut self, resource: &Resource, guest: &Guest) -> Result<(), Diagnostic> {
-        let Some(origin) = resource.origin.as_ref().filter(|_| is_captured(guest)) else {
-            self.stand_ins = true;
-            return Ok(());
-        };
-        let message = format!("the capture lacks what is needed to find {}, {origin}", resource.name);
-        Err(Diagnostic::error(Code::MalformedInput, message)
-            .help("record that user data or memory in the capture"))
     }
 
     fn bind_span(
@@ -145,7 +130,6 @@ impl Buffers {
         if pieces.iter().any(|&(span, _)| self.earlier_write(span, writes, pass).is_some()) {
             return Err(unshared(resource));
         }
-        self.stand_ins |= !is_captured(guest);
         let buffer = self.add(resource, pieces, guest, job)?;
         for &((address, size), offset) in pieces.iter().filter(|_| writes) {
             self.written.push(Written { address, size, buffer, offset });

@@ -4,6 +4,8 @@ use half::f16;
 
 use super::*;
 
+type Expected<'a> = &'a dyn Fn(u32) -> u32;
+
 const IDENTITY: u32 = 0xfac;
 const UINT32: u32 = 20;
 
@@ -81,7 +83,7 @@ fn a_swizzle_interleaves_the_words_of_records() {
 #[test]
 fn narrow_loads_extend_and_keep_the_other_half() {
     let signed = |bits: u32, width: u32| ((bits << (32 - width)) as i32 >> (32 - width)) as u32;
-    let cases: [(&str, u32, &dyn Fn(u32) -> u32); 8] = [
+    let cases: [(&str, u32, Expected); 8] = [
         ("ubyte", 1, &|bits| bits),
         ("sbyte", 1, &|bits| signed(bits, 8)),
         ("ushort", 2, &|bits| bits),

@@ -157,3 +157,29 @@ fn buffers_beyond_the_targets_limit_share_the_heap() {
     );
     kernel.expect(|n| if n < 63 { (0..40).map(|number| 1001 + 64 * number + n).sum() } else { 0 });
 }
+
+#[test]
+fn a_loop_walks_a_table_of_images() {
+    const TEXELS: u64 = 0x93_0000_0000;
+    // One 32_UINT texel each, 48 bytes apart from byte 16 on.
+    let image =
+        |number: u32| [(TEXELS >> 8) as u32 + number, 20 << 20, 0, 9 << 28 | 0xfac, 0, 0, 0, 0, 0, 0, 0, 0];
+    let table = [&[0; 4][..], &image(0), &image(1), &image(2)].concat();
+    let source = "v_mov_b32 v1, 0; v_mov_b32 v2, 0; v_mov_b32 v3, 0; s_mov_b32 s14, 16
+        again:; s_load_dwordx8 s[16:23], s[8:9], s14; image_load v4, v[2:3], s[16:23] dmask:1 dim:2D
+        v_lshl_add_u32 v1, v1, 1, v4; s_add_u32 s14, s14, 48; s_cmp_lt_u32 s14, 160; s_cbranch_scc1 again";
+    let mut kernel = kernel(source, &table, &[]);
+    kernel.memory.push((TEXELS, counting(192)));
+    kernel.expect(|_| 4 * 1000 + 2 * 1064 + 1128);
+}
+
+#[test]
+fn a_capture_may_lack_a_descriptor_that_is_not_used() {
+    let source = format!(
+        "s_and_b32 s14, s12, 3; s_lshl_b32 s14, s14, 4; s_load_dwordx4 s[16:19], s[8:9], s14; {READ}"
+    );
+    let kernel = in_groups(&source, 2, 2);
+    let diagnostics = translated(&kernel, Target::Vulkan).diagnostics;
+    assert!(diagnostics.iter().any(|diagnostic| diagnostic.message.contains("not in the capture")));
+    kernel.expect(|n| 1000 + n);
+}

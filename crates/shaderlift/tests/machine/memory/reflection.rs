@@ -78,3 +78,22 @@ fn what_orders_workgroups_is_refused_by_name() {
         "{error}"
     );
 }
+
+#[test]
+fn constants_near_the_code_are_named_by_their_distance() {
+    let source = "s_getpc_b64 s[8:9]; s_add_u32 s8, s8, -68; s_addc_u32 s9, s9, -1
+        global_load_dword v1, v0, s[8:9]; buffer_store_dword v1, v0, s[0:3], 0 offen";
+    assert_eq!(
+        bare(source, &[]).unwrap().bindings[0].description,
+        "the memory whose address is that of the code minus 0x40"
+    );
+}
+
+#[test]
+fn the_first_descriptor_is_scratch_memory_if_there_is_a_scratch_offset() {
+    let source = "s_add_u32 s0, s0, s8; s_addc_u32 s1, s1, 0; buffer_store_dword v0, off, s[0:3], 0 offset:4
+        v_and_b32 v1, 4, v0; buffer_load_dword v1, v1, s[0:3], 0 offen; buffer_store_dword v1, v0, s[4:7], 0 offen";
+    let translation = bare(source, &[("user-sgprs", "8"), ("system-sgprs", "scratch-offset")]).unwrap();
+    assert_eq!(translation.bindings.len(), 1);
+    assert!(mentions(&translation, "is scratch memory"));
+}
