@@ -25,11 +25,8 @@ fn reads_quad(function: &Function, interface: &Interface, value: Value) -> bool 
     }
 }
 
-/// The quad votes that are a program's own questions, rather than its way to wake helpers: their
-/// operand can be false, and has no part in whether the fragment survives.
-pub(super) fn find_real_vote(function: &Function) -> Option<Value> {
-    let mut votes = function.instructions().filter(|&value| function.op(value) == Op::QuadAny).peekable();
-    votes.peek()?;
+/// Marks the Booleans that have a part in whether the fragment is discarded.
+fn survival_inputs(function: &Function) -> Vec<bool> {
     let mut decides_survival = vec![false; function.value_count()];
     let mut work: Vec<Value> =
         function.instructions().filter(|&value| function.op(value) == Op::Discard).collect();
@@ -40,6 +37,15 @@ pub(super) fn find_real_vote(function: &Function) -> Option<Value> {
             work.extend(function.operands(value));
         }
     }
+    decides_survival
+}
+
+/// The quad votes that are a program's own questions, rather than its way to wake helpers: their
+/// operand can be false, and has no part in whether the fragment survives.
+pub(super) fn find_real_vote(function: &Function) -> Option<Value> {
+    let mut votes = function.instructions().filter(|&value| function.op(value) == Op::QuadAny).peekable();
+    votes.peek()?;
+    let decides_survival = survival_inputs(function);
     let mut suspects = votes.filter(|&vote| !decides_survival[function.operands(vote)[0].index()]).peekable();
     suspects.peek()?;
     let (mut lone, homes) = (Lone::new(function), function.defining_blocks());
@@ -57,16 +63,16 @@ pub(super) fn keep_helpers(function: &mut Function, interface: &Interface) {
         Some(outermost_end.map_or((block, position), |end| (end, usize::MAX)))
     });
     let Some(last_use) = last_use else { return };
-    let mut votes = Vec::new();
+    let (decides_survival, mut votes) = (survival_inputs(function), Vec::new());
     for block in function.block_ids().take(last_use.0.index() + 1) {
         let insts = function.block(block).insts.iter().enumerate();
         let early = insts
             .filter(|&(position, &value)| (block, position) < last_use && function.op(value) == Op::QuadAny);
         votes.extend(early.map(|(_, &value)| value));
-        if let Terminator::Branch(condition, accept, reject) = function.block(block).terminator
+        if let Terminator::Branch(vote, accept, reject) = function.block(block).terminator
             && (block, usize::MAX) <= last_use
-            && let Some([alive, ..]) = function.matches(condition, Op::Any)
-            && only_discards(function, block, reject, alive)
+            && is_kill_exit(function, block)
+            && decides_survival[function.operands(vote)[0].index()]
         {
             function.block_mut(block).terminator = Terminator::Branch(Value::TRUE, accept, reject);
         }
@@ -75,6 +81,14 @@ pub(super) fn keep_helpers(function: &mut Function, interface: &Interface) {
         votes.sort_unstable();
         rewrite(function, |_, value| votes.binary_search(&value).ok().map(|_| Value::TRUE));
     }
+}
+
+/// Whether a block ends in a vote whose false edge, taken once all pixels are dead, ends the wave.
+pub(super) fn is_kill_exit(function: &Function, block: Block) -> bool {
+    let Terminator::Branch(condition, _, reject) = function.block(block).terminator else { return false };
+    function
+        .matches(condition, Op::Any)
+        .is_some_and(|[alive, ..]| only_discards(function, block, reject, alive))
 }
 
 /// Whether an edge, taken with `dead` false, leads straight to the end and discards the fragment.

@@ -12,8 +12,7 @@
 //! which survives is really used as a number.
 
 use rustc_hash::FxHashMap;
-use shaderlift_ir::cfg::Cfg;
-use shaderlift_ir::{Block, Builder, Class, Function, Op, Type, Value, rewrite};
+use shaderlift_ir::{Builder, Class, Function, NO_OFFSET, Op, Type, Value, rewrite};
 
 use super::twins::Twins;
 use super::uniformity::spread;
@@ -25,11 +24,10 @@ const MAX_DEPTH: usize = 128;
 type Mask = (Value, Value);
 
 struct Canceller {
-    cfg: Cfg,
     /// The values that hold bits of a ballot.
     is_mask: Vec<bool>,
     twins: Twins<Mask>,
-    found: FxHashMap<Mask, (Value, Block)>,
+    found: FxHashMap<Mask, Value>,
 }
 
 fn carries_mask(op: Op, operand: usize) -> bool {
@@ -39,12 +37,12 @@ fn carries_mask(op: Op, operand: usize) -> bool {
 pub(super) fn cancel_masks(function: &mut Function) {
     let is_ballot = |value: Value| function.op(value) == Op::Ballot;
     let mut canceller = Canceller {
-        cfg: Cfg::new(function),
         is_mask: spread(function, is_ballot, |user, operand| carries_mask(function.op(user), operand)),
         twins: Twins::new(function),
         found: FxHashMap::default(),
     };
     rewrite(function, |b, value| {
+        canceller.twins.move_to(b, b.block());
         let inst = b.function.inst(value);
         let [x, y, _] = inst.args;
         match inst.op {
@@ -96,14 +94,18 @@ impl Canceller {
 
     fn bit(&mut self, b: &mut Builder, mask: Mask, depth: usize) -> Value {
         let mask = if b.function.wave_size == 32 { (mask.0, Value::ZERO) } else { mask };
-        if let Some(&(bit, block)) = self.found.get(&mask)
-            && self.cfg.dominates(block, b.block())
-        {
+        if let Some(&bit) = self.found.get(&mask) {
             return bit;
         }
+        // Built where the mask is, the bit serves all its uses, and leaves a loop as one value.
+        let (user, offset) = (b.block(), b.offset);
+        self.twins.move_to(b, self.twins.block_of(mask.0).max(self.twins.block_of(mask.1)));
+        b.offset = Some(b.function.offset(mask.0)).filter(|&own| own != NO_OFFSET).unwrap_or(offset);
         let pushed = if depth < MAX_DEPTH { self.push(b, mask, depth + 1) } else { None };
         let bit = pushed.unwrap_or_else(|| b.lane_bit(mask.0, mask.1));
-        self.found.insert(mask, (bit, b.block()));
+        self.twins.move_to(b, user);
+        b.offset = offset;
+        self.found.insert(mask, bit);
         bit
     }
 
@@ -156,7 +158,7 @@ impl Canceller {
             operands.clear();
             b.offset = b.function.offset(twin);
             for edge in 0..b.function.block(block).predecessors.len() {
-                b.switch_to(b.function.block(block).predecessors[edge]);
+                self.twins.move_to(b, b.function.block(block).predecessors[edge]);
                 let incoming = |half: Value| {
                     if b.function.op(half) == Op::Phi { b.function.operands(half)[edge] } else { half }
                 };

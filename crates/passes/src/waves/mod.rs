@@ -26,7 +26,7 @@ use shaderlift_ir::{
 };
 
 use crate::fences::add_fences;
-use lane_form::{Decisions, test_lane_bit};
+use lane_form::Decisions;
 use lone::Lone;
 
 /// How a program's lanes run on the host.
@@ -56,7 +56,11 @@ pub fn lower_waves(
     let Program { function, interface, .. } = program;
     let mut decisions = Decisions::default();
     let mut is_exact = is_compute && wanted == Form::Exact;
-    if !is_exact && find(function, |op| op.class() == Class::CrossLane).is_some() {
+    let knows_its_lane = function.inputs().iter().any(|&input| function.is_builtin(input, Builtin::Lane));
+    if !is_exact
+        && (knows_its_lane
+            || find(function, |op| op.class() == Class::CrossLane || op == Op::LaneBit).is_some())
+    {
         let mut outcome;
         (outcome, decisions) = analyze(function, interface, stage);
         if outcome.is_err()
@@ -150,20 +154,9 @@ fn recover_booleans(program: &mut Program, diagnostics: &mut Vec<Diagnostic>) ->
         simplify(function)?;
     }
     if *stage == Stage::Fragment {
-        let uses_lane = |&value: &Value| {
-            function.op(value) == Op::LaneBit
-                || function.operands(value).iter().any(|&x| function.is_builtin(x, Builtin::Lane))
-        };
-        let doubtful = function.instructions().find(uses_lane).or_else(|| helpers::find_real_vote(function));
-        diagnostics.extend(doubtful.map(|value| lone_lane_warning().at(function.offset(value))));
+        let vote = helpers::find_real_vote(function);
+        diagnostics.extend(vote.map(|value| lone_lane_warning().at(function.offset(value))));
         helpers::keep_helpers(function, interface);
-        simplify(function)?;
-    }
-    if *stage != Stage::Compute && find(function, |op| op == Op::LaneBit).is_some() {
-        rewrite(function, |b, value| {
-            let [low, high, _] = b.function.matches(value, Op::LaneBit)?;
-            Some(test_lane_bit(b, low, high, Value::ZERO))
-        });
         simplify(function)?;
     }
     Ok(())

@@ -3,22 +3,37 @@
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
-use shaderlift_ir::{Block, Builder, Function, Type, Value};
+use shaderlift_ir::{Block, Builder, Class, Function, Type, Value};
 
 pub(super) struct Twins<Key> {
     blocks: Vec<Block>,
+    /// Where the values past the end of `blocks` are being built.
+    current: Block,
     made: FxHashMap<Key, Value>,
     open: Vec<(Value, Block, Key)>,
 }
 
 impl<Key: Copy + Eq + Hash> Twins<Key> {
     pub(super) fn new(function: &Function) -> Self {
-        Twins { blocks: function.defining_blocks(), made: FxHashMap::default(), open: Vec::new() }
+        Twins {
+            blocks: function.defining_blocks(),
+            current: Block::ENTRY,
+            made: FxHashMap::default(),
+            open: Vec::new(),
+        }
     }
 
-    /// The block of a phi that was there from the start.
-    pub(super) fn block_of(&self, phi: Value) -> Block {
-        self.blocks[phi.index()]
+    /// Right for new values only if every change of block goes through [`Twins::move_to`].
+    pub(super) fn block_of(&self, value: Value) -> Block {
+        self.blocks.get(value.index()).copied().unwrap_or(self.current)
+    }
+
+    pub(super) fn move_to(&mut self, b: &mut Builder, block: Block) {
+        let is_input = |index: usize| b.function.op(Value(index as u32)).class() == Class::Input;
+        let new = self.blocks.len()..b.function.value_count();
+        self.blocks.extend(new.map(|index| if is_input(index) { Block::ENTRY } else { self.current }));
+        self.current = block;
+        b.switch_to(block);
     }
 
     /// A twin is recorded before its operands are sought, which is what ends loops.

@@ -11,10 +11,12 @@ use shaderlift_ir::{Block, Class, Op, Terminator, Type, Value};
 
 use super::{Prover, Unproven};
 use crate::waves::bdd::Bdd;
+use crate::waves::helpers::is_kill_exit;
 use crate::waves::lone::{Lone, apply};
 
 /// All excursions together may visit each instruction this many times.
 const VISITS_PER_VALUE: usize = 256;
+const MAX_SELECTS: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Held {
@@ -36,8 +38,7 @@ impl Table {
 
 pub(super) struct Excursions {
     homes: Vec<Block>,
-    /// By header, the values of a loop that are used outside it.
-    escaping: FxHashMap<Block, Vec<Value>>,
+    escaping: Escaping,
     budget: usize,
     stamp: u32,
     assumption: Bdd,
@@ -56,13 +57,19 @@ pub(super) struct Excursions {
     denied: Option<Value>,
 }
 
-fn find_escaping(lone: &Lone, homes: &[Block]) -> FxHashMap<Block, Vec<Value>> {
+/// By header, the values of a loop that are used outside it, each with the first block outside
+/// that dominates the use.
+type Escaping = FxHashMap<Block, Vec<(Value, Block)>>;
+
+fn find_escaping(lone: &Lone, homes: &[Block]) -> Escaping {
     let function = lone.function;
-    let mut escaping: FxHashMap<Block, Vec<Value>> = FxHashMap::default();
+    let mut escaping = Escaping::default();
     let mut note = |value: Value, user: Block| {
         let loops = lone.cfg.loops_around(homes[value.index()]);
         for header in loops.take_while(|&header| !lone.cfg.loop_contains(header, user)) {
-            escaping.entry(header).or_default().push(value);
+            let dominators = std::iter::successors(Some(user), |&block| Some(lone.cfg.dominator(block)));
+            let outside = dominators.take_while(|&block| !lone.cfg.loop_contains(header, block));
+            escaping.entry(header).or_default().push((value, outside.last().unwrap_or(user)));
         }
     };
     for (block, data) in function.block_ids().zip(&function.blocks) {
@@ -226,6 +233,10 @@ impl Excursions {
         match data.terminator {
             Terminator::Return => self.has_returned = true,
             Terminator::Jump(target) => self.take_edge(prover, block, target),
+            // A wave leaves this way only when the lane is dead, and nothing matters to it then.
+            Terminator::Branch(_, accept, _) if is_kill_exit(function, block) => {
+                self.take_edge(prover, block, accept)
+            }
             Terminator::Branch(condition, accept, reject) => {
                 let condition = self.bit(prover, condition, block);
                 for (target, never) in [(accept, Bdd::FALSE), (reject, Bdd::TRUE)] {
@@ -285,6 +296,7 @@ impl Excursions {
         let is_unchanged = |&operand: &Value| {
             let held = self.held(prover, operand, block);
             held != Held::Junk
+                && prover.doubt(operand) == Bdd::FALSE
                 && (function.ty(operand) != Type::Bool || self.current.get(operand, self.stamp).is_none())
                 && held == self.at_start(prover, operand)
         };
@@ -309,12 +321,26 @@ impl Excursions {
 
     fn at_start(&self, prover: &mut Prover, value: Value) -> Held {
         if prover.lone.function.ty(value) != Type::Bool {
-            Held::Same(value)
-        } else if prover.lone.diagrams.excludes(prover.doubt(value), self.assumption) {
-            self.narrowed(prover, prover.lone.truth(value))
+            Held::Same(self.chosen(prover, value))
         } else {
-            Held::Junk
+            let in_wave = prover.in_wave(value);
+            self.narrowed(prover, in_wave)
         }
+    }
+
+    /// What is left of a value once the assumption has decided its selects.
+    fn chosen(&self, prover: &mut Prover, mut value: Value) -> Value {
+        for _ in 0..MAX_SELECTS {
+            let Some([condition, accept, reject]) = prover.lone.function.matches(value, Op::Select) else {
+                break;
+            };
+            value = match self.at_start(prover, condition) {
+                Held::Bit(Bdd::TRUE) => accept,
+                Held::Bit(Bdd::FALSE) => reject,
+                _ => break,
+            };
+        }
+        value
     }
 
     fn held(&self, prover: &mut Prover, value: Value, user: Block) -> Held {
@@ -361,9 +387,12 @@ impl Excursions {
 
         let cfg = &prover.lone.cfg;
         let left = cfg.loops_around(from).take_while(|&header| !cfg.loop_contains(header, to));
-        let values = left.flat_map(|header| self.escaping.get(&header)).flatten().copied();
-        let values: Vec<Value> =
-            values.filter(|value| cfg.dominates(self.homes[value.index()], from)).collect();
+        let is_live = |&&(value, gate): &&(Value, Block)| {
+            let may_reach = gate == to || gate > to && function.block(gate).predecessors.len() > 1;
+            may_reach && cfg.dominates(self.homes[value.index()], from)
+        };
+        let escaping = left.flat_map(|header| self.escaping.get(&header)).flatten();
+        let values: Vec<Value> = escaping.filter(is_live).map(|&(value, _)| value).collect();
         for value in values {
             let (held, before) = (self.held(prover, value, from), self.escaped.get(value, self.stamp));
             if before.is_none() {

@@ -14,6 +14,7 @@
 mod agreement;
 mod excursion;
 
+use rustc_hash::FxHashMap;
 use shaderlift_ir::{Block, Builtin, Class, Interface, Op, Stage, Terminator, Type, Value};
 
 use super::bdd::Bdd;
@@ -42,6 +43,8 @@ struct Prover<'l, 'f> {
     trusted: Vec<bool>,
     /// For a `read_first`, the test of its waterfall loop.
     waterfalls: Vec<(Value, Value)>,
+    /// For a Boolean in doubt, an atom for what the wave holds instead.
+    unknowns: FxHashMap<Value, Bdd>,
     needs_sweep: bool,
 }
 
@@ -58,6 +61,7 @@ pub(super) fn prove(lone: &mut Lone, interface: &Interface, stage: Stage) -> Res
             .instructions()
             .filter_map(|test| Some((waterfall_test(function, test)?, test)))
             .collect(),
+        unknowns: FxHashMap::default(),
         needs_sweep: true,
         lone,
     };
@@ -109,6 +113,16 @@ impl Prover<'_, '_> {
         }
     }
 
+    /// A Boolean as the wave holds it.
+    fn in_wave(&mut self, value: Value) -> Bdd {
+        let (doubt, truth) = (self.doubt(value), self.lone.truth(value));
+        if doubt == Bdd::FALSE {
+            return truth;
+        }
+        let unknown = *self.unknowns.entry(value).or_insert_with(|| self.lone.diagrams.atom());
+        self.lone.diagrams.select(doubt, unknown, truth)
+    }
+
     /// Where a Boolean may be `wanted` in the wave.
     fn may_be(&mut self, value: Value, wanted: bool) -> Bdd {
         let truth = if wanted { self.lone.truth(value) } else { !self.lone.truth(value) };
@@ -124,6 +138,12 @@ impl Prover<'_, '_> {
         for &value in &data.insts {
             if function.op(value).class() == Class::CrossLane {
                 self.cross_lane(value, block, excursions);
+            }
+            let is_lane = |&operand: &Value| function.is_builtin(operand, Builtin::Lane);
+            if self.stage != Stage::Compute
+                && (function.op(value) == Op::LaneBit || function.operands(value).iter().any(is_lane))
+            {
+                self.add_doubt(value, Bdd::TRUE, function.offset(value));
             }
             if function.operands(value).iter().any(|&operand| self.doubt(operand) != Bdd::FALSE) {
                 self.propagate(value, runs)?;
