@@ -1,4 +1,4 @@
-//! The `run` command.
+//! The `run` and `verify` commands.
 
 use std::cell::OnceCell;
 use std::path::{Component, Path};
@@ -7,8 +7,9 @@ use shaderlift::Options;
 use shaderlift_gpu::Gpu;
 
 use crate::arguments::Runner;
+use crate::compare::Rules;
 use crate::destination::Destination;
-use crate::failure::{Failure, for_each, report};
+use crate::failure::{Failure, for_each, print, report};
 use crate::sources::Source;
 
 /// The name and bytes of each of a capture's outputs.
@@ -62,5 +63,36 @@ pub fn run(sources: &[Source], options: &Options, on: Runner, out: &Path) -> boo
             }
         };
         destination.write(&outputs.into_iter().map(file).collect::<Result<Vec<_>, _>>()?)
+    })
+}
+
+pub fn verify(sources: &[Source], options: &Options) -> bool {
+    let vulkan = Vulkan::default();
+    // Other overruled facts reach the translation alone, which is how to try one out.
+    let mut as_captured = Options::default();
+    (as_captured.isa, as_captured.chip) = (options.isa, options.chip);
+    for_each(sources, |source| {
+        let rules = Rules::beside(source)?;
+        let translated = vulkan.run(source, options)?;
+        let interpreted = interpret(source, &as_captured)?;
+        if interpreted.is_empty() {
+            return Err(Failure::new("no-outputs", "the capture has no output to compare"));
+        }
+        let mut differing = Vec::new();
+        for (name, bytes) in &interpreted {
+            let other =
+                translated.iter().find(|output| output.0 == *name).map_or(&[][..], |output| &output.1);
+            let comparison = rules.of(name).compare(bytes, other);
+            let verdict = if comparison.agrees { "agrees" } else { "differs" };
+            print(&format!("{verdict:<8} {}: {name}: {comparison}\n", source.path.display()))?;
+            differing.extend((!comparison.agrees).then_some(name.as_str()));
+        }
+        match differing.is_empty() {
+            true => Ok(()),
+            false => Err(Failure::new(
+                "mismatch",
+                format_args!("the interpreter and Vulkan differ on {}", differing.join(", ")),
+            )),
+        }
     })
 }

@@ -1,6 +1,7 @@
 //! The `shaderlift` command: all of the project's file and terminal I/O.
 
 mod arguments;
+mod compare;
 mod destination;
 mod execute;
 mod failure;
@@ -26,6 +27,7 @@ fn main() -> ExitCode {
         Command::Info { input, json, .. } => inspect::info(&sources::find(&[input]), &options, json),
         Command::Check { inputs, json, .. } => inspect::check(&sources::find(&inputs), &options, json),
         Command::Run { captures, on, out, .. } => execute::run(&sources::find(&captures), &options, on, &out),
+        Command::Verify { captures } => execute::verify(&sources::find(&captures), &options),
     };
     if all_done { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
@@ -37,7 +39,7 @@ fn complete(mut options: Options, command: &Command) -> Options {
         Command::Info { target, .. } | Command::Check { target, .. } | Command::Run { target, .. } => {
             options.target = target.target;
         }
-        Command::Disassemble { .. } => {}
+        Command::Disassemble { .. } | Command::Verify { .. } => {}
     }
     if let Err(error) = options.validate() {
         let message = &error.diagnostics[0].message;
