@@ -1,0 +1,82 @@
+//! The places where a capture can run.
+
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use shaderlift::job::Job;
+use shaderlift::{Files, Format};
+use shaderlift_amd::isa::Chip;
+use shaderlift_gpu::Gpu;
+
+use super::{Capture, validate, words};
+
+static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open().expect("`npm test` provides lavapipe"));
+static BROWSER: LazyLock<Mutex<Browser>> = LazyLock::new(|| Mutex::new(Browser::open()));
+
+pub type Outputs = BTreeMap<String, Vec<u32>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Runner {
+    Interpreter,
+    Vulkan,
+    Chromium,
+}
+
+impl Runner {
+    pub const ALL: [Self; 3] = [Self::Interpreter, Self::Vulkan, Self::Chromium];
+
+    pub fn run(self, capture: &Capture) -> Result<Outputs, String> {
+        let mut options = capture.options.clone();
+        match self {
+            Self::Interpreter => return interpret(capture).map_err(|error| error.to_string()),
+            Self::Vulkan => options.to = Format::Spv,
+            Self::Chromium => options.to = Format::Wgsl,
+        }
+        let run = capture.with_input(|input| shaderlift::prepare(input, &options));
+        let run = run.map_err(|error| error.to_string())?;
+        let readbacks = if self == Self::Vulkan {
+            run.translation.modules.iter().try_for_each(|module| validate(&module.code.to_bytes()))?;
+            GPU.run(&run.job).map_err(|error| error.to_string())?
+        } else {
+            BROWSER.lock().unwrap_or_else(PoisonError::into_inner).run(&run.job)?
+        };
+        let outputs = run.outputs.iter();
+        Ok(outputs
+            .map(|output| (output.name.clone(), words(&output.assemble(&readbacks).unwrap())))
+            .collect())
+    }
+}
+
+fn interpret(capture: &Capture) -> Result<Outputs, shaderlift_ir::Diagnostic> {
+    let read = |name: &str| capture.files.read(name);
+    let source = shaderlift_input::read(capture.json.to_string().as_bytes(), None, Some(&read))?;
+    let chip = capture.options.chip.and_then(|chip| Chip::from_name(chip.name()));
+    let outcome = shaderlift_sim::run(&source, shaderlift_sim::Settings { chip, ..Default::default() })?;
+    Ok(outcome.outputs.into_iter().map(|output| (output.name, words(&output.bytes))).collect())
+}
+
+/// It quits when its input closes, as the tests end.
+struct Browser {
+    child: Child,
+    answers: BufReader<ChildStdout>,
+}
+
+impl Browser {
+    fn open() -> Self {
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/support/run-jobs.mjs");
+        let child = Command::new("node").arg(script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        let mut child = child.expect("Node is needed to start Chromium");
+        Browser { answers: BufReader::new(child.stdout.take().unwrap()), child }
+    }
+
+    fn run(&mut self, job: &Job) -> Result<Vec<Vec<u8>>, String> {
+        let (line, mut answer) = (serde_json::to_string(job).unwrap() + "\n", String::new());
+        let sent = self.child.stdin.as_ref().unwrap().write_all(line.as_bytes());
+        match sent.and_then(|()| self.answers.read_line(&mut answer)) {
+            Ok(1..) => serde_json::from_str(&answer).unwrap(),
+            _ => Err("the browser did not start, or has quit; use `npm test`".into()),
+        }
+    }
+}
