@@ -1,13 +1,13 @@
 // The packed package, installed in an empty project.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { after, before, test } from "node:test";
-import { translate } from "shaderlift";
+import { disassemble, translate } from "shaderlift";
 import { ROOT } from "../../scripts/lib/shell.mjs";
-import { FIXTURES, readBytes } from "../support/captures.mjs";
+import { capturesIn, FIXTURES, readBytes, readCapture } from "../support/captures.mjs";
 
 const DUMP = path.join(FIXTURES, "gallery-aurora.aco-w32", "fragment.bin");
 const project = fs.mkdtempSync(path.join(os.tmpdir(), "shaderlift-"));
@@ -19,6 +19,18 @@ const project = fs.mkdtempSync(path.join(os.tmpdir(), "shaderlift-"));
 function inProject(program, ...args) {
   const shell = process.platform === "win32" && program === "npm";
   return execFileSync(program, args, { cwd: project, encoding: "utf8", shell, stdio: "pipe" });
+}
+
+/** @param {string} source */
+function typeErrors(source) {
+  fs.writeFileSync(path.join(project, "user.ts"), source);
+  const tsc = path.join(ROOT, "node_modules", "typescript", "bin", "tsc");
+  const options = ["--strict", "--noEmit", "--module", "nodenext", "--lib", "es2022", "user.ts"];
+  const { stdout, stderr } = spawnSync(process.execPath, [tsc, ...options], {
+    cwd: project,
+    encoding: "utf8",
+  });
+  return stdout + stderr;
 }
 
 before(() => {
@@ -48,10 +60,19 @@ test("its types need no other package, and follow the format", () => {
     export const text: string = (await translate(bytes, { to: "wgsl" })).modules[0].code;
     // @ts-expect-error
     await translate(bytes, { fromat: "wgsl" });`;
-  fs.writeFileSync(path.join(project, "user.ts"), source);
-  const tsc = path.join(ROOT, "node_modules", "typescript", "bin", "tsc");
-  const options = ["--strict", "--noEmit", "--module", "nodenext", "--lib", "es2022"];
-  assert.equal(inProject(process.execPath, tsc, ...options, "user.ts"), "");
+  assert.equal(typeErrors(source), "");
+});
+
+test("its types declare exactly the fields that results have", async () => {
+  const lines = ['import type { Listing, Translation } from "shaderlift";'];
+  for (const folder of capturesIn(FIXTURES)) {
+    const { bytes, files } = readCapture(folder);
+    const result = await translate(bytes, { files, to: "spvasm", timings: true });
+    for (const module of result.modules) module.code = "";
+    lines.push(`(${JSON.stringify(result)}) satisfies Translation<"spvasm">;`);
+  }
+  lines.push(`(${JSON.stringify(await disassemble(readBytes(DUMP)))}) satisfies Listing[];`);
+  assert.equal(typeErrors(lines.join("\n")), "");
 });
 
 test("it holds the build and the licences, and no sources or fixtures", () => {

@@ -4,6 +4,7 @@ import { call } from "./call.ts";
 import type { Bytes, Format, Listing, Options, Translation } from "./types.ts";
 
 export { ShaderliftError } from "./error.ts";
+export type * from "./origin.ts";
 export type * from "./types.ts";
 
 /**

@@ -1,4 +1,5 @@
 // The package's options and results. Results are plain data, and later releases may add to them.
+import type { Origin } from "./origin.ts";
 
 /** The contents of a file. */
 export type Bytes = ArrayBuffer | ArrayBufferView;
@@ -122,7 +123,11 @@ export interface Binding {
   name: string;
   kind: "uniform-buffer" | "storage-buffer" | "texture" | "storage-texture" | "sampler";
   writable: boolean;
-  /** Where the guest keeps it, in words. */
+  /** The bytes that a uniform buffer must have at least; pad with zeros. Otherwise 0. */
+  minSize: number;
+  /** Where the guest keeps it. */
+  origin: Origin;
+  /** The same, in words. */
   description: string;
 }
 

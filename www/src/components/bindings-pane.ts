@@ -1,21 +1,24 @@
-// The resources, inputs and outputs of each module, for each target.
-import type { Binding, Module, Target, Translation, Varying } from "shaderlift";
+// The resources, inputs and outputs of each module: once, or for each language if they differ.
+import type { Binding, Module, Translation, Varying } from "shaderlift";
 import { type Child, element } from "../element.ts";
 import { asJson, downloadButton } from "./download-button.ts";
 import { missing, type Pane, type PaneContext } from "./pane.ts";
 import { table } from "./table.ts";
-
-const TARGET_NAMES: Record<Target, string> = { vulkan: "SPIR-V", webgpu: "WGSL" };
 
 export function bindingsPane({ analysis, stem }: PaneContext): Pane {
   const translations = [analysis.spv, analysis.wgsl].filter((each) => each !== undefined);
   if (translations.length === 0) return missing("bindings");
   const file = (): string =>
     asJson(Object.fromEntries(translations.map((each) => [each.target, reflection(each)])));
+  const [first = [], second] = translations.map((each) => sections(each, ""));
+  const isShared = second && text(first) === text(second);
+  const sheet = isShared
+    ? first
+    : translations.flatMap((each) => sections(each, each === analysis.spv ? "SPIR-V" : "WGSL"));
   return {
     tools: ["What each module needs, and where the console keeps it"],
     downloads: [downloadButton(".json", `${stem}.bindings.json`, file)],
-    body: element("div", { className: "sheet" }, ...translations.flatMap(sections)),
+    body: element("div", { className: "sheet" }, ...sheet),
   };
 }
 
@@ -23,7 +26,11 @@ function reflection({ modules, bindings, passes }: Translation): object {
   return { modules: modules.map(({ code: _, ...rest }) => rest), bindings, passes };
 }
 
-function sections({ target, modules, bindings }: Translation): HTMLElement[] {
+function text(nodes: Node[]): string {
+  return nodes.map(({ textContent }) => textContent).join();
+}
+
+function sections({ modules, bindings }: Translation, language: string): HTMLElement[] {
   return modules.flatMap((module, index) => {
     const rows = [
       ...bindings.filter((binding) => binding.module === index).map(bindingRow),
@@ -31,7 +38,7 @@ function sections({ target, modules, bindings }: Translation): HTMLElement[] {
       ...module.outputs.map((varying) => varyingRow("output", varying)),
     ];
     return [
-      element("h3", {}, module.name, element("small", {}, caption(target, module))),
+      element("h3", {}, module.name, element("small", {}, caption(language, module))),
       rows.length > 0
         ? table("bindings", ["Slot", "Name", "Kind", "Details"], rows)
         : element("p", {}, "It has no bindings and no locations."),
@@ -39,10 +46,9 @@ function sections({ target, modules, bindings }: Translation): HTMLElement[] {
   });
 }
 
-function caption(target: Target, { workgroupSize }: Module): string {
-  return (
-    TARGET_NAMES[target] + (workgroupSize ? `, workgroups of ${workgroupSize.join(" × ")}` : "")
-  );
+function caption(language: string, { workgroupSize }: Module): string {
+  const groups = workgroupSize && `workgroups of ${workgroupSize.join(" × ")}`;
+  return [language, groups].filter(Boolean).join(", ");
 }
 
 function bindingRow({ group, binding, name, kind, writable, description }: Binding): Child[] {

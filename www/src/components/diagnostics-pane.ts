@@ -16,13 +16,13 @@ export function diagnosticsPane(context: PaneContext): Pane {
     tools: [
       diagnostics.length > MOST_SHOWN
         ? `The first ${MOST_SHOWN}; the download has them all`
-        : "What was refused, approximated or assumed",
+        : "Errors, warnings and notes",
     ],
     downloads: [downloadButton(".json", file, () => asJson(diagnostics))],
     body:
       items.length > 0
         ? element("ul", { className: "diagnostics" }, ...items)
-        : notice("Nothing to report", "Nothing was refused, approximated or assumed."),
+        : notice("Nothing to report", "The Facts tab lists what translation relied on."),
   };
 }
 

@@ -41,6 +41,8 @@ export class Summary {
     const warnings = diagnostics.filter(({ severity }) => severity === "warning").length;
     const shaders = listings.map(({ shader }) => shader);
     const instructions = shaders.reduce((sum, shader) => sum + shader.instructions, 0);
+    const facts = (spv?.shaders ?? shaders).flatMap((shader) => shader.facts);
+    const assumed = facts.filter(({ basis }) => basis === "assumed").length;
     const time = spv?.timings.reduce((sum, { milliseconds }) => sum + milliseconds, 0);
     const details = [
       shaders.map(({ stage }) => stage).join(" + "),
@@ -54,6 +56,7 @@ export class Summary {
       (spv || wgsl) && badge("success", success),
       errors > 0 && badge("error", counted(errors, "error")),
       warnings > 0 && badge("warning", counted(warnings, "warning")),
+      assumed > 0 && !source.demo && badge("assumed", `${counted(assumed, "fact")} assumed`),
       element("span", {}, details.filter(Boolean).join(" · ")),
     );
   }
