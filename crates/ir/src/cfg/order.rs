@@ -71,7 +71,14 @@ impl Orderer<'_> {
             let entries: Vec<Block> = component.iter().copied().filter(is_entry).collect();
             let inner_header = match entries[..] {
                 [only] => only,
-                _ => add_dispatch_header(self.function, &entries)?,
+                _ => {
+                    let dispatcher = add_dispatch_header(self.function, &entries)?;
+                    // The blocks that relay edges from outside come before the loop.
+                    let relays = self.function.block(dispatcher).predecessors.iter();
+                    let enters = |relay: &&Block| is_outside(&self.function.block(**relay).predecessors[0]);
+                    self.order.extend(relays.filter(enters));
+                    dispatcher
+                }
             };
             self.nodes.resize(self.function.blocks.len(), Node { region: inner, ..Node::default() });
             self.order_region(inner_header, inner, depth + 1)?;
