@@ -91,7 +91,17 @@ impl Images {
         } else {
             let has_levels = !matches!(holder, Holder::Storage | Holder::Texture { multisampled: true, .. });
             let texels = match descriptor {
-                Some(descriptor) => Texels::read(guest, &descriptor, layout, has_levels, &mut self.bytes)?,
+                Some(descriptor) => {
+                    let levels = if has_levels { descriptor.levels } else { 1 };
+                    Texels::read(
+                        guest,
+                        &descriptor,
+                        layout,
+                        levels,
+                        !self.capabilities.portable,
+                        &mut self.bytes,
+                    )?
+                }
                 None => {
                     let layout = layout.ok_or_else(|| not_an_image(resource))?;
                     Texels::pattern(shape, layout, has_levels, job.textures.len())

@@ -1,5 +1,6 @@
 //! Gives every resource of a plan its contents in a job, and finds the way back to the capture's outputs.
 
+mod blocks;
 mod buffers;
 mod images;
 mod stand_in;

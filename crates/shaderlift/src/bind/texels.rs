@@ -7,6 +7,8 @@ use shaderlift_ir::texel::{Codec, Format, Layout};
 use shaderlift_ir::{Code, Diagnostic, SampleType, Shape};
 use shaderlift_job::{Texture, TextureDimension, TextureFormat};
 
+use super::blocks::{decompress_row, decompressed};
+
 /// The most bytes that the images of one job take on the host.
 const MAX_BYTES: u64 = 512 << 20;
 
@@ -19,51 +21,56 @@ pub(super) struct Texels {
 }
 
 impl Texels {
-    /// A linear image in `layout`, or compressed as it is. Its bytes are added to `total`.
+    /// A linear image in `layout`. Without one it is compressed, and stays so if `keeps_blocks`.
+    /// Its bytes are added to `total`.
     pub fn read(
         guest: &Guest,
         descriptor: &Descriptor,
         layout: Option<Layout>,
-        has_levels: bool,
+        levels: u32,
+        keeps_blocks: bool,
         total: &mut u64,
     ) -> Result<Self, Diagnostic> {
-        descriptor.require_linear()?;
-        let levels = if has_levels { descriptor.levels } else { 1 };
-        let encoding = layout.map_or(descriptor.encoding, Encoding::Plain);
-        let [guest_bytes, host_bytes] =
-            [descriptor.encoding, encoding].map(|encoding| encoding.block().1 as usize);
-        for rows in descriptor.all_rows(levels) {
-            let span = (rows.count - 1) * rows.pitch + rows.row_bytes;
-            if guest.extent(rows.address, span) < span {
-                let message =
-                    format!("the image at {:#x} reaches outside the capture's memory", descriptor.address);
-                return Err(Diagnostic::error(Code::MalformedInput, message)
-                    .help(format!("record the {span} bytes at {:#x}", rows.address)));
+        let encoding = match (layout, descriptor.encoding) {
+            (None, Encoding::Compressed(format)) if !keeps_blocks => {
+                Encoding::Plain(decompressed(format).layout())
             }
-            *total += rows.count * rows.row_bytes / guest_bytes as u64 * host_bytes as u64;
-            if *total > MAX_BYTES {
-                let message = format!("the images take more than {} MiB", MAX_BYTES >> 20);
-                return Err(Diagnostic::error(Code::LimitExceeded, message).help("capture smaller images"));
-            }
+            _ => layout.map_or(descriptor.encoding, Encoding::Plain),
+        };
+        let sizes: Vec<[u32; 3]> = (0..levels).map(|level| descriptor.size(level)).collect();
+        let (edge, host_bytes) = encoding.block();
+        for [width, height, depth] in &sizes {
+            *total += [width.div_ceil(edge), height.div_ceil(edge), *depth, host_bytes]
+                .map(u64::from)
+                .iter()
+                .product::<u64>();
         }
+        require_readable(guest, descriptor, levels, *total)?;
+
         let conversion = descriptor.encoding.layout().zip(layout).filter(|(from, to)| from != to);
         let mut codec = conversion.map(|(from, to)| Codec::converting(from, to));
         let (mut bytes, mut row) = (Vec::new(), Vec::new());
-        for rows in descriptor.all_rows(levels) {
-            for number in 0..rows.count {
-                row.clear();
-                row.resize(rows.row_bytes as usize, 0);
-                guest.read(rows.address + number * rows.pitch, &mut row);
-                match &mut codec {
-                    Some(codec) => {
-                        row.chunks(guest_bytes)
-                            .for_each(|texel| append(&mut bytes, codec.run_on_bytes(texel), host_bytes));
+        for (&[width, height, depth], level) in sizes.iter().zip(0..) {
+            for rows in (0..depth).map(|layer| descriptor.rows(level, layer)) {
+                for number in 0..rows.count {
+                    row.clear();
+                    row.resize(rows.row_bytes as usize, 0);
+                    guest.read(rows.address + number * rows.pitch, &mut row);
+                    match (descriptor.encoding, &mut codec) {
+                        (Encoding::Plain(from), Some(codec)) => {
+                            for texel in row.chunks(from.bytes() as usize) {
+                                append(&mut bytes, codec.run_on_bytes(texel), host_bytes as usize);
+                            }
+                        }
+                        (Encoding::Compressed(format), _) if !keeps_blocks => {
+                            let size = [width as usize, height as usize - 4 * number as usize];
+                            decompress_row(format, &row, size, &mut bytes);
+                        }
+                        _ => bytes.extend_from_slice(&row),
                     }
-                    None => bytes.extend_from_slice(&row),
                 }
             }
         }
-        let sizes = (0..levels).map(|level| descriptor.size(level)).collect();
         Ok(Texels { encoding, is_volume: descriptor.dim == Dim::D3, sizes, bytes })
     }
 
@@ -125,6 +132,29 @@ impl Texels {
             data: self.bytes,
         }
     }
+}
+
+fn require_readable(
+    guest: &Guest,
+    descriptor: &Descriptor,
+    levels: u32,
+    total: u64,
+) -> Result<(), Diagnostic> {
+    descriptor.require_linear()?;
+    for rows in descriptor.all_rows(levels) {
+        let span = (rows.count - 1) * rows.pitch + rows.row_bytes;
+        if guest.extent(rows.address, span) < span {
+            let message =
+                format!("the image at {:#x} reaches outside the capture's memory", descriptor.address);
+            return Err(Diagnostic::error(Code::MalformedInput, message)
+                .help(format!("record the {span} bytes at {:#x}", rows.address)));
+        }
+    }
+    if total > MAX_BYTES {
+        let message = format!("the images take more than {} MiB", MAX_BYTES >> 20);
+        return Err(Diagnostic::error(Code::LimitExceeded, message).help("capture smaller images"));
+    }
+    Ok(())
 }
 
 fn append(bytes: &mut Vec<u8>, words: [u32; 4], count: usize) {

@@ -105,12 +105,28 @@ impl Surfaces {
         }
     }
 
+    /// Gives a format to each image whose descriptor is unknown, with one warning for them all.
+    fn assume_formats(&mut self, cx: &mut Resolver) {
+        let unknown = self.list.iter_mut().filter(|surface| surface.image.descriptor.is_none());
+        let assumed: Vec<(String, u32)> =
+            unknown.filter_map(|surface| Some((surface.assume_format(cx)?, surface.offset))).collect();
+        if let Some((first, offset)) = assumed.first() {
+            let others = match assumed.len() - 1 {
+                0 => String::new(),
+                more => format!(" (and guessing {more} more formats)"),
+            };
+            let message = format!(
+                "assuming that {first}{others}, with no swizzle, and that samplers take coordinates from 0 to 1"
+            );
+            let warning = Diagnostic::warning(Code::AssumedFact, message).at(*offset);
+            cx.report(warning.help("set that fact for an image of integers, or translate a capture"));
+        }
+    }
+
     pub fn allocate(&mut self, cx: &mut Resolver) {
+        self.assume_formats(cx);
         let mut storage_images = 0;
         for surface in &mut self.list {
-            if surface.image.descriptor.is_none() {
-                surface.assume_format(cx);
-            }
             let Uses { reads, writes, needs_bits, multisampled_array, shape, .. } = surface.uses;
             let is_texture = !(writes || needs_bits || (multisampled_array && cx.capabilities.portable));
             let Some(layout) = surface.encoding.layout().filter(|_| !is_texture) else {
@@ -140,7 +156,8 @@ impl Surfaces {
 }
 
 impl Surface {
-    fn assume_format(&mut self, cx: &mut Resolver) {
+    /// What it assumes, in words, unless the user gave the format.
+    fn assume_format(&mut self, cx: &mut Resolver) -> Option<String> {
         let (format, reason) = match self.uses.words {
             0 if self.uses.writes => (Format::Rgba32Float, "it loses nothing that is stored"),
             0 => (Format::Rgba8Unorm, "most textures are read as floats, in the order RGBA"),
@@ -150,10 +167,12 @@ impl Surface {
         };
         let finding =
             Finding::assumed(Named(format), format!("the input lacks the descriptor, and {reason}"));
-        match cx.facts.decide(&format!("image{}-format", self.number), finding) {
+        let name = format!("image{}-format", self.number);
+        match cx.facts.decide(&name, finding) {
             Ok(Named(format)) => self.encoding = Encoding::Plain(format.layout()),
             Err(refusal) => cx.report(refusal),
         }
+        (!cx.facts.get(&name)?.overruled).then(|| format!("`{name}` is {}", format.name()))
     }
 
     /// The format of a storage image that does all that is asked.
