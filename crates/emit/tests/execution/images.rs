@@ -273,3 +273,24 @@ fn every_kind_of_atomic() {
         }
     }
 }
+
+#[test]
+fn a_multisampled_texture_is_loaded_and_measured() {
+    let mut draft = Draft::compute();
+    let texture = Texture { samples: 4, ..Texture::plain("samples", TextureFormat::R8Unorm, [SIDE, 2]) };
+    let (view, texture) = (texture.whole_view(ViewDimension::D2), draft.job.add_texture(texture));
+    let kind = ResourceKind::Texture { shape: Shape::D2, sample_type: SampleType::Float, multisampled: true };
+    let image = draft
+        .bind(kind, Resource::Texture { texture, view, sample_type: job::SampleType::UnfilterableFloat });
+    let sample = draft.code(|b| b.u32(3));
+    let columns = [
+        draft.access(plain(image, None, ImageOp::Load), &[Value::ZERO, Value::ZERO, sample], 4),
+        draft.access(plain(image, None, ImageOp::Size), &[], 2),
+        draft.access(plain(image, None, ImageOp::Levels), &[], 1),
+    ];
+    let output = draft.results(7);
+    draft.code(|b| store_row(b, output, &columns.concat()));
+    for host in HOSTS {
+        assert_eq!(draft.dispatch(host, 1)[0], [0, 0, 0, 1f32.to_bits(), SIDE, 2, 4], "{host:?}");
+    }
+}

@@ -48,6 +48,11 @@ fn missing_feature(kind: ResourceKind, stage: Stage, capabilities: &Capabilities
     use ResourceKind::*;
     Some(match kind {
         Shared { .. } if stage != Stage::Compute => "workgroup memory outside compute shaders",
+        Storage { writable: true } | StorageImage { writable: true, .. }
+            if stage == Stage::Vertex && !capabilities.vertex_stores =>
+        {
+            "writable resources in vertex shaders"
+        }
         _ if !capabilities.portable => return None,
         Texture { shape: Shape::D2Array, multisampled: true, .. } => "arrays of multisampled textures",
         StorageImage { shape: Shape::Cube | Shape::CubeArray, .. } => "cube maps as storage images",

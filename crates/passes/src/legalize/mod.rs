@@ -20,7 +20,6 @@ pub fn legalize(
     capabilities: &Capabilities,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<(), Diagnostic> {
-    limits::check(program, capabilities)?;
     let mut warnings: Vec<Diagnostic> = Vec::new();
     let mut drops_outputs = false;
     for value in program.function.instructions() {
@@ -34,6 +33,8 @@ pub fn legalize(
         }
     }
     check_inputs(&program.function, capabilities)?;
+    limits::check(program, capabilities)?;
+    warnings.extend(check_test_order(program, capabilities));
     if drops_outputs {
         let outputs = &program.interface.outputs;
         rewrite(&mut program.function, |b, value| {
@@ -68,9 +69,10 @@ fn check(
     match inst.op {
         Op::Atomic if inst.ty == Type::B64 && !capabilities.atomics64 => Err(lacks("64-bit atomics")),
         Op::Store | Op::StoreBits | Op::Atomic if *stage == Stage::Vertex && !capabilities.vertex_stores => {
-            match interface.resources[usize::from(inst.imm)].kind {
-                ResourceKind::Private { .. } => Ok(None),
-                _ => Err(lacks("stores in vertex shaders")),
+            if is_private(program, value) {
+                Ok(None)
+            } else {
+                Err(lacks("stores in vertex shaders"))
             }
         }
         Op::ImageRead | Op::ImageWrite => images::check(program, capabilities, value),
@@ -105,6 +107,24 @@ fn check_inputs(function: &Function, capabilities: &Capabilities) -> Result<(), 
         return Err(lacks("the primitive's index").at(function.offset(reader)));
     }
     Ok(())
+}
+
+/// Testing depth before the shader rather than after shows only if it discards or writes memory.
+fn check_test_order(program: &Program, capabilities: &Capabilities) -> Option<Diagnostic> {
+    let Program { function, interface, .. } = program;
+    if !capabilities.portable || !interface.early_fragment_tests {
+        return None;
+    }
+    let effect = function.instructions().find(|&value| match function.op(value) {
+        Op::Store | Op::StoreBits | Op::Atomic => !is_private(program, value),
+        op => matches!(op, Op::ImageWrite | Op::Discard),
+    })?;
+    Some(approximated("the target tests depth after the shader, not before it").at(function.offset(effect)))
+}
+
+fn is_private(program: &Program, access: Value) -> bool {
+    let resource = &program.interface.resources[usize::from(program.function.inst(access).imm)];
+    matches!(resource.kind, ResourceKind::Private { .. })
 }
 
 /// The name of an output that the portable profile lacks.

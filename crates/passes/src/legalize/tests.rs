@@ -117,3 +117,12 @@ fn a_comparison_at_another_level_than_zero_is_approximated() {
         );
     }
 }
+
+#[test]
+fn late_depth_tests_are_reported_where_they_show() {
+    for (body, offset) in [("v6:b32 = load.0 true, 0", None), ("store.0 true, 0, v5 @8", Some(8))] {
+        let mut program = program(Stage::Fragment, STORAGE, body);
+        program.interface.early_fragment_tests = true;
+        assert_eq!(on_webgpu(&mut program).unwrap().first().and_then(|warning| warning.offset), offset);
+    }
+}
