@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use shaderlift_input::{FactValue, Facts, Finding, Shader, Source};
+use shaderlift_input::{FactValue, Facts, Finding, Shader, Source, Work};
 use shaderlift_ir::guest::{Guest, Region};
 use shaderlift_ir::{Code, Diagnostic, Function, Stage, simplify};
 
-use crate::abi::registers::Registers;
+use crate::abi::registers::{Registers, factor_ring};
 use crate::abi::{MAX_USER_SGPRS, Setup, compute, pixel, vertex};
 use crate::flow::{Flow, Surroundings};
 use crate::infer;
@@ -26,7 +26,7 @@ pub struct Analysis {
     pub(crate) machine: Machine,
     pub(crate) setup: Setup,
     /// Its place in [`Source::shaders`].
-    index: usize,
+    pub(crate) index: usize,
     user_data: Vec<u32>,
     /// Inference lifts a dump, and translation goes on from there.
     lifted: Option<(Start, WaveShader)>,
@@ -103,13 +103,12 @@ impl Analysis {
             Stage::Compute => {
                 Setup::Compute(compute::Compute::decide(facts, compute::Findings::from_registers(registers))?)
             }
-            Stage::Vertex => {
-                Setup::Vertex(vertex::Vertex::decide(facts, vertex::Findings::from_registers(registers))?)
-            }
+            Stage::TessControl => Setup::Other,
+            Stage::Geometry if !registers.state.bit("VGT_SHADER_STAGES_EN", 13) => Setup::Other,
             Stage::Fragment => {
                 Setup::Pixel(pixel::Pixel::decide(facts, pixel::Findings::from_registers(registers))?)
             }
-            _ => Setup::Other,
+            _ => Setup::Vertex(vertex::Vertex::decide(facts, vertex::Findings::from_registers(registers))?),
         })
     }
 
@@ -137,7 +136,9 @@ impl Analysis {
             }
             _ => Setup::Pixel(pixel::Pixel::decide(facts, infer::pixel::findings(flow, function))?),
         };
-        self.lifted = Some((start, lifted));
+        // A group's prologue needs the entry block, which simplifying has merged away.
+        let needs_prologue = self.machine.stage == Stage::Vertex && infer::group_work(flow).is_some();
+        self.lifted = (!needs_prologue).then_some((start, lifted));
         Ok(setup)
     }
 
@@ -155,6 +156,13 @@ impl Analysis {
         };
         let kept = self.lifted.take().filter(|kept| kept.0 == start);
         kept.map_or_else(|| lift_shader(&self.flow, self.machine, start), |kept| kept.1)
+    }
+
+    pub(crate) fn user_sgprs(&self) -> u8 {
+        match &self.setup {
+            Setup::Vertex(vertex) => vertex.user_sgprs,
+            _ => self.user_data.len() as u8,
+        }
     }
 
     pub fn stage(&self) -> Stage {
@@ -200,13 +208,16 @@ impl Analysis {
     }
 
     /// The user data and the memory that the shader starts with. Of a dump, nothing is known.
-    ///
-    /// Words 32 and 33 of user data are s0 and s1 of a merged stage.
+
     pub fn guest<'s>(&self, source: &'s Source) -> Guest<'s> {
         let mut user_data: Vec<Option<u32>> = self.user_data.iter().copied().map(Some).collect();
-        if let Some(registers) = self.registers(source).filter(|registers| registers.is_merged()) {
+        if let (Some(registers), Some(Work::Draw(draw))) = (self.registers(source), source.work) {
+            // In the order of `UserWord`.
+            let control = source.shaders[0].state.as_ref().unwrap_or(registers.state);
+            let [low, high] = registers.user_data_address();
+            let [ring_low, ring_high] = factor_ring(control);
             user_data.resize(MAX_USER_SGPRS as usize, None);
-            user_data.extend(registers.user_data_address().map(Some));
+            user_data.extend([low, high, draw.vertices, ring_low, ring_high].map(Some));
         }
         let regions = source.memory.iter().flat_map(|memory| memory.regions()).map(|region| Region {
             address: region.address,

@@ -12,6 +12,7 @@ mod infer;
 pub mod isa;
 pub mod lift;
 pub mod resolve;
+mod stages;
 mod translate;
 
 pub use abi::{DrawState, draw_state};

@@ -1,11 +1,13 @@
 //! Turns the analysed shaders of an input into host programs in wave form, with their resources bound.
 
-use shaderlift_input::{Basis, Source};
+use shaderlift_input::{Basis, Source, State};
 use shaderlift_ir::{Capabilities, Code, Diagnostic, Function, Program, Severity, verify};
+use shaderlift_job::Topology;
 
 use crate::abi::{Link, Setup};
 use crate::isa::Target;
 use crate::lift::{FloatMode, WaveShader, image};
+use crate::stages::{self, Lifted, Part};
 use crate::{Analysis, infer, resolve};
 
 /// Assumptions that change a result whenever they are wrong.
@@ -23,8 +25,24 @@ pub struct Module {
     pub workgroups: Option<[u32; 3]>,
     /// For a vertex shader that replays such a pass, how many vertices to draw, in one instance.
     pub vertices: Option<u32>,
+    /// And how they form primitives.
+    pub topology: Option<Topology>,
     /// The name and the size in bytes of each buffer that passes hand to each other.
     pub internal: Vec<(String, u64)>,
+}
+
+impl Module {
+    pub(crate) fn new(name: &str, shader: usize, program: Program) -> Self {
+        Module {
+            name: name.into(),
+            shader,
+            program,
+            workgroups: None,
+            vertices: None,
+            topology: None,
+            internal: Vec::new(),
+        }
+    }
 }
 
 /// Is told of the function after each phase.
@@ -45,16 +63,13 @@ pub fn translate(
     if translator.failed {
         return None;
     }
-    // A pixel shader comes last, and decides what the stage before it passes on.
-    let mut links = source.work.map(|_| Vec::new());
     let mut modules = Vec::new();
-    for (index, shader) in shaders.into_iter().enumerate().rev() {
-        match translator.module(index, shader, &mut links) {
-            Ok(module) => modules.insert(0, module),
-            Err(fault) => translator.report(index, [fault]),
+    for Part { mut module, images } in translator.parts(shaders) {
+        if let Err(fault) = translator.resolve(module.shader, &mut module.program, &images) {
+            translator.report(module.shader, [fault]);
         }
+        modules.push(module);
     }
-
     (!translator.failed).then_some(modules)
 }
 
@@ -84,7 +99,7 @@ impl Translator<'_> {
         let mut found = analysis.flow.diagnostics.clone();
         found.append(&mut shader.diagnostics);
         found.extend(FloatMode::USUAL.rounding_warning(analysis.machine.float_mode));
-        found.extend(refuse_stage(analysis));
+        found.extend(self.source.work.is_none().then(|| judge_dump(analysis)).flatten());
         // A function is lifted once for each call.
         found.sort_by(|x, y| (x.offset, &x.message).cmp(&(y.offset, &y.message)));
         found.dedup();
@@ -96,15 +111,45 @@ impl Translator<'_> {
         shader
     }
 
-    fn module(
-        &mut self,
+    /// Gives each shader's inputs and exports their meaning.
+    fn parts(&mut self, mut shaders: Vec<WaveShader>) -> Vec<Part> {
+        let last = shaders.len() - 1;
+        // A pixel shader comes last, and decides what the stage before it passes on.
+        let mut links = self.source.work.map(|_| Vec::new());
+        let lone =
+            shaders.pop_if(|_| matches!(self.analyses[last].setup, Setup::Compute(_) | Setup::Pixel(_)));
+        let lone = lone.and_then(|shader| {
+            self.lone_part(last, shader, &mut links).map_err(|fault| self.report(last, [fault])).ok()
+        });
+
+        let no_state = State::default();
+        let lifted = shaders.into_iter().zip(&*self.analyses).zip(&self.source.shaders).map(
+            |((shader, analysis), source)| Lifted {
+                analysis,
+                state: source.state.as_ref().unwrap_or(&no_state),
+                shader,
+            },
+        );
+        let mut found = Vec::new();
+        let planned = stages::plan(self.source, lifted.collect(), links.as_deref(), &mut found);
+        let mut parts = planned.map_err(|fault| found.push(fault)).unwrap_or_default();
+        self.report(0, found);
+        parts.extend(lone);
+        for part in &parts {
+            (self.after_phase)("interface", &part.module.program.function);
+        }
+        parts
+    }
+
+    /// The one module of a compute or pixel shader.
+    fn lone_part(
+        &self,
         index: usize,
         shader: WaveShader,
         links: &mut Option<Vec<Link>>,
-    ) -> Result<Module, Diagnostic> {
-        let mut program = match &self.analyses[index].setup {
+    ) -> Result<Part, Diagnostic> {
+        let program = match &self.analyses[index].setup {
             Setup::Compute(compute) => compute.program(shader.function)?,
-            Setup::Vertex(vertex) => vertex.program(shader.function, links.as_deref())?,
             Setup::Pixel(pixel) => {
                 let exported =
                     index.checked_sub(1).map(|earlier| exported_parameters(&self.analyses[earlier]));
@@ -114,12 +159,9 @@ impl Translator<'_> {
                 *links = Some(read);
                 program
             }
-            Setup::Other => return Err(unsupported_stage(&self.analyses[index], "")),
+            Setup::Vertex(_) | Setup::Other => unreachable!("the other stages are planned together"),
         };
-        (self.after_phase)("interface", &program.function);
-        self.resolve(index, &mut program, &shader.images)?;
-        let name = program.stage.name().into();
-        Ok(Module { name, shader: index, program, workgroups: None, vertices: None, internal: Vec::new() })
+        Ok(Part { module: Module::new(program.stage.name(), index, program), images: shader.images })
     }
 
     /// Replaces a program's descriptors and addresses by bindings.
@@ -160,25 +202,22 @@ fn exported_parameters(analysis: &Analysis) -> u32 {
     })
 }
 
-fn unsupported_stage(analysis: &Analysis, kind: &str) -> Diagnostic {
-    Diagnostic::error(
-        Code::UnsupportedStage,
-        format!("{} shaders{kind} are not translated", analysis.stage().name()),
-    )
-    .help("bring a compute, fragment or plain vertex shader")
-}
-
-/// An NGG shader is a host vertex shader only if its lanes keep to themselves.
-fn refuse_stage(analysis: &Analysis) -> Option<Diagnostic> {
+/// What a stage that works in groups cannot know without its registers.
+fn judge_dump(analysis: &Analysis) -> Option<Diagnostic> {
     match &analysis.setup {
-        Setup::Other => Some(unsupported_stage(analysis, "")),
+        Setup::Other => {
+            let message = format!(
+                "a {} shader cannot be translated without its draw's registers",
+                analysis.stage().name()
+            );
+            Some(Diagnostic::error(Code::UnsupportedStage, message).help("bring a capture of the whole draw"))
+        }
         Setup::Vertex(vertex) if vertex.ngg => {
-            let shared =
-                infer::lds_access(&analysis.flow).or_else(|| infer::cross_lane_work(&analysis.flow))?;
-            Some(
-                unsupported_stage(analysis, " whose threads work together, as in NGG culling,")
-                    .at(shared.offset),
-            )
+            let message = "this NGG shader's threads work together; assuming that it takes a list of triangles and \
+                           is no geometry, evaluation or mesh shader";
+            let warning =
+                Diagnostic::warning(Code::AssumedFact, message).help("bring a capture of the whole draw");
+            Some(warning.at(infer::group_work(&analysis.flow)?.offset))
         }
         _ => None,
     }

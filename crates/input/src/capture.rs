@@ -6,18 +6,13 @@ use serde::Deserialize;
 use shaderlift_ir::{Code, Diagnostic, Stage};
 
 use crate::{Draw, GuestMemory, MAX_CODE_BYTES, MAX_MEMORY_BYTES, Region, Shader, Source, State, Work};
-use crate::{dump, foreign, malformed};
-
-/// Gives the file that a capture names, or the reason that it cannot.
-pub type ReadFile<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, String>;
+use crate::{MAX_DRAW_EXTENT, ReadFile, dump, foreign, malformed};
 
 const VERSION: u64 = 1;
 /// The instruction sets whose `state` is a set of registers.
 const ISAS: &[&str] = &["rdna2"];
 const MAX_REGIONS: usize = 4096;
 const MAX_TARGETS: u32 = 8;
-/// The widest and highest target of a draw.
-pub const MAX_DRAW_EXTENT: u32 = 8192;
 
 #[derive(Deserialize)]
 struct Header {

@@ -1,5 +1,6 @@
 //! Reads what users have: captures and bare dumps. It does no I/O, and decodes no instruction.
 
+#[cfg(feature = "capture")]
 mod capture;
 mod dump;
 mod facts;
@@ -10,12 +11,17 @@ use std::collections::BTreeMap;
 
 use shaderlift_ir::{Code, Diagnostic, Stage};
 
-pub use capture::{MAX_DRAW_EXTENT, ReadFile};
 pub use facts::{Basis, Fact, FactValue, Facts, Finding};
 pub use memory::{GuestMemory, MAX_MEMORY_BYTES, Region};
 
 /// The largest shader, with its constants, and the largest `capture.json`.
 pub const MAX_CODE_BYTES: usize = 16 << 20;
+
+/// The widest and highest target of a draw.
+pub const MAX_DRAW_EXTENT: u32 = 8192;
+
+/// Gives the file that a capture names, or the reason that it cannot.
+pub type ReadFile<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, String>;
 
 /// A dump or a capture.
 #[derive(Clone, Debug)]
@@ -100,13 +106,21 @@ pub fn read(bytes: &[u8], file_name: Option<&str>, files: Option<ReadFile>) -> R
         return Err(Diagnostic::error(Code::LimitExceeded, message).help(foreign::BRING));
     }
     match foreign::as_text(bytes) {
-        Some(text) if text.trim_ascii_start().starts_with(b"{") => capture::read(text, files),
+        Some(text) if text.trim_ascii_start().starts_with(b"{") => read_capture(text, files),
         Some(_) => Err(foreign::refusal("text", foreign::BRING)),
         None => {
             let shader = dump::read(bytes, file_name)?;
             Ok(Source { isa: None, shaders: vec![shader], memory: None, work: None })
         }
     }
+}
+
+#[cfg(feature = "capture")]
+use capture::read as read_capture;
+
+#[cfg(not(feature = "capture"))]
+fn read_capture(_: &[u8], _: Option<ReadFile>) -> Result<Source, Diagnostic> {
+    Err(foreign::refusal("JSON, and this build reads no captures", "enable the `capture` feature"))
 }
 
 fn malformed(message: impl Into<String>) -> Diagnostic {

@@ -20,6 +20,7 @@ pub(crate) struct Unit {
     /// Set where the front end has turned a draw into other work.
     pub workgroups: Option<[u32; 3]>,
     pub vertices: Option<u32>,
+    pub topology: Option<shaderlift_job::Topology>,
 }
 
 /// One call's way through the translator.
@@ -92,11 +93,11 @@ impl<'a> Pipeline<'a> {
             &mut self.diagnostics,
             after_phase,
         );
-        for amd::Module { name, shader, program, workgroups, vertices, internal } in
+        for amd::Module { name, shader, program, workgroups, vertices, topology, internal } in
             lifted.into_iter().flatten()
         {
             self.internal_sizes.extend(internal);
-            self.add_module(name, Some(shader), Unit { program, workgroups, vertices });
+            self.add_module(name, Some(shader), Unit { program, workgroups, vertices, topology });
         }
         self.check_overruled_facts();
         self.outcome()

@@ -68,7 +68,7 @@ fn add_missing_stage(pipeline: &mut Pipeline) -> Result<(), Error> {
         }
         _ => return Ok(()),
     };
-    pipeline.add_module(name.into(), None, Unit { program, workgroups: None, vertices });
+    pipeline.add_module(name.into(), None, Unit { program, workgroups: None, vertices, topology: None });
     pipeline.outcome()
 }
 
@@ -229,6 +229,7 @@ fn add_draw(
     let (vertices, instances) =
         pipeline.units[vertex].vertices.map_or((draw.vertices, draw.instances), |count| (count, 1));
     let DrawState { topology, cull, front_face, viewport, .. } = state;
+    let topology = pipeline.units[vertex].topology.unwrap_or(topology);
     let pass = RenderPass {
         vertex,
         fragment,

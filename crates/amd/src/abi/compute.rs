@@ -1,10 +1,10 @@
 //! What a compute wave starts with.
 
 use shaderlift_input::{FactValue, Facts, Finding};
-use shaderlift_ir::{Builder, Builtin, Code, Diagnostic, Function, Interface, Op, Program, Stage, Value};
+use shaderlift_ir::{Builder, Builtin, Diagnostic, Function, Interface, Op, Program, Stage, Value};
 
 use super::registers::Registers;
-use super::{Surface, bind, decide_user_sgprs, fact_names};
+use super::{Surface, bind, decide_user_sgprs, fact_names, stray_export};
 use crate::lift::{Register, Slot};
 
 /// The most threads in a workgroup.
@@ -76,13 +76,7 @@ impl Compute {
     }
 
     pub fn program(&self, mut function: Function) -> Result<Program, Diagnostic> {
-        let mut surface = ComputeSurface { compute: self, export: None };
-        bind(&mut function, &mut surface)?;
-        if let Some(offset) = surface.export {
-            return Err(Diagnostic::error(Code::UnsupportedInstruction, "a compute shader cannot export")
-                .at(offset)
-                .help("check the stage"));
-        }
+        bind(&mut function, &mut self.clone())?;
         let interface = Interface { workgroup_size: self.workgroup_size, ..Interface::default() };
         Ok(Program { stage: Stage::Compute, function, interface })
     }
@@ -101,27 +95,18 @@ impl Compute {
     }
 }
 
-struct ComputeSurface<'a> {
-    compute: &'a Compute,
-    /// The offset of the first export, which is a fault.
-    export: Option<u32>,
-}
-
-impl Surface for ComputeSurface<'_> {
+impl Surface for Compute {
     fn entry(&mut self, b: &mut Builder, register: Register, _: Value) -> Option<Value> {
-        let compute = self.compute;
         Some(match register {
-            Register::Sgpr(number) if number < compute.user_sgprs => b.input(Op::UserData, number.into()),
-            Register::Sgpr(number) => {
-                match compute.system_sgprs.get(usize::from(number - compute.user_sgprs))? {
-                    SystemSgpr::GroupX => b.builtin(Builtin::GroupX),
-                    SystemSgpr::GroupY => b.builtin(Builtin::GroupY),
-                    SystemSgpr::GroupZ => b.builtin(Builtin::GroupZ),
-                    SystemSgpr::WaveInfo => compute.wave_info(b),
-                    SystemSgpr::ScratchOffset => Value::ZERO,
-                }
-            }
-            Register::Vgpr(axis @ 0..3) if compute.workgroup_size[usize::from(axis)] == 1 => Value::ZERO,
+            Register::Sgpr(number) if number < self.user_sgprs => b.input(Op::UserData, number.into()),
+            Register::Sgpr(number) => match self.system_sgprs.get(usize::from(number - self.user_sgprs))? {
+                SystemSgpr::GroupX => b.builtin(Builtin::GroupX),
+                SystemSgpr::GroupY => b.builtin(Builtin::GroupY),
+                SystemSgpr::GroupZ => b.builtin(Builtin::GroupZ),
+                SystemSgpr::WaveInfo => self.wave_info(b),
+                SystemSgpr::ScratchOffset => Value::ZERO,
+            },
+            Register::Vgpr(axis @ 0..3) if self.workgroup_size[usize::from(axis)] == 1 => Value::ZERO,
             Register::Vgpr(axis @ 0..3) => {
                 b.builtin([Builtin::LocalX, Builtin::LocalY, Builtin::LocalZ][usize::from(axis)])
             }
@@ -129,7 +114,7 @@ impl Surface for ComputeSurface<'_> {
         })
     }
 
-    fn export(&mut self, b: &mut Builder, _: Slot, _: Value, _: Value) {
-        self.export.get_or_insert(b.offset);
+    fn export(&mut self, _: &mut Builder, _: Slot, _: Value, _: Value) -> Result<(), Diagnostic> {
+        Err(stray_export())
     }
 }

@@ -7,7 +7,7 @@ use shaderlift_job::{Compare, Cull, FrontFace, Topology, Viewport};
 /// What the registers say of a draw, apart from its shaders.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DrawState {
-    /// Of the primitives that reach the rasteriser.
+    /// Unless the vertex [`Module`](crate::Module) has its own.
     pub topology: Topology,
     pub cull: Cull,
     pub front_face: FrontFace,
@@ -27,19 +27,15 @@ pub fn draw_state(source: &Source) -> Result<DrawState, Diagnostic> {
     let Some(Work::Draw(draw)) = source.work else { return Err(refusal("is not in the input")) };
     let states = source.shaders.iter().filter_map(|shader| shader.state.as_ref());
     let state = State(states.flat_map(|state| state.0.clone()).collect());
-    let has_primitive_stage =
-        source.shaders.iter().any(|shader| !matches!(shader.stage, Some(Stage::Vertex | Stage::Fragment)));
-    let topology = match (
-        has_primitive_stage,
-        state.bits("VGT_GS_OUT_PRIM_TYPE", 5, 0),
-        state.bits("VGT_PRIMITIVE_TYPE", 5, 0),
-    ) {
-        (true, 0, _) | (false, _, 1) => Topology::PointList,
-        (true, 1, _) | (false, _, 2) => Topology::LineList,
-        (true, ..) | (false, _, 4) => Topology::TriangleList,
-        (false, _, 3) => Topology::LineStrip,
-        (false, _, 6) => Topology::TriangleStrip,
-        (false, _, other) => return Err(refusal(format_args!("has primitive type {other}"))),
+    let is_plain =
+        source.shaders.iter().all(|shader| matches!(shader.stage, Some(Stage::Vertex | Stage::Fragment)));
+    let topology = match state.bits("VGT_PRIMITIVE_TYPE", 5, 0) {
+        1 => Topology::PointList,
+        2 => Topology::LineList,
+        3 => Topology::LineStrip,
+        6 => Topology::TriangleStrip,
+        other if other != 4 && is_plain => return Err(refusal(format_args!("has primitive type {other}"))),
+        _ => Topology::TriangleList,
     };
     let cull = *[Cull::None, Cull::Front, Cull::Back]
         .get(state.bits("PA_SU_SC_MODE_CNTL", 1, 0) as usize)

@@ -27,6 +27,8 @@ pub(crate) struct Link {
     /// As in [`Channel::half`].
     pub half: Option<u8>,
     pub varying: Varying,
+    /// Whether the primitive's own thread exports it, and not a vertex's.
+    pub belongs_to_primitive: bool,
 }
 
 /// What is known of where attributes come from.
@@ -300,12 +302,21 @@ impl Varyings<'_> {
             let is_one = control >> (if component == 3 { 8 } else { 9 }) & 1 != 0;
             return b.f32(if is_one { 1.0 } else { 0.0 });
         }
-        let is_flat = control >> 10 & 1 != 0;
+        let belongs_to_primitive = self.attributes.state.is_some_and(|state| {
+            let [of_vertices, of_primitives] =
+                [(5, 0), (13, 9)].map(|(high, low)| state.bits("SPI_PS_IN_CONTROL", high, low));
+            (of_vertices..of_vertices + of_primitives).contains(&attribute.into())
+        });
+        let is_flat = belongs_to_primitive || control >> 10 & 1 != 0;
         let (interpolation, sampling) =
             if is_flat { (Interpolation::Flat, Sampling::Center) } else { (interpolation, sampling) };
         let location = self.location((attribute, half, interpolation, sampling));
-        let link =
-            Link { parameter, half, varying: Varying { location, component, interpolation, sampling } };
+        let link = Link {
+            parameter,
+            half,
+            belongs_to_primitive,
+            varying: Varying { location, component, interpolation, sampling },
+        };
         let index = self.links.iter().position(|&known| known == link).unwrap_or_else(|| {
             self.links.push(link);
             self.links.len() - 1

@@ -10,7 +10,7 @@ pub(crate) mod vertex;
 
 use rustc_hash::FxHashMap;
 use shaderlift_input::{Facts, Finding};
-use shaderlift_ir::{Builder, Diagnostic, Function, Op, Output, Value, rewrite, simplify};
+use shaderlift_ir::{Builder, Code, Diagnostic, Function, Op, Output, Type, Value, rewrite, simplify};
 
 use crate::lift::{Register, Slot};
 pub use draw::{DrawState, draw_state};
@@ -24,25 +24,48 @@ pub(crate) const MAX_USER_SGPRS: u32 = 32;
 #[derive(Clone, Debug)]
 pub(crate) enum Setup {
     Compute(compute::Compute),
+    /// Any stage that exports positions.
     Vertex(vertex::Vertex),
     Pixel(pixel::Pixel),
-    /// A geometry, tessellation or mesh stage.
+    /// A stage that exports nothing, or that cannot run without its registers.
     Other,
+}
+
+/// Words that are numbered after the user SGPRs, and reach a shader as user data does.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum UserWord {
+    /// s0 and s1 of a merged stage.
+    TableLow = MAX_USER_SGPRS as isize,
+    TableHigh,
+    /// The vertices in each instance of the draw.
+    DrawVertices,
+    /// The address of the tessellation factors.
+    FactorRingLow,
+    FactorRingHigh,
 }
 
 /// A stage's side of a shader's registers and exports.
 pub(crate) trait Surface {
+    /// Builds in the entry block what the other methods share.
+    fn start(&mut self, _: &mut Builder) {}
+
     /// What a register holds on entry, built in the entry block. With `None` it holds anything.
     /// To leave it for later, give `argument` back.
     fn entry(&mut self, b: &mut Builder, register: Register, argument: Value) -> Option<Value>;
 
     /// Builds what an export or a message does in the lanes where `guard` holds.
-    fn export(&mut self, b: &mut Builder, slot: Slot, guard: Value, value: Value);
+    fn export(&mut self, b: &mut Builder, slot: Slot, guard: Value, value: Value) -> Result<(), Diagnostic>;
 }
 
 /// Replaces a freshly lifted function's arguments and outputs, and simplifies it.
 pub(crate) fn bind(function: &mut Function, surface: &mut impl Surface) -> Result<(), Diagnostic> {
+    // Inputs are offered first and in the entry block, so there must be one.
+    function.undef(Type::B32);
+    let (mut has_started, mut fault) = (false, None);
     rewrite(function, |b, value| {
+        if !std::mem::replace(&mut has_started, true) {
+            surface.start(b);
+        }
         let inst = b.function.inst(value);
         match inst.op {
             Op::Argument => {
@@ -50,13 +73,34 @@ pub(crate) fn bind(function: &mut Function, surface: &mut impl Surface) -> Resul
                 Some(held.unwrap_or_else(|| b.function.undef(inst.ty)))
             }
             Op::Output => {
-                surface.export(b, Slot::from_number(inst.imm), inst.args[0], inst.args[1]);
+                if let Err(refusal) =
+                    surface.export(b, Slot::from_number(inst.imm), inst.args[0], inst.args[1])
+                {
+                    fault.get_or_insert(refusal.at(b.offset));
+                }
                 Some(Value::FALSE)
             }
             _ => None,
         }
     });
-    simplify(function)
+    fault.map_or_else(|| simplify(function), Err)
+}
+
+pub(crate) fn stray_export() -> Diagnostic {
+    Diagnostic::error(Code::UnsupportedInstruction, "this export or message belongs to another stage")
+        .help("check the stage")
+}
+
+/// What an SGPR holds in both merged stages.
+pub(crate) fn merged_sgpr(b: &mut Builder, number: u8, user_sgprs: u8) -> Option<Value> {
+    let word = match number {
+        0 => UserWord::TableLow as u16,
+        1 => UserWord::TableHigh as u16,
+        // The scratch offset.
+        5 => return Some(Value::ZERO),
+        _ => number.checked_sub(registers::FIRST_MERGED_USER_SGPR).filter(|&word| word < user_sgprs)?.into(),
+    };
+    Some(b.input(Op::UserData, word))
 }
 
 /// A program's outputs, each numbered when it is first written.

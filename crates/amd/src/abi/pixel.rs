@@ -7,7 +7,7 @@ use shaderlift_ir::{
 
 use super::interpolation::{self, Attributes};
 use super::registers::Registers;
-use super::{Link, Outputs, PixelInput, Surface, bind, decide_user_sgprs, fact_names};
+use super::{Link, Outputs, PixelInput, Surface, bind, decide_user_sgprs, fact_names, stray_export};
 use crate::isa::Target;
 use crate::lift::{Register, Slot};
 
@@ -118,9 +118,9 @@ impl Pixel {
         state: Option<&State>,
         exported: Option<u32>,
     ) -> Result<(Program, Vec<Link>), Diagnostic> {
-        let mut surface = PixelSurface { pixel: self, state, outputs: Outputs::default(), fault: None };
+        let mut surface = PixelSurface { pixel: self, state, outputs: Outputs::default() };
         bind(&mut function, &mut surface)?;
-        surface.fault.map_or(Ok(()), Err)?;
+
         let links = interpolation::recover(&mut function, &self.inputs, Attributes { state, exported })?;
         let interface = Interface {
             inputs: links.iter().map(|link| link.varying).collect(),
@@ -170,7 +170,6 @@ struct PixelSurface<'a> {
     pixel: &'a Pixel,
     state: Option<&'a State>,
     outputs: Outputs,
-    fault: Option<Diagnostic>,
 }
 
 impl PixelSurface<'_> {
@@ -221,24 +220,23 @@ impl Surface for PixelSurface<'_> {
         }
     }
 
-    fn export(&mut self, b: &mut Builder, slot: Slot, guard: Value, value: Value) {
-        let fault = match slot {
+    fn export(&mut self, b: &mut Builder, slot: Slot, guard: Value, value: Value) -> Result<(), Diagnostic> {
+        match slot {
             Slot::Export { target: Target::Mrt(export), component, compressed } => {
-                return self.color(b, export, component, compressed, guard, value);
+                self.color(b, export, component, compressed, guard, value);
             }
             Slot::Export { target: Target::MrtZ, component, compressed } => match (component, compressed) {
-                (0, false) if self.accepts(0) => return self.outputs.write(b, Output::Depth, guard, value),
-                (2, _) if self.accepts(8) => return self.outputs.write(b, Output::SampleMask, guard, value),
-                (1, _) if self.accepts(1) => Diagnostic::error(
-                    Code::UnsupportedByTarget,
-                    "the shader exports a stencil value, and hosts cannot",
-                )
-                .help("set the stencil reference from the host"),
-                _ => return,
+                (0, false) if self.accepts(0) => self.outputs.write(b, Output::Depth, guard, value),
+                (2, _) if self.accepts(8) => self.outputs.write(b, Output::SampleMask, guard, value),
+                (1, _) if self.accepts(1) => {
+                    let message = "the shader exports a stencil value, and hosts cannot";
+                    return Err(Diagnostic::error(Code::UnsupportedByTarget, message)
+                        .help("set the stencil reference from the host"));
+                }
+                _ => {}
             },
-            _ => Diagnostic::error(Code::UnsupportedInstruction, "a pixel shader cannot do this")
-                .help("check the stage"),
-        };
-        self.fault.get_or_insert(fault.at(b.offset));
+            _ => return Err(stray_export()),
+        }
+        Ok(())
     }
 }

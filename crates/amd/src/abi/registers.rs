@@ -132,3 +132,9 @@ impl<'a> Registers<'a> {
         (count != 0).then(|| u32::from(self.vgpr_count(64))).filter(|&first| first < 256)
     }
 }
+
+/// The address of the tessellation factors, from the control shader's registers.
+pub(crate) fn factor_ring(state: &State) -> [u32; 2] {
+    let base = state.get("VGT_TF_MEMORY_BASE");
+    [base << 8, base >> 24 | state.bits("VGT_TF_MEMORY_BASE_HI", 7, 0) << 8]
+}

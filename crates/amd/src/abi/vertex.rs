@@ -5,12 +5,14 @@
 
 use shaderlift_input::{Facts, Finding, State};
 use shaderlift_ir::{
-    Builder, Builtin, Code, Diagnostic, Function, Interface, Interpolation, Op, Output, Program, Sampling,
-    Stage, Value, Varying,
+    Builder, Builtin, Diagnostic, Function, Interface, Interpolation, Op, Output, Program, Sampling, Stage,
+    Type, Value, Varying,
 };
 
-use super::registers::{FIRST_MERGED_USER_SGPR, Registers};
-use super::{Link, MAX_USER_SGPRS, Outputs, Surface, bind, decide_user_sgprs, fact_names};
+use shaderlift_stages::position_unless_absent;
+
+use super::registers::Registers;
+use super::{Link, Outputs, Surface, bind, decide_user_sgprs, fact_names, merged_sgpr, stray_export};
 use crate::isa::Target;
 use crate::lift::{Message, Register, Slot};
 
@@ -34,7 +36,7 @@ impl PositionPart {
     }
 
     /// From `PA_CL_VS_OUT_CNTL`.
-    pub fn from_register(state: &State) -> Vec<Self> {
+    fn from_register(state: &State) -> Vec<Self> {
         let bit = |number: u32| state.bit("PA_CL_VS_OUT_CNTL", number);
         let mut parts = Vec::new();
         if bit(21) {
@@ -76,7 +78,7 @@ impl Findings {
 #[derive(Clone, Debug)]
 pub(crate) struct Vertex {
     pub ngg: bool,
-    user_sgprs: u8,
+    pub user_sgprs: u8,
     position_parts: Vec<PositionPart>,
     flat_parameters: Vec<u32>,
 }
@@ -93,17 +95,54 @@ impl Vertex {
     }
 
     /// With no `links`, parameter n goes to location n.
-    pub fn program(&self, mut function: Function, links: Option<&[Link]>) -> Result<Program, Diagnostic> {
-        let exports = VertexExports::new(&self.position_parts, links, &self.flat_parameters);
-        let mut surface = VertexSurface { vertex: self, exports, stray: None };
-        bind(&mut function, &mut surface)?;
-        if let Some(offset) = surface.stray {
-            return Err(Diagnostic::error(Code::UnsupportedInstruction, "a vertex shader cannot do this")
-                .at(offset)
-                .help("check the stage"));
+    pub fn exports<'a>(&'a self, links: Option<&'a [Link]>) -> VertexExports<'a> {
+        let mut outputs = Outputs::default();
+        for component in 0..4 {
+            outputs.declare(Output::Position { component });
         }
-        let interface = Interface { outputs: surface.exports.outputs.list, ..Interface::default() };
+        for link in links.unwrap_or_default() {
+            outputs.declare(Output::Varying(link.varying));
+        }
+        VertexExports {
+            outputs,
+            position_parts: &self.position_parts,
+            links,
+            flat_parameters: &self.flat_parameters,
+        }
+    }
+
+    /// Makes a host vertex shader. `interface` has the resources that `feed` reads.
+    pub fn program(
+        &self,
+        mut function: Function,
+        mut interface: Interface,
+        links: Option<&[Link]>,
+        feed: impl Fn(&mut Builder) -> VertexInputs,
+    ) -> Result<Program, Diagnostic> {
+        let inputs = VertexInputs { exists: Value::TRUE, words: [Value::ZERO; 4], off_chip: None };
+        let mut surface = VertexSurface { vertex: self, exports: self.exports(links), feed, inputs };
+        bind(&mut function, &mut surface)?;
+        interface.outputs = surface.exports.outputs.list;
         Ok(Program { stage: Stage::Vertex, function, interface })
+    }
+}
+
+/// What one vertex starts with.
+#[derive(Clone, Copy)]
+pub(crate) struct VertexInputs {
+    /// False where the host draws a vertex that the guest does not have.
+    pub exists: Value,
+    /// Its index, two unused words and its instance; or u, v, and its patch's two numbers.
+    pub words: [Value; 4],
+    /// For an evaluation shader.
+    pub off_chip: Option<Value>,
+}
+
+impl VertexInputs {
+    pub fn of_draw(b: &mut Builder) -> Self {
+        let unused = b.function.undef(Type::B32);
+        let words = [b.builtin(Builtin::VertexIndex), unused, unused, b.builtin(Builtin::InstanceIndex)];
+        VertexInputs { exists: Value::TRUE, words, off_chip: None }
     }
 }
 
@@ -115,24 +154,28 @@ pub(crate) struct VertexExports<'a> {
     flat_parameters: &'a [u32],
 }
 
-impl<'a> VertexExports<'a> {
-    pub fn new(
-        position_parts: &'a [PositionPart],
-        links: Option<&'a [Link]>,
-        flat_parameters: &'a [u32],
-    ) -> Self {
-        let mut outputs = Outputs::default();
-        for component in 0..4 {
-            outputs.declare(Output::Position { component });
+impl VertexExports<'_> {
+    pub fn export(
+        &mut self,
+        b: &mut Builder,
+        slot: Slot,
+        guard: Value,
+        value: Value,
+    ) -> Result<(), Diagnostic> {
+        match slot {
+            Slot::Export { target: Target::Pos(vector), component, compressed: false } => {
+                self.position(b, vector, component, guard, value);
+            }
+            Slot::Export { target: Target::Param(parameter), component, compressed: false } => {
+                self.parameter(b, parameter, component, guard, value);
+            }
+            _ => return Err(stray_export()),
         }
-        for link in links.unwrap_or_default() {
-            outputs.declare(Output::Varying(link.varying));
-        }
-        VertexExports { outputs, position_parts, links, flat_parameters }
+        Ok(())
     }
 
     /// Writes one component of `pos0` to `pos4`.
-    pub fn position(&mut self, b: &mut Builder, vector: u8, component: u8, guard: Value, value: Value) {
+    fn position(&mut self, b: &mut Builder, vector: u8, component: u8, guard: Value, value: Value) {
         let parts = self.position_parts;
         let has_misc = parts.iter().any(|part| !part.is_distance());
         if vector == 0 {
@@ -165,7 +208,7 @@ impl<'a> VertexExports<'a> {
     }
 
     /// Writes one component of a parameter, to each varying that the pixel shader reads it through.
-    pub fn parameter(&mut self, b: &mut Builder, parameter: u8, component: u8, guard: Value, value: Value) {
+    fn parameter(&mut self, b: &mut Builder, parameter: u8, component: u8, guard: Value, value: Value) {
         let Some(links) = self.links else {
             let is_flat = self.flat_parameters.contains(&parameter.into());
             let interpolation = if is_flat { Interpolation::Flat } else { Interpolation::Perspective };
@@ -185,48 +228,54 @@ impl<'a> VertexExports<'a> {
     }
 }
 
-struct VertexSurface<'a> {
+struct VertexSurface<'a, Feed> {
     vertex: &'a Vertex,
     exports: VertexExports<'a>,
-    /// The offset of the first export or message that belongs to another stage.
-    stray: Option<u32>,
+    feed: Feed,
+    inputs: VertexInputs,
 }
 
-impl Surface for VertexSurface<'_> {
-    fn entry(&mut self, b: &mut Builder, register: Register, _: Value) -> Option<Value> {
-        let Vertex { ngg, user_sgprs, .. } = *self.vertex;
-        let first_user = if ngg { FIRST_MERGED_USER_SGPR } else { 0 };
-        let lanes = b.function.wave_size;
-        Some(match (ngg, register) {
-            (_, Register::Sgpr(number)) if (first_user..first_user + user_sgprs).contains(&number) => {
-                b.input(Op::UserData, (number - first_user).into())
-            }
-            (true, Register::Sgpr(half @ 0..2)) => {
-                b.input(Op::UserData, MAX_USER_SGPRS as u16 + u16::from(half))
-            }
-            // The group's vertices and primitives; then the wave's, and the count of waves.
-            (true, Register::Sgpr(2)) => b.u32(lanes << 12 | lanes << 22),
-            (true, Register::Sgpr(3)) => b.u32(lanes | lanes << 8 | 1 << 28),
-            // The scratch offset.
-            (true, Register::Sgpr(5)) => Value::ZERO,
-            (false, Register::Sgpr(number)) if number == user_sgprs => Value::ZERO,
-            (true, Register::Vgpr(5)) | (false, Register::Vgpr(0)) => b.builtin(Builtin::VertexIndex),
-            (true, Register::Vgpr(8)) | (false, Register::Vgpr(3)) => b.builtin(Builtin::InstanceIndex),
-            _ => return None,
-        })
+impl<Feed: Fn(&mut Builder) -> VertexInputs> Surface for VertexSurface<'_, Feed> {
+    fn start(&mut self, b: &mut Builder) {
+        self.inputs = (self.feed)(b);
     }
 
-    fn export(&mut self, b: &mut Builder, slot: Slot, guard: Value, value: Value) {
-        match slot {
-            Slot::Export { target: Target::Pos(vector), component, compressed: false } => {
-                self.exports.position(b, vector, component, guard, value);
+    fn entry(&mut self, b: &mut Builder, register: Register, _: Value) -> Option<Value> {
+        let Vertex { ngg, user_sgprs, .. } = *self.vertex;
+        let VertexInputs { words, off_chip, .. } = self.inputs;
+        let lanes = b.function.wave_size;
+        match (ngg, register) {
+            // The group's vertices and primitives; then the wave's, and the count of waves.
+            (true, Register::Sgpr(2)) => Some(b.u32(lanes << 12 | lanes << 22)),
+            (true, Register::Sgpr(3)) => Some(b.u32(lanes | lanes << 8 | 1 << 28)),
+            (true, Register::Sgpr(4)) => off_chip,
+            (true, Register::Sgpr(number)) => merged_sgpr(b, number, user_sgprs),
+            (false, Register::Sgpr(number)) => match number.checked_sub(user_sgprs) {
+                None => Some(b.input(Op::UserData, number.into())),
+                Some(1) => off_chip,
+                // The scratch offset comes last.
+                Some(0 | 2) => Some(Value::ZERO),
+                Some(_) => None,
+            },
+            (_, Register::Vgpr(number)) => {
+                words.get(usize::from(number.checked_sub(if ngg { 5 } else { 0 })?)).copied()
             }
-            Slot::Export { target: Target::Param(parameter), component, compressed: false } => {
-                self.exports.parameter(b, parameter, component, guard, value);
-            }
-            Slot::Export { target: Target::Prim, .. } | Slot::Message(Message::Allocate)
-                if self.vertex.ngg => {}
-            _ => self.stray = self.stray.or(Some(b.offset)),
+            _ => None,
         }
+    }
+
+    fn export(&mut self, b: &mut Builder, slot: Slot, guard: Value, value: Value) -> Result<(), Diagnostic> {
+        let value = match slot {
+            Slot::Export { target: Target::Prim, .. } | Slot::Message(Message::Allocate)
+                if self.vertex.ngg =>
+            {
+                return Ok(());
+            }
+            Slot::Export { target: Target::Pos(0), component, .. } => {
+                position_unless_absent(b, self.inputs.exists, component, value)
+            }
+            _ => value,
+        };
+        self.exports.export(b, slot, guard, value)
     }
 }

@@ -104,7 +104,11 @@ pub(crate) fn cross_lane_work(flow: &Flow) -> Option<&Instruction> {
     })
 }
 
-/// The first instruction that uses the workgroup's LDS.
-pub(crate) fn lds_access(flow: &Flow) -> Option<&Instruction> {
+/// The first instruction with which a group's threads work together.
+pub(crate) fn group_work(flow: &Flow) -> Option<&Instruction> {
+    lds_access(flow).or_else(|| cross_lane_work(flow))
+}
+
+fn lds_access(flow: &Flow) -> Option<&Instruction> {
     flow.instructions().find(|instruction| matches!(instruction.fields, Fields::Ds(ds) if !ds.gds))
 }

@@ -8,7 +8,7 @@ use super::{cite, exports, message};
 use crate::abi::registers::FIRST_MERGED_USER_SGPR;
 use crate::abi::vertex::{Findings, PositionPart};
 use crate::flow::Flow;
-use crate::isa::Target;
+use crate::isa::{Fields, Operand, Target};
 use crate::lift::Message;
 
 pub(crate) fn ngg(flow: &Flow) -> Finding<bool> {
@@ -59,4 +59,13 @@ fn position_parts(flow: &Flow) -> Finding<Vec<PositionPart>> {
         0 => Finding::inferred(parts, "only pos0 is exported"),
         _ => Finding::assumed(parts, "which components of pos1 and later are enabled"),
     }
+}
+
+/// Whether the primitive is exported from v0 as the hardware gave it.
+pub(crate) fn passes_primitive_through(flow: &Flow) -> bool {
+    flow.instructions().find_map(|instruction| match instruction.fields {
+        Fields::Export(export) if export.target == Target::Prim => Some(export.src[0] == 0),
+        Fields::Valu(valu) if valu.dst == Operand::Vgpr(0) => Some(false),
+        _ => None,
+    }) == Some(true)
 }

@@ -10,9 +10,10 @@ mod edge;
 mod tests;
 
 use shaderlift_ir::{Builder, Value};
-use shaderlift_job::Topology;
 
-use edge::{Edge, MAX_FACTOR, ONE, Spacing};
+use crate::divide;
+pub use edge::Spacing;
+use edge::{Edge, MAX_FACTOR, ONE};
 
 /// The most triangles between an outer edge and the inner one beside it.
 const STRIP: u32 = 2 * MAX_FACTOR - 2;
@@ -23,7 +24,7 @@ const RINGS: u32 = MAX_FACTOR / 2;
 const RING_PAIR: u32 = 2 * MAX_FACTOR;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Domain {
+pub enum Domain {
     Isolines,
     Triangles,
     Quads,
@@ -31,11 +32,11 @@ enum Domain {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Tessellator {
-    domain: Domain,
-    spacing: Spacing,
-    makes_points: bool,
+    pub domain: Domain,
+    pub spacing: Spacing,
+    pub makes_points: bool,
     /// As seen with u to the right and v downwards.
-    is_counter_clockwise: bool,
+    pub is_counter_clockwise: bool,
 }
 
 /// A vertex in a patch's domain.
@@ -48,22 +49,7 @@ pub struct DomainPoint {
 }
 
 impl Tessellator {
-    /// Reads `VGT_TF_PARAM`, unless it has a reserved value.
-    pub fn from_register(register: u32) -> Option<Self> {
-        let domain = *[Domain::Isolines, Domain::Triangles, Domain::Quads].get(register as usize & 3)?;
-        // As in Direct3D, it is the shader that rounds factors to powers of two.
-        let spacings = [Spacing::Equal, Spacing::Equal, Spacing::Odd, Spacing::Even];
-        let spacing = *spacings.get(register as usize >> 2 & 7)?;
-        let topology = register >> 5 & 7;
-        (topology < 4).then_some(Self {
-            domain,
-            spacing,
-            makes_points: topology == 0,
-            is_counter_clockwise: topology == 3,
-        })
-    }
-
-    /// The floats that a patch has in the factor ring: outer, then inner.
+    /// How many factors a patch has: outer, then inner.
     pub fn factor_count(self) -> u32 {
         match self.domain {
             Domain::Isolines => 2,
@@ -72,12 +58,12 @@ impl Tessellator {
         }
     }
 
-    /// In point mode, a point is drawn once for each primitive that it would have belonged to.
-    pub fn topology(self) -> Topology {
+    /// Of each primitive. In point mode, a point is drawn once for each primitive that it would have belonged to.
+    pub fn corners(self) -> u32 {
         match self.domain {
-            _ if self.makes_points => Topology::PointList,
-            Domain::Isolines => Topology::LineList,
-            Domain::Triangles | Domain::Quads => Topology::TriangleList,
+            _ if self.makes_points => 1,
+            Domain::Isolines => 2,
+            Domain::Triangles | Domain::Quads => 3,
         }
     }
 
@@ -89,7 +75,7 @@ impl Tessellator {
         }
     }
 
-    /// Places the patch's vertex number `vertex`, from its factors in the order of the ring.
+    /// Places the patch's vertex number `vertex`, from its factors.
     pub fn point(self, b: &mut Builder, factors: &[Value], vertex: Value) -> DomainPoint {
         let (outer, inner) = factors.split_at(factors.len() / 2 + 1);
         let (mut exists, point) = if self.domain == Domain::Isolines {
@@ -129,7 +115,7 @@ impl Tessellator {
         (outer, inner, is_undivided)
     }
 
-    /// The ring has the segments of a line first, and then the number of lines.
+    /// The factors are the segments of a line, and then the number of lines.
     fn isoline(self, b: &mut Builder, factors: &[Value], vertex: Value) -> (Value, [Value; 2]) {
         let one = b.f32(1.0);
         let along = Edge::new(b, self.spacing, factors[0], one);
@@ -140,12 +126,6 @@ impl Tessellator {
         let index = b.iadd(segment, end);
         (b.and(has_line, has_segment), [along.position(b, index), across.position(b, line)])
     }
-}
-
-fn divide(b: &mut Builder, x: Value, divisor: u32) -> (Value, Value) {
-    let quotient = b.udiv_imm(x, divisor);
-    let whole = b.imul_imm(quotient, divisor);
-    (quotient, b.isub(x, whole))
 }
 
 fn pick(b: &mut Builder, index: Value, choices: &[Value]) -> Value {

@@ -4,20 +4,21 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use shaderlift_ir::{Builder, Function};
 
-use super::{ONE, Tessellator};
+use super::{Domain, ONE, Spacing, Tessellator};
 
-const ISOLINES: u32 = 1 << 5;
-const TRIANGLES: u32 = 1 | 2 << 5;
-const QUADS: u32 = 2 | 2 << 5;
-const ODD: u32 = 2 << 2;
-const EVEN: u32 = 3 << 2;
-const REVERSED: u32 = 1 << 5;
+const TRIANGLES: Tessellator = Tessellator {
+    domain: Domain::Triangles,
+    spacing: Spacing::Equal,
+    makes_points: false,
+    is_counter_clockwise: false,
+};
+const QUADS: Tessellator = Tessellator { domain: Domain::Quads, ..TRIANGLES };
+const ISOLINES: Tessellator = Tessellator { domain: Domain::Isolines, ..TRIANGLES };
 const WHOLE: i64 = ONE as i64;
 
 type Point = [i64; 2];
 
-fn primitives<const CORNERS: usize>(register: u32, factors: &[f32]) -> Vec<[Point; CORNERS]> {
-    let tessellator = Tessellator::from_register(register).unwrap();
+fn primitives<const CORNERS: usize>(tessellator: Tessellator, factors: &[f32]) -> Vec<[Point; CORNERS]> {
     assert_eq!(tessellator.factor_count() as usize, factors.len());
     let mut function = Function::new(32);
     let mut b = Builder::new(&mut function);
@@ -40,12 +41,12 @@ fn doubled_area([a, b, c]: [Point; 3]) -> i64 {
 }
 
 /// Checks that the triangles tile the domain with no crack, and gives their count and the border's segments.
-fn tile(register: u32, factors: &[f32]) -> (usize, usize) {
-    let triangles = primitives::<3>(register, factors);
-    let sign = if register & REVERSED == 0 { 1 } else { -1 };
+fn tile(tessellator: Tessellator, factors: &[f32]) -> (usize, usize) {
+    let triangles = primitives::<3>(tessellator, factors);
+    let sign = if tessellator.is_counter_clockwise { -1 } else { 1 };
     assert!(triangles.iter().all(|&triangle| sign * doubled_area(triangle) >= 0));
     let area: i64 = triangles.iter().copied().map(doubled_area).sum();
-    assert_eq!(sign * area, WHOLE * WHOLE * i64::from(register & 3));
+    assert_eq!(sign * area, WHOLE * WHOLE * if tessellator.domain == Domain::Quads { 2 } else { 1 });
     let mut unmatched = BTreeMap::new();
     for [a, b, c] in &triangles {
         for (from, to) in [(a, b), (b, c), (c, a)] {
@@ -59,16 +60,28 @@ fn tile(register: u32, factors: &[f32]) -> (usize, usize) {
 fn triangles_tile_their_domain() {
     assert_eq!(tile(TRIANGLES, &[1.0; 4]), (1, 3));
     assert_eq!(tile(TRIANGLES, &[4.0, 0.5, 5.5, 1.0]), (11, 11));
-    assert_eq!(tile(TRIANGLES | REVERSED, &[4.0, 1.0, 6.0, 5.0]), (11 + 9 + 12 + 1, 11));
-    assert_eq!(tile(TRIANGLES | ODD, &[1.5, 3.0, 3.5, 4.2]), (11 + 9 + 12 + 1, 11));
-    assert_eq!(tile(TRIANGLES | EVEN, &[99.0; 4]), (6144, 192));
+    assert_eq!(
+        tile(Tessellator { is_counter_clockwise: true, ..TRIANGLES }, &[4.0, 1.0, 6.0, 5.0]),
+        (11 + 9 + 12 + 1, 11)
+    );
+    assert_eq!(
+        tile(Tessellator { spacing: Spacing::Odd, ..TRIANGLES }, &[1.5, 3.0, 3.5, 4.2]),
+        (11 + 9 + 12 + 1, 11)
+    );
+    assert_eq!(tile(Tessellator { spacing: Spacing::Even, ..TRIANGLES }, &[99.0; 4]), (6144, 192));
 }
 
 #[test]
 fn quads_tile_their_domain() {
     assert_eq!(tile(QUADS, &[1.0; 6]), (2, 4));
-    assert_eq!(tile(QUADS | REVERSED, &[1.0, 2.0, 3.0, 4.0, 1.0, 5.0]), (10 + 6, 10));
-    assert_eq!(tile(QUADS | EVEN, &[1.0, 2.5, 7.0, 4.0, 4.5, 3.0]), (18 + 12 + 16, 18));
+    assert_eq!(
+        tile(Tessellator { is_counter_clockwise: true, ..QUADS }, &[1.0, 2.0, 3.0, 4.0, 1.0, 5.0]),
+        (10 + 6, 10)
+    );
+    assert_eq!(
+        tile(Tessellator { spacing: Spacing::Even, ..QUADS }, &[1.0, 2.5, 7.0, 4.0, 4.5, 3.0]),
+        (18 + 12 + 16, 18)
+    );
     assert_eq!(tile(QUADS, &[64.0; 6]), (8192, 256));
 }
 

@@ -7,7 +7,7 @@ pub(super) const MAX_FACTOR: u32 = 64;
 pub(super) const ONE: u32 = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Spacing {
+pub enum Spacing {
     Equal,
     Odd,
     Even,
