@@ -1,3 +1,5 @@
-// Runs dumps and captures on WebGPU. Unlike the main entry point, this may change in any release.
+// Runs dumps and captures on WebGPU or on the interpreter. Unlike the main entry point, this may
+// change in any release.
+export { interpret, type Interpretation } from "./interpret.ts";
 export { prepare, type Run } from "./prepare.ts";
 export * from "./webgpu/index.ts";

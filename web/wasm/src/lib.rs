@@ -36,6 +36,14 @@ pub fn prepare(bytes: &[u8], settings: &str, files: Map) -> JsValue {
     })
 }
 
+/// Runs a capture's machine code on the interpreter.
+#[wasm_bindgen]
+pub fn interpret(bytes: &[u8], settings: &str, files: Map) -> JsValue {
+    answer(bytes, settings, files, |input, options| {
+        shaderlift::interpret(input, options).map(|interpretation| reply::plain(&interpretation))
+    })
+}
+
 fn answer(
     bytes: &[u8],
     settings: &str,

@@ -15,6 +15,8 @@ use crate::Result;
 const TURN: usize = 1024;
 /// What making a wave costs, in steps.
 const LAUNCH_STEPS: u64 = 32;
+/// One store can make a wave fill megabytes of scratch memory with junk.
+const SCRATCH_WORDS_PER_STEP: u64 = 256;
 
 pub(super) struct Group<'a> {
     pub waves: Vec<Wave>,
@@ -45,6 +47,8 @@ impl<'a> Group<'a> {
                 waiting.for_each(|wave| wave.status = Status::Running);
             }
         }
+        let scratch_words: usize = group.waves.iter().map(|wave| wave.effects.scratch.len()).sum();
+        gpu.budget.spend(scratch_words as u64 / SCRATCH_WORDS_PER_STEP)?;
         Ok(group.waves)
     }
 
