@@ -37,7 +37,20 @@ impl Emitter<'_> {
         if matches!(inst.op, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FFma) {
             self.w.precise(id);
         }
+        if self.w.portable && self.adds_positive_zero(inst) {
+            return Ok((self.w.call(Routine::PositiveZero, &[id]), result));
+        }
         Ok((id, result))
+    }
+
+    /// Compilers add +0 to turn -0 into +0, as in `sign`, but a browser may drop the addition.
+    fn adds_positive_zero(&self, inst: Inst) -> bool {
+        let [x, y, _] = inst.args;
+        match inst.op {
+            Op::FAdd => self.is_zero(x) || self.is_zero(y),
+            Op::FSub => self.is_zero(x) || self.function.word(y) == Some(SIGN),
+            _ => false,
+        }
     }
 
     /// The form, operand type and result type of an operation that is one instruction.

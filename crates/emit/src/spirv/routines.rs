@@ -23,6 +23,7 @@ pub(super) enum Routine {
     Min,
     Max,
     Saturate,
+    PositiveZero,
     Log2,
     FromUint,
     RoundDouble,
@@ -54,6 +55,7 @@ impl Routine {
             Self::Min => ("min_number", Float, &[("x", Float), ("y", Float)]),
             Self::Max => ("max_number", Float, &[("x", Float), ("y", Float)]),
             Self::Saturate => ("saturate_number", Float, &[("x", Float)]),
+            Self::PositiveZero => ("without_negative_zero", Float, &[("x", Float)]),
             Self::Log2 => ("log2_of_any", Float, &[("x", Float)]),
             Self::FromUint => ("uint_to_float", Float, &[("x", Uint)]),
             Self::RoundDouble => ("round_double", Double, &[("x", Double)]),
@@ -134,6 +136,11 @@ impl Writer {
                 op!(w, Select, Float, w.is_nan(Float, x), y, unless_y)
             }
             Routine::Saturate => w.clamp_positive(Float, x, 1.0),
+            Routine::PositiveZero => {
+                let bits = op!(w, Bitcast, Uint, x);
+                let is_zero = op!(w, IEqual, Bool, w.and(bits, INFINITY), w.uint(0));
+                op!(w, Bitcast, Float, op!(w, Select, Uint, is_zero, w.uint(0), bits))
+            }
             // WGSL defines log2 only above zero, and powers of any base are built on it.
             Routine::Log2 => {
                 let (zero, minus_infinity) = (w.real(Float, 0.0), w.uint(INFINITY | !MAGNITUDE));

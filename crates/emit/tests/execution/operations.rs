@@ -55,14 +55,14 @@ impl Probe {
         b.pure(self.op, &operands)
     }
 
-    /// WGSL lets a browser simplify `x + 0`, `0 * x` and `x / inf` as if there were no NaN or
+    /// WGSL lets a browser simplify `0 * x` and `x / inf` as if there were no NaN or
     /// negative zero, and does not define `exp2` of a NaN.
     fn is_open_in_wgsl(self, operands: [u64; 3], got: u64) -> bool {
         let float = |bits: u64| f32::from_bits(bits as u32);
         let want = float(eval::apply(self.op, self.source, operands).unwrap());
         let is_extreme = |&bits: &u64| float(bits) == 0.0 || float(bits).is_infinite();
         match self.op {
-            Op::FAdd | Op::FSub | Op::FMul | Op::FDiv if self.constants.iter().flatten().any(is_extreme) => {
+            Op::FMul | Op::FDiv if self.constants.iter().flatten().any(is_extreme) => {
                 float(got) == 0.0 && (want == 0.0 || want.is_nan())
             }
             Op::Exp2 => want.is_nan(),
