@@ -17,6 +17,8 @@ use crate::lift::{Register, Slot};
 
 /// Each group's part of the off-chip ring.
 const OFF_CHIP_BYTES: u32 = 32 << 10;
+/// The last word of a V# that is addressed by byte offset.
+const RAW_BUFFER: u32 = 0x3101_6fac;
 
 #[derive(Clone, Copy)]
 pub(super) struct Patches {
@@ -25,6 +27,7 @@ pub(super) struct Patches {
     /// The control points of a patch, before the control shader and after it.
     inputs: u32,
     outputs: u32,
+    factor_ring_bytes: u32,
 }
 
 /// Where the HS stage has put a patch.
@@ -73,14 +76,21 @@ impl Plan<'_> {
                 Diagnostic::warning(Code::Approximated, message).help("compare pictures with a tolerance"),
             );
         }
-        let patches =
-            Patches { tessellator, per_group: most.min(MAX_THREADS / inputs.max(outputs)), inputs, outputs };
+        let factor_ring_bytes =
+            if state.has("VGT_TF_RING_SIZE") { 4 * state.bits("VGT_TF_RING_SIZE", 16, 0) } else { u32::MAX };
+        let patches = Patches {
+            tessellator,
+            per_group: most.min(MAX_THREADS / inputs.max(outputs)),
+            inputs,
+            outputs,
+            factor_ring_bytes,
+        };
         let workgroups = [(self.draw.vertices / inputs).div_ceil(patches.per_group), self.draw.instances, 1];
         let groups = u64::from(workgroups[0]) * u64::from(workgroups[1]);
-        let exceeds = |register: &str, needed: u64, room: u32| state.has(register) && needed > room.into();
-        let factors = groups.saturating_mul((patches.per_group * tessellator.factor_count()).into());
-        if exceeds("VGT_TF_RING_SIZE", factors, state.bits("VGT_TF_RING_SIZE", 16, 0))
-            || exceeds("VGT_HS_OFFCHIP_PARAM", groups, state.bits("VGT_HS_OFFCHIP_PARAM", 9, 0) + 1)
+        let factor_bytes = groups.saturating_mul((patches.per_group * patches.factor_bytes()).into());
+        let off_chip_parts = state.bits("VGT_HS_OFFCHIP_PARAM", 9, 0) + 1;
+        if factor_bytes > factor_ring_bytes.into()
+            || state.has("VGT_HS_OFFCHIP_PARAM") && groups > off_chip_parts.into()
         {
             return Err(too_large("all its patches must fit in the tessellation rings at once"));
         }
@@ -162,10 +172,10 @@ impl Patches {
 
     fn factors(self, b: &mut Builder, place: &Place) -> Vec<Value> {
         let [low, high] = [UserWord::FactorRingLow, UserWord::FactorRingHigh].map(|word| user_word(b, word));
+        let base = [low, high, b.u32(self.factor_ring_bytes), b.u32(RAW_BUFFER)];
         let factor = |index: u32| {
-            let (base, extra) = ([low, high, Value::ZERO, Value::ZERO], b.u32(4 * index));
-            let address = Address { base, extra, ..Address::at(place.factors) };
-            let loaded = Access::new(Space::Global, Transfer::Bytes(4)).emit(b, Value::TRUE, address, &[]);
+            let address = Address { base, ..Address::at(b.iadd_imm(place.factors, 4 * index)) };
+            let loaded = Access::new(Space::Buffer, Transfer::Bytes(4)).emit(b, Value::TRUE, address, &[]);
             b.extract(loaded, 0)
         };
         (0..self.tessellator.factor_count()).map(factor).collect()
