@@ -125,6 +125,8 @@ export interface Binding {
   writable: boolean;
   /** The bytes that a uniform buffer must have at least; pad with zeros. Otherwise 0. */
   minSize: number;
+  /** The bytes that a uniform buffer must have at least; pad with zeros. It is 0 for other kinds. */
+  minSize: number;
   /** Where the guest keeps it. */
   origin: Origin;
   /** The same, in words. */

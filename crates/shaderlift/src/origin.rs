@@ -7,7 +7,7 @@ use shaderlift_ir::recipe::Recipe;
 use shaderlift_ir::{guest, origin};
 
 /// Where the guest keeps a resource. It prints as words, and serialises as the data that
-/// `docs/api.md` describes.
+/// `docs/resources.md` describes.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(transparent)]
 pub struct Origin(pub(crate) origin::Origin);

@@ -26,10 +26,12 @@ impl<'a> Phases<'a> {
         }
     }
 
-    /// Ends a phase that leaves a control-flow graph. Debug builds verify it.
+    /// Ends a phase that leaves a control-flow graph. Debug builds verify it, unless it is freshly
+    /// lifted and so still has its blocks in the order of the machine code.
     pub fn end_with(&mut self, phase: &'static str, function: &Function) {
         self.dump(phase, || function.with_offsets().to_string());
         if cfg!(debug_assertions)
+            && phase != "lift"
             && let Err(fault) = shaderlift_ir::verify(function)
         {
             panic!("the phase `{phase}` left invalid IR: {fault}");

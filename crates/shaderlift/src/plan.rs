@@ -117,6 +117,8 @@ pub struct Binding {
     pub kind: BindingKind,
     /// Whether the module writes to it.
     pub writable: bool,
+    /// The bytes that a uniform buffer must have at least; pad with zeros. It is 0 for other kinds.
+    pub min_size: u32,
     /// Where the guest keeps it.
     pub origin: Origin,
     /// The same, in words.

@@ -63,6 +63,7 @@ pub(crate) fn bindings(module: usize, interface: &Interface) -> impl Iterator<It
             name: resource.name.clone(),
             kind,
             writable,
+            min_size: if let ResourceKind::Uniform { words } = resource.kind { 4 * words } else { 0 },
             description: origin.to_string(),
             origin,
         })

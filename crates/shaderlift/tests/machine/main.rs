@@ -1,6 +1,13 @@
 //! Machine code that is written for the purpose, assembled by llvm-mc, and run on every runner.
 
+mod division;
+mod graphs;
 mod harness;
+mod images;
+mod lanes;
 mod memory;
+mod modifiers;
 mod opcodes;
 mod pitfalls;
+mod waves;
+mod rays;

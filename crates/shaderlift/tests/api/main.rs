@@ -1,0 +1,7 @@
+//! The library as its users call it, on the captures in `tests/fixtures`.
+
+mod bare;
+mod captures;
+mod damage;
+mod fixture;
+mod layering;
