@@ -153,6 +153,7 @@ impl Surface<'_> {
     fn access(&mut self, operands: &Operands<u32>) -> Result<Texel> {
         let (level, position) = (operands.level, operands.coordinates);
         let size @ [width, height, depth] = if level < self.levels() { self.size(level) } else { [0; 3] };
+        let is_outside = position.iter().zip(size).any(|(&at, size)| at >= size);
         match self.access.operation {
             Operation::QuerySize => {
                 let levels = self.levels().max(self.descriptor.samples);
@@ -163,7 +164,8 @@ impl Surface<'_> {
                     [width, height, depth, levels]
                 });
             }
-            _ if position.iter().zip(size).any(|(&at, size)| at >= size) => {}
+            Operation::Load if is_outside => return Ok(self.swizzle([0; 4])),
+            _ if is_outside => {}
             Operation::Load => return self.texel(level, position).map(|texel| self.swizzle(texel)),
             Operation::LoadSamples => {
                 return self

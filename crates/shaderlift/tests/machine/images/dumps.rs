@@ -3,10 +3,14 @@
 use shaderlift::{Format, Input, Options, Stage, Translation};
 use shaderlift_amd::isa::{Chip, Flags, Opcode};
 
-use crate::bench::{assemble, pipe};
+use crate::harness::{Assembler, validate};
 
 /// Reads v[16:19] into an export, so that nothing is dead.
 const EXPORT: &str = "s_waitcnt 0\nexp mrt0 v16, v17, v18, v19 done vm\ns_endpgm";
+
+fn assemble(source: &str) -> Vec<u8> {
+    Assembler::PS5.assemble(source)
+}
 
 fn options(to: Format) -> Options {
     let mut options = Options::default();
@@ -50,7 +54,7 @@ fn every_opcode_translates_in_every_dimension() {
             code.extend(&end);
             translate(&code, &options(Format::Wgsl));
             let translation = translate(&code, &options(Format::Spv));
-            pipe("spirv-val", &["--target-env", "vulkan1.3", "-"], &translation.modules[0].code.to_bytes());
+            validate(&translation.modules[0].code.to_bytes()).unwrap();
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Samples and gathers whose results follow from the manual.
 
-use crate::bench::{Bench, floats};
-use crate::image::*;
+use super::bench::{Bench, floats};
+use super::image::*;
 
 const NEAREST: Sampler = Sampler::NEAREST;
 /// The centre of texel (2, 3) of 8 by 8.
@@ -24,14 +24,8 @@ fn after(word: u32, rest: Vec<u32>) -> Vec<u32> {
 }
 
 fn halves(low: f32, high: f32) -> u32 {
-    let half = |number: f32| {
-        shaderlift_ir::eval::apply(
-            shaderlift_ir::Op::FToHalf,
-            shaderlift_ir::Type::B32,
-            [number.to_bits().into(), 0, 0],
-        )
-    };
-    (half(low).unwrap() | half(high).unwrap() << 16) as u32
+    let half = |number: f32| u32::from(half::f16::from_f32(number).to_bits());
+    half(low) | half(high) << 16
 }
 
 #[test]
@@ -113,7 +107,7 @@ fn a_compute_shaders_quad_gives_the_level() {
     bench.gives_floats(&expected);
 
     // The PS5's `image_sample_a` is the same with bit 0 set.
-    let words = bench.files.get_mut("code.bin").unwrap().as_chunks_mut::<4>().0;
+    let words = bench.capture.files.get_mut("compute.bin").unwrap().as_chunks_mut::<4>().0;
     words.iter_mut().find(|word| word[2..] == [0x80, 0xf0]).unwrap()[0] |= 1;
     bench.gives_floats(&expected);
 
@@ -172,9 +166,9 @@ fn wrap_modes_that_hosts_lack() {
         Bench::new(&image, white, &code("sample_lz", 1, "1D"), &lanes).gives_floats(&expected);
     }
     let from_table = Sampler::BILINEAR.wrapping(6).with(3, 30, 2, 3);
-    for outcome in Bench::new(&image, from_table, &code("sample_lz", 1, "1D"), &lanes).run() {
-        assert!(outcome.codes.contains(&"approximated".into()));
-    }
+    let bench = Bench::new(&image, from_table, &code("sample_lz", 1, "1D"), &lanes);
+    let translation = bench.capture.with_input(|input| shaderlift::translate(input, &bench.capture.options));
+    assert!(translation.unwrap().diagnostics.iter().any(|diagnostic| diagnostic.code == "approximated"));
 }
 
 #[test]

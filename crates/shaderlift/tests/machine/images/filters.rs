@@ -1,8 +1,9 @@
 //! Our filters and decompression against the Vulkan driver's. WebGPU's profile computes what
 //! Vulkan's asks of the driver, such as a filter on 32-bit floats.
 
-use crate::bench::Bench;
-use crate::image::*;
+use super::bench::Bench;
+use super::image::*;
+use crate::harness::Runner;
 
 /// A driver's weights have 8 bits, along each of up to four axes.
 const TOLERANCE: f32 = 4.0 / 256.0;
@@ -18,7 +19,8 @@ fn agree(image: &Image, sampler: Sampler, code: &str, lane: impl Fn(&mut fastran
     let mut random = fastrand::Rng::with_seed(sampler.0[0].into());
     let lanes: Vec<Vec<u32>> =
         (0..64).map(|_| lane(&mut random).into_iter().map(f32::to_bits).collect()).collect();
-    let [driver, shader] = Bench::new(image, sampler, code, &lanes).run().map(|outcome| outcome.words());
+    let bench = Bench::new(image, sampler, code, &lanes);
+    let [driver, shader] = [Runner::Vulkan, Runner::Chromium].map(|runner| bench.on(runner).words);
     assert!(driver.iter().any(|words| *words != driver[0]), "every lane reads the same");
     for (lane, (driver, shader)) in driver.into_iter().zip(shader).enumerate() {
         let [driver, shader] = [driver, shader].map(|words| words.map(f32::from_bits));
@@ -86,8 +88,8 @@ fn blocks_decompress_as_the_driver_reads_them() {
         });
         // 7 by 6 texels.
         (image.descriptor[1], image.descriptor[2]) = (format << 20 | 2 << 30, 5 << 14 | 1);
-        let [driver, ours] =
-            Bench::new(&image, Sampler::NEAREST, code, &lanes).run().map(|outcome| outcome.words());
+        let bench = Bench::new(&image, Sampler::NEAREST, code, &lanes);
+        let [driver, ours] = [Runner::Vulkan, Runner::Chromium].map(|runner| bench.on(runner).words);
         assert!(driver.iter().any(|words| *words != driver[0]), "every lane reads the same");
         for (driver, ours) in driver.as_flattened().iter().zip(ours.as_flattened()) {
             let [driver, ours] = [*driver, *ours].map(f32::from_bits);

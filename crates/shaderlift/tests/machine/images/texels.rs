@@ -1,9 +1,8 @@
 //! Loads, stores, atomic operations and queries, and how images lie in memory.
 
-use shaderlift::Target;
-
-use crate::bench::{Bench, floats};
-use crate::image::*;
+use super::bench::{Bench, floats};
+use super::image::*;
+use crate::harness::Runner;
 
 fn bench(image: &Image, code: &str, lanes: &[Vec<u32>]) -> Bench {
     Bench::new(image, Sampler::NEAREST, code, lanes)
@@ -83,8 +82,9 @@ fn formats_that_hosts_lack_are_loaded_and_stored() {
         let with = |bits: u128| {
             Image::new(FLAT, format, [3, 2, 1], 1, |_, at| if at == [1, 1, 0] { bits } else { 0x11 })
         };
-        for outcome in bench(&with(bits), LOAD, &[vec![1, 1]]).run() {
-            let loaded = outcome.words()[0].map(f32::from_bits);
+        let prepared = bench(&with(bits), LOAD, &[vec![1, 1]]);
+        for outcome in Runner::ALL.map(|runner| prepared.on(runner)) {
+            let loaded = outcome.words[0].map(f32::from_bits);
             assert!(
                 loaded.iter().zip(components).all(|(x, y)| (x - y).abs() < 1e-6),
                 "{format:?}: {loaded:?}"
@@ -164,8 +164,9 @@ fn atomic_operations_return_the_old_texel() {
         let (data, dmask) = if second == 0 { ("v16", 1) } else { ("v[16:17]", 3) };
         let code = format!("image_atomic_{opcode} {data}, v[4:5], s[0:7] dmask:{dmask} dim:2D unorm glc");
         let lanes = [[1, 1], [3, 0]].map(|position| at(position, &[value, second]));
-        for outcome in bench(&with(old), &code, &lanes).run() {
-            assert_eq!(outcome.words(), [[old, second, 0, 0], [0, second, 0, 0]], "{opcode}");
+        let prepared = bench(&with(old), &code, &lanes);
+        for outcome in Runner::ALL.map(|runner| prepared.on(runner)) {
+            assert_eq!(outcome.words, [[old, second, 0, 0], [0, second, 0, 0]], "{opcode}");
             assert!(outcome.image == with(new).bytes, "{opcode}");
         }
     }
@@ -176,8 +177,8 @@ fn wide_atomic_operations_carry_on_vulkan() {
     let with = |bits: u128| Image::new(FLAT, (62, 8), [2, 1, 1], 1, |_, [x, ..]| bits * u128::from(x));
     let code = "image_atomic_add v[16:17], v[4:5], s[0:7] dmask:3 dim:2D unorm";
     let bench = bench(&with(0xffff_ffff), code, &[at([1, 0], &[1, 2])]);
-    assert!(bench.try_on(Target::Vulkan).unwrap().image == with(3 << 32).bytes);
-    assert!(bench.try_on(Target::Webgpu).is_err());
+    assert!(bench.try_on(Runner::Vulkan).unwrap().image == with(3 << 32).bytes);
+    assert!(bench.try_on(Runner::Chromium).is_err());
 }
 
 #[test]
@@ -198,7 +199,7 @@ fn what_cannot_be_bound_is_named() {
     let refusal = |change: fn(&mut Image)| {
         let mut image = numbered(FLAT, [8, 8, 1], 1);
         change(&mut image);
-        bench(&image, LOAD, &[vec![]]).try_on(Target::Vulkan).err().expect("a refusal").to_string()
+        bench(&image, LOAD, &[vec![]]).try_on(Runner::Vulkan).err().expect("a refusal")
     };
     assert!(refusal(|image| image.descriptor[3] |= 27 << 20).contains("SW_64KB_R_X"));
     assert!(refusal(|image| image.descriptor[1] = 147 << 20).contains("FORMAT 147"));
@@ -218,7 +219,8 @@ fn no_descriptor_causes_a_panic() {
             image.descriptor[random.usize(1..6)] ^= 1 << random.u32(0..32);
         }
         let bench = Bench::new(&image, sampler, &code, &[vec![]]);
-        if let Ok(run) = shaderlift::prepare(bench.input(), &shaderlift::Options::default()) {
+        if let Ok(run) = bench.capture.with_input(|input| shaderlift::prepare(input, &bench.capture.options))
+        {
             run.job.check().unwrap();
             accepted += 1;
         }
