@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use shaderlift_amd::isa::{Chip, DecodeErrorKind, Decoder, Encoding, Flags, Instruction, Opcode};
+use shaderlift_amd::isa::{Chip, Decoder, Encoding, Flags, Instruction, Opcode};
 
 use crate::exceptions;
 use crate::llvm::{FILLER, Machine};
@@ -70,17 +70,20 @@ fn every_opcode_number_of_every_encoding() {
         let decoder = Decoder::new(Some(chip), wave64);
         let mut samples = Vec::new();
         let varied = samples::every_number(&mut rng, |plain| {
-            let first = decoder.decode(&plain(), 0);
-            if first.is_err_and(|error| error.kind == DecodeErrorKind::UnknownOpcode) {
+            let Some(opcode) =
+                decoder.decode(&plain(), 0).map_or_else(|error| error.opcode, |found| Some(found.opcode))
+            else {
                 return 0;
-            }
-            let valid =
-                std::iter::repeat_with(plain).take(5_000).filter(|words| decoder.decode(words, 0).is_ok());
-            // LLVM misprints many image instructions, and one of each must agree exactly.
-            let is_image = first
-                .map_or_else(|error| error.opcode, |first| Some(first.opcode))
-                .is_some_and(|opcode| opcode.info().encoding == Encoding::Mimg);
-            samples.extend(valid.take(if is_image { 20 } else { 1 }));
+            };
+            // Each opcode needs a sample that agrees exactly. Some have few valid forms, and LLVM
+            // misprints many image instructions.
+            let (tries, wanted) = match opcode.info().encoding {
+                Encoding::Mimg => (1_000, 20),
+                Encoding::Vop1 | Encoding::Vop2 | Encoding::Vopc => (40, 1),
+                _ => (5_000, 1),
+            };
+            let plain = std::iter::repeat_with(plain).take(tries);
+            samples.extend(plain.filter(|words| decoder.decode(words, 0).is_ok()).take(wanted));
             8
         });
         samples.extend(varied);
