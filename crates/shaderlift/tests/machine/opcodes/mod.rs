@@ -1,6 +1,8 @@
 //! Tests that walk the opcode table.
 
+mod accesses;
 mod alu;
+mod coverage;
 mod execution;
 mod manual;
 mod operands;

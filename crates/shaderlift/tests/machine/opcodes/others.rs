@@ -53,11 +53,11 @@ fn instructions(opcode: Opcode) -> Vec<String> {
 }
 
 /// The registers of an operand, if it exists.
-fn operand(file: char, first: usize, ty: Type) -> Option<String> {
+pub fn operand(file: char, first: usize, ty: Type) -> Option<String> {
     (ty != Type::None).then(|| registers(file, first, ty.dwords(true).into()))
 }
 
-fn list<const N: usize>(operands: [Option<String>; N]) -> String {
+pub fn list<const N: usize>(operands: [Option<String>; N]) -> String {
     operands.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 

@@ -58,7 +58,7 @@ fn vector(name: &str, inputs: Inputs) -> Option<(u128, Option<bool>)> {
 }
 
 /// The low `width` bits, as a signed or an unsigned number.
-fn number(bits: u128, width: u32, signed: bool) -> i128 {
+pub fn number(bits: u128, width: u32, signed: bool) -> i128 {
     let raised = bits << (128 - width);
     if signed { raised as i128 >> (128 - width) } else { (raised >> (128 - width)) as i128 }
 }
