@@ -11,6 +11,9 @@ use crate::lift::memory::{Access, Operands, Space};
 const SHARE_BYTES: u32 = 1 << 16;
 /// The most scratch memory for one lane.
 const MAX_SCRATCH_BYTES: u32 = 1 << 18;
+/// A bound as high as this shows only how wide an index is, so it counts as none.
+const LOOSE_LDS_BYTES: u32 = 1 << 15;
+const LOOSE_SCRATCH_BYTES: u32 = 1 << 12;
 /// What an unbounded offset is taken to reach where nothing gives a size.
 const ASSUMED_LDS_BYTES: u32 = 8192;
 const ASSUMED_SCRATCH_BYTES: u32 = 1024;
@@ -49,13 +52,17 @@ impl Locals {
         let address = Operands::of(function, pending).address;
         let maximum = |value: Value| estimate::maximum(function, cx.interface.workgroup_size, value);
         let last = maximum(address.offset).saturating_add(maximum(address.extra) / function.wave_size);
-        let limit = if access.space == Space::Shared { SHARE_BYTES } else { MAX_SCRATCH_BYTES };
+        let (loose, limit) = match access.space {
+            Space::Shared => (LOOSE_LDS_BYTES, SHARE_BYTES),
+            _ => (LOOSE_SCRATCH_BYTES, MAX_SCRATCH_BYTES),
+        };
+        let is_bounded = last < loose || last < limit && function.word(address.offset).is_some();
         let constant = || function.matches(address.offset, Op::IAdd).and_then(|args| function.word(args[1]));
         let known =
-            if last < limit { last } else { constant().filter(|&constant| constant < limit).unwrap_or(0) };
+            if is_bounded { last } else { constant().filter(|&constant| constant < limit).unwrap_or(0) };
         let reach = self.reaches[slot(access.space)].get_or_insert_default();
         reach.known = reach.known.max(known + 4 * u32::from(access.transfer.values()));
-        reach.is_unbounded |= last >= limit;
+        reach.is_unbounded |= !is_bounded;
         reach.is_certain |= !access.flat;
     }
 
