@@ -62,6 +62,10 @@ impl Builder<'_> {
             }
             LaneBit => self.fold_lane_bit(x, y),
             Ballot if inst.imm == 1 && self.function.wave_size == 32 => Some(Value::ZERO),
+            Ballot if self.function.op(x) == LaneBit => {
+                let half = self.function.inst(x).args[usize::from(inst.imm)];
+                matches!(self.function.op(half), Const | Ballot).then_some(half)
+            }
             Ballot => self.function.word(x).map(|bit| if bit == 0 { Value::ZERO } else { Value::ONES }),
             Any | QuadAny | ReadFirst | QuadSwizzle if self.function.op(x) == Const => Some(x),
             QuadAny if self.function.op(x) == QuadAny => Some(x),
@@ -74,20 +78,23 @@ impl Builder<'_> {
     }
 
     /// Whether `premise` is `conclusion`, or a short chain of conjunctions that holds it.
-    pub fn implies(&self, mut premise: Value, conclusion: Value) -> bool {
+    pub fn implies(&self, premise: Value, conclusion: Value) -> bool {
+        conclusion == Value::TRUE || self.has_conjunct(premise, |conjunct| conjunct == conclusion)
+    }
+
+    #[inline]
+    fn has_conjunct(&self, mut premise: Value, wanted: impl Fn(Value) -> bool) -> bool {
         for _ in 0..LOOK_THROUGH {
-            if premise == conclusion {
+            if wanted(premise) {
                 return true;
             }
-            let Some([x, y, _]) = self.function.matches(premise, Op::And) else {
-                break;
-            };
-            if x == conclusion || y == conclusion {
+            let Some([x, y, _]) = self.function.matches(premise, Op::And) else { break };
+            if wanted(x) || wanted(y) {
                 return true;
             }
             premise = if self.function.op(x) == Op::And { x } else { y };
         }
-        conclusion == Value::TRUE
+        false
     }
 
     /// What `value` is in the lanes where `guard` holds: it drops the selects that `guard` decides.
@@ -96,6 +103,11 @@ impl Builder<'_> {
         for _ in 0..LOOK_THROUGH {
             match self.function.matches(value, Op::Select) {
                 Some([condition, accept, _]) if self.implies(guard, condition) => value = accept,
+                Some([condition, _, reject])
+                    if self.has_conjunct(guard, |x| self.are_complements(x, condition)) =>
+                {
+                    value = reject
+                }
                 _ => break,
             }
         }

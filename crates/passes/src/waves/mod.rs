@@ -56,11 +56,7 @@ pub fn lower_waves(
     let Program { function, interface, .. } = program;
     let mut decisions = Decisions::default();
     let mut is_exact = is_compute && wanted == Form::Exact;
-    let knows_its_lane = function.inputs().iter().any(|&input| function.is_builtin(input, Builtin::Lane));
-    if !is_exact
-        && (knows_its_lane
-            || find(function, |op| op.class() == Class::CrossLane || op == Op::LaneBit).is_some())
-    {
+    if !is_exact && (may_see_its_wave(function) || proof::is_padded(function, interface, stage)) {
         let mut outcome;
         (outcome, decisions) = analyze(function, interface, stage);
         if outcome.is_err()
@@ -101,6 +97,11 @@ pub fn lower_waves(
         }
         None => Ok(Form::Lane),
     }
+}
+
+fn may_see_its_wave(function: &Function) -> bool {
+    function.inputs().iter().any(|&input| function.is_builtin(input, Builtin::Lane))
+        || find(function, |op| op.class() == Class::CrossLane || op == Op::LaneBit).is_some()
 }
 
 fn analyze(

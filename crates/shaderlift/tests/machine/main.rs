@@ -1,9 +1,12 @@
 //! Machine code that is written for the purpose, assembled by llvm-mc, and run on every runner.
 
 mod division;
+mod draws;
+mod flow;
 mod graphs;
 mod harness;
 mod images;
+mod inference;
 mod lanes;
 mod memory;
 mod modifiers;

@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use shaderlift_ir::{Block, Class, Op, Terminator, Type, Value};
+use shaderlift_ir::{Block, Builtin, Class, Op, Terminator, Type, Value};
 
 use super::{Prover, Unproven};
 use crate::waves::bdd::Bdd;
@@ -144,9 +144,12 @@ impl Excursions {
     }
 
     /// Checks that the lanes which pad a workgroup to whole waves never wake.
-    pub(super) fn of_padding(&mut self, prover: &mut Prover, live: Value) -> Result<(), Unproven> {
+    pub(super) fn of_padding(&mut self, prover: &mut Prover) -> Result<(), Unproven> {
         self.start(Bdd::TRUE, None);
-        self.current.0[live.index()] = (self.stamp, Held::Bit(Bdd::FALSE));
+        let function = prover.lone.function;
+        for live in function.inputs().iter().filter(|&&input| function.is_builtin(input, Builtin::Live)) {
+            self.current.0[live.index()] = (self.stamp, Held::Bit(Bdd::FALSE));
+        }
         self.ahead.insert(Block::ENTRY);
         self.run(prover, false).map(|_| ())
     }

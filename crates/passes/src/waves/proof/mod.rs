@@ -15,7 +15,7 @@ mod agreement;
 mod excursion;
 
 use rustc_hash::FxHashMap;
-use shaderlift_ir::{Block, Builtin, Class, Interface, Op, Stage, Terminator, Type, Value};
+use shaderlift_ir::{Block, Builtin, Class, Function, Interface, Op, Stage, Terminator, Type, Value};
 
 use super::bdd::Bdd;
 use super::lone::{Lone, waterfall_test};
@@ -48,6 +48,11 @@ struct Prover<'l, 'f> {
     needs_sweep: bool,
 }
 
+/// Whether a workgroup's last wave has lanes without a thread.
+pub(super) fn is_padded(function: &Function, interface: &Interface, stage: Stage) -> bool {
+    stage == Stage::Compute && interface.workgroup_size.iter().product::<u32>() % function.wave_size != 0
+}
+
 pub(super) fn prove(lone: &mut Lone, interface: &Interface, stage: Stage) -> Result<(), Unproven> {
     let function = lone.function;
     let count = function.value_count();
@@ -67,12 +72,11 @@ pub(super) fn prove(lone: &mut Lone, interface: &Interface, stage: Stage) -> Res
     };
     prover.waterfalls.sort_unstable();
     let mut excursions = Excursions::new(prover.lone);
-    let live = function.inputs().iter().find(|&&input| function.is_builtin(input, Builtin::Live));
     for _ in 0..MAX_SWEEPS {
         prover.needs_sweep = false;
         prover.doubts.copy_from_slice(&prover.carried);
-        if let Some(&live) = live.filter(|_| stage == Stage::Compute) {
-            excursions.of_padding(&mut prover, live)?;
+        if is_padded(function, interface, stage) {
+            excursions.of_padding(&mut prover)?;
         }
         let outcome = function.block_ids().try_for_each(|block| prover.block(block, &mut excursions));
         if !prover.needs_sweep || outcome.is_err() {

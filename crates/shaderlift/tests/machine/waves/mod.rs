@@ -1,0 +1,148 @@
+//! Masks, lanes and barriers: what is proven, what is emulated, and that both are right.
+
+mod generate;
+
+use shaderlift::{Form, Translation};
+
+use crate::harness::{Assembler, Capture, Kernel, Runner};
+
+fn translate(capture: &Capture) -> Translation {
+    capture.with_input(|input| shaderlift::translate(input, &capture.options)).unwrap()
+}
+
+fn form(kernel: &Kernel) -> Form {
+    translate(&kernel.capture()).modules[0].form
+}
+
+/// `WAVE_SEEDS=100..5000` runs other seeds.
+#[test]
+fn random_programs_agree_with_the_interpreter() {
+    let range = std::env::var("WAVE_SEEDS").unwrap_or("0..60".into());
+    let (first, last) = range.split_once("..").unwrap();
+    let seeds = first.parse::<u64>().unwrap()..last.parse().unwrap();
+    let (mut proven, mut wrong) = (0, Vec::new());
+    for seed in seeds.clone() {
+        let kernel = generate::kernel(seed);
+        let capture = kernel.capture();
+        let expected = Runner::Interpreter.run(&capture).unwrap();
+        proven += u64::from(form(&kernel) == Form::Lane);
+        for runner in [Runner::Vulkan].into_iter().chain((seed % 6 == 0).then_some(Runner::Chromium)) {
+            let outcome = runner.run(&capture);
+            if outcome.as_ref() != Ok(&expected) {
+                println!(
+                    "seed {seed}, {:?} form, {runner:?}: {:?}\n{}",
+                    form(&kernel),
+                    outcome.err(),
+                    kernel.source
+                );
+                wrong.push(seed);
+            }
+        }
+    }
+    let count = seeds.end - seeds.start;
+    println!("{proven} of {count} in lane form");
+    assert!(wrong.is_empty(), "seeds {wrong:?}");
+    assert!((count / 3..count).contains(&proven), "both forms must be tried");
+}
+
+#[test]
+fn a_scalar_that_counts_a_divergent_loop_is_proven_only_inside_it() {
+    let count = |after: &str| {
+        Kernel::giving_v1(&format!(
+            "s_mov_b32 s20, 0; v_and_b32 v2, 7, v0; again:; v_mov_b32 v1, s20; v_cmpx_ne_u32 s20, v2
+             s_add_u32 s20, s20, 1; s_cbranch_execnz again; s_mov_b64 exec, -1; {after}"
+        ))
+    };
+    let (inside, outside) = (count("s_nop 0"), count("v_mov_b32 v1, s20"));
+    assert_eq!([form(&inside), form(&outside)], [Form::Lane, Form::Exact]);
+    inside.expect(|lane| lane & 7);
+    outside.expect(|_| 8);
+}
+
+#[test]
+fn a_waterfall_loop_is_one_turn() {
+    let waterfall = |body: &str| {
+        Kernel::giving_v1(&format!(
+            "v_and_b32 v2, 5, v0; v_mov_b32 v1, 0; again:; v_readfirstlane_b32 s20, v2; v_cmp_eq_u32 vcc, s20, v2
+             {body}; s_and_saveexec_b64 s[22:23], vcc; s_mul_i32 s21, s20, 10; v_add_nc_u32 v1, s21, v1
+             s_xor_b64 exec, exec, s[22:23]; s_cbranch_execnz again"
+        ))
+    };
+    let (plain, counting) = (waterfall("s_nop 0"), waterfall("v_add_nc_u32 v1, 1, v1"));
+    assert_eq!([form(&plain), form(&counting)], [Form::Lane, Form::Exact]);
+    plain.expect(|lane| (lane & 5) * 10);
+    counting.expect(|lane| (lane & 5) * 10 + 1 + (lane & 1) + (lane & 4) / 2);
+}
+
+#[test]
+fn an_aggregated_atomic_is_recovered() {
+    let rank = "v_mbcnt_lo_u32_b32 v3, exec_lo, 0; v_mbcnt_hi_u32_b32 v3, exec_hi, v3";
+    let by_rank = format!("{rank}; v_cmp_eq_u32 vcc, 0, v3");
+    let by_first = format!("{rank}; s_ff1_i32_b64 s21, exec; s_lshl_b64 vcc, 1, s21");
+    for election in [by_rank, by_first] {
+        let source = format!(
+            "v_and_b32 v2, 3, v0; v_cmpx_ne_u32 0, v2; s_cbranch_execz end; {election}; s_bcnt1_i32_b64 s20, exec
+             s_and_saveexec_b64 s[22:23], vcc; s_cbranch_execz joined; s_lshl_b32 s20, s20, 2; v_mov_b32 v1, s20
+             buffer_atomic_add v1, off, s[4:7], 0 glc; joined:; s_mov_b64 exec, s[22:23]; v_readfirstlane_b32 s20, v1
+             v_lshl_add_u32 v1, v3, 2, s20; v_mov_b32 v2, 1; buffer_atomic_add v2, v1, s[4:7], 0 offen offset:4; end:"
+        );
+        let kernel = Kernel { threads: 128, output_words: 128, ..Kernel::new(source) };
+        assert_eq!(form(&kernel), Form::Lane);
+        kernel.expect(|word| if word == 0 { 96 * 4 } else { (word <= 96).into() });
+    }
+}
+
+#[test]
+fn lanes_that_pad_a_wave_can_be_woken() {
+    let source = "s_mov_b64 exec, -1; v_mov_b32 v1, 1; buffer_atomic_add v1, off, s[4:7], 0";
+    let kernel = Kernel { threads: 40, output_words: 1, ..Kernel::new(source) };
+    assert_eq!(form(&kernel), Form::Exact);
+    kernel.expect(|_| 64);
+}
+
+#[test]
+fn waves_share_memory_in_step_without_barriers() {
+    let source = "v_lshlrev_b32 v2, 2, v0; v_xor_b32 v3, 0x7c, v2; v_mov_b32 v1, v0; s_mov_b32 s20, 0; again:
+         ds_write_b32 v2, v1; ds_read_b32 v1, v3; v_add_nc_u32 v1, 1, v1; s_add_u32 s20, s20, 1
+         s_cmp_lt_u32 s20, 3; s_cbranch_scc1 again; buffer_store_dword v1, v2, s[4:7], 0 offen";
+    for threads in [32, 96] {
+        let assembler = Assembler { wave_size: 32, ..Assembler::PS5 };
+        let kernel = Kernel {
+            assembler,
+            threads,
+            lds_bytes: 512,
+            output_words: threads as usize,
+            ..Kernel::new(source)
+        };
+        assert_eq!(form(&kernel), Form::Lane);
+        kernel.expect(|thread| (thread ^ 31) + 3);
+    }
+}
+
+#[test]
+fn a_barrier_after_some_lanes_have_left_still_holds() {
+    let source =
+        "v_cmpx_gt_u32 100, v0; s_cbranch_execz end; v_lshlrev_b32 v2, 2, v0; ds_write_b32 v2, v0; s_barrier
+         v_sub_nc_u32 v3, 396, v2; ds_read_b32 v1, v3; buffer_store_dword v1, v2, s[4:7], 0 offen; end:";
+    let kernel = Kernel { threads: 192, lds_bytes: 512, output_words: 192, ..Kernel::new(source) };
+    assert_eq!(form(&kernel), Form::Lane);
+    kernel.expect(|thread| 99u32.saturating_sub(thread));
+}
+
+#[test]
+fn either_form_can_be_forced() {
+    let mut vote = Kernel::giving_v1(
+        "v_cmp_eq_u32 vcc, 3, v0; v_mov_b32 v1, 0; s_cbranch_vccz end; v_mov_b32 v1, 1; end:",
+    )
+    .capture();
+    vote.expect("output", &[1; 64]);
+    vote.options.form = Some(Form::Lane);
+    let warning = translate(&vote).diagnostics.remove(0).to_string();
+    assert!(warning.contains("lane-assumed") && warning.contains("s_cbranch_vccz"), "{warning}");
+    assert_eq!(Runner::Vulkan.run(&vote).unwrap()["output"].iter().sum::<u32>(), 1);
+
+    let mut plain = Kernel::giving_v1("v_mov_b32 v1, v0").capture();
+    plain.options.form = Some(Form::Exact);
+    assert_eq!(translate(&plain).modules[0].form, Form::Exact);
+    plain.expect("output", &Vec::from_iter(0..64));
+}
