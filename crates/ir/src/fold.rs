@@ -62,6 +62,7 @@ impl Builder<'_> {
             }
             LaneBit => self.fold_lane_bit(x, y),
             Ballot if inst.imm == 1 && self.function.wave_size == 32 => Some(Value::ZERO),
+            Ballot if self.function.branches_per_lane => (x == Value::FALSE).then_some(Value::ZERO),
             Ballot if self.function.op(x) == LaneBit => {
                 let half = self.function.inst(x).args[usize::from(inst.imm)];
                 matches!(self.function.op(half), Const | Ballot).then_some(half)
@@ -153,7 +154,7 @@ impl Builder<'_> {
         let inner = self.function.inst(x);
         match inner.op {
             Op::Not => Some(inner.args[0]),
-            Op::Ballot => {
+            Op::Ballot if !self.function.branches_per_lane => {
                 let inverse = self.not(inner.args[0]);
                 Some(self.ballot(inverse, inner.imm))
             }
@@ -185,7 +186,8 @@ impl Builder<'_> {
             });
         }
         let (left, right) = (self.function.inst(x), self.function.inst(y));
-        if left.op == Op::Ballot && right.op == Op::Ballot && left.imm == right.imm {
+        let are_ballots = left.op == Op::Ballot && right.op == Op::Ballot && left.imm == right.imm;
+        if are_ballots && !self.function.branches_per_lane {
             let bit = self.pure(op, &[left.args[0], right.args[0]]);
             return Some(self.ballot(bit, left.imm));
         }

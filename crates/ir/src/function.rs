@@ -146,6 +146,9 @@ pub struct Function {
     pub blocks: Vec<BlockData>,
     /// The lanes in a wave: 32 or 64.
     pub wave_size: u32,
+    /// Whether the lanes of a wave can branch apart. A cross-lane operation then sees only the lanes
+    /// that reach it together: the others are false in a vote, and hold anything in a shuffle.
+    pub branches_per_lane: bool,
 }
 
 impl Function {
@@ -159,6 +162,7 @@ impl Function {
             inputs: Vec::new(),
             blocks: Vec::new(),
             wave_size,
+            branches_per_lane: false,
         };
         function.add_block();
         for (ty, bits) in [(Type::Bool, 0), (Type::Bool, 1), (Type::B32, 0), (Type::B32, u32::MAX)] {

@@ -19,6 +19,10 @@ const ADDED: u32 = 1;
 /// With more accesses waiting for a barrier than this, their addresses are forgotten.
 const MAX_PENDING: usize = 24;
 
+pub(crate) fn added_barrier(fence: u16) -> Inst {
+    Inst::new(Op::Barrier, Type::Void, fence, &[]).with_aux(ADDED)
+}
+
 pub(crate) fn is_guest_barrier(inst: Inst) -> bool {
     inst.op == Op::Barrier && inst.aux() != ADDED
 }
@@ -169,7 +173,7 @@ impl Fencer<'_, '_> {
 
     fn barrier(&mut self, pending: &mut Pending, offset: u32) -> Value {
         let fence = pending.drain(..).fold(Fence::SHARED, |fence, access| fence | access.fence);
-        self.b.function.allocate(Inst::new(Op::Barrier, Type::Void, fence, &[]).with_aux(ADDED), offset)
+        self.b.function.allocate(added_barrier(fence), offset)
     }
 
     /// Finds what is pending at the end of each block, and gives whether that changed.

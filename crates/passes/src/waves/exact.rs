@@ -3,12 +3,16 @@
 //! The workgroup is padded to whole waves and keeps its wave form. Lanes exchange values through
 //! workgroup memory, and [`fences`](crate::fences) then adds the barriers between each write and
 //! its read. Successive exchanges use two areas in turn, so that each needs only one barrier.
+//! Where lanes branch apart, no path orders two exchanges, so each brings all its own barriers.
 //! A host whose subgroups are the guest's waves does the exchanges itself.
 
 use rustc_hash::FxHashMap;
-use shaderlift_ir::{Atomic, Block, Builder, Builtin, Interface, Op, Program, ResourceKind, Value, rewrite};
+use shaderlift_ir::{
+    Atomic, Block, Builder, Builtin, Fence, Interface, Op, Program, ResourceKind, Value, rewrite,
+};
 
 use super::lane_form::test_lane_bit;
+use crate::fences::added_barrier;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Area {
@@ -35,8 +39,12 @@ struct Lowerer<'i> {
 pub(super) fn to_exact_form(program: &mut Program, is_native: bool) {
     let Program { function, interface, .. } = program;
     let (guest_size, wave_size) = (interface.workgroup_size, function.wave_size);
-    let invocations = guest_size.iter().product::<u32>().next_multiple_of(wave_size);
-    interface.workgroup_size = [invocations, 1, 1];
+    let threads: u32 = guest_size.iter().product();
+    let invocations = threads.next_multiple_of(wave_size);
+    if function.branches_per_lane && is_native && threads < invocations {
+        return to_exact_form(program, false);
+    }
+    interface.workgroup_size = [if function.branches_per_lane { threads } else { invocations }, 1, 1];
     interface.subgroup_size = is_native.then_some(wave_size);
     let mut lowerer = Lowerer {
         interface,
@@ -154,12 +162,43 @@ impl Lowerer<'_> {
     }
 
     fn ballot(&mut self, b: &mut Builder, x: Value) -> [Value; 2] {
-        if self.is_native || b.function.op(x) == Op::Const {
+        if self.is_native || b.function.op(x) == Op::Const && !b.function.branches_per_lane {
             return [0, 1].map(|half| b.ballot(x, half));
         }
         if let Some(&known) = self.ballots.get(&(b.block(), x)) {
             return known;
         }
+        let ballot = if b.function.branches_per_lane {
+            self.ballot_of_present(b, x)
+        } else {
+            self.ballot_of_all(b, x)
+        };
+        self.ballots.insert((b.block(), x), ballot);
+        ballot
+    }
+
+    fn ballot_of_present(&mut self, b: &mut Builder, x: Value) -> [Value; 2] {
+        let (votes, one) = (self.area(Area::Votes), b.u32(1));
+        let words = [0, 32].map(|lane| {
+            let lane = b.u32(lane);
+            let index = self.index_of(b, lane);
+            b.shr_imm(index, 5)
+        });
+        let words = &words[..b.function.wave_size as usize / 32];
+        for &word in words {
+            b.store(votes, Value::TRUE, word, Value::ZERO);
+        }
+        b.push(added_barrier(Fence::SHARED));
+        let (word, bit) = (b.shr_imm(self.index, 5), b.shl(one, self.lane));
+        b.atomic(Atomic::Or, votes, x, word, &[bit]);
+        b.push(added_barrier(Fence::SHARED));
+        let ballot =
+            [0, 1].map(|half| words.get(half).map_or(Value::ZERO, |&word| b.load(votes, Value::TRUE, word)));
+        b.push(added_barrier(Fence::SHARED));
+        ballot
+    }
+
+    fn ballot_of_all(&mut self, b: &mut Builder, x: Value) -> [Value; 2] {
         self.turn = !self.turn;
         let (votes, seen, one) = (self.area(Area::Votes), self.area(Area::SeenVotes), b.u32(1));
         let (word, bit) = (b.shr_imm(self.index, 5), b.shl(one, self.lane));
@@ -173,7 +212,6 @@ impl Lowerer<'_> {
             b.store(seen, Value::TRUE, slot, now);
             ballot[half as usize] = b.xor(now, before);
         }
-        self.ballots.insert((b.block(), x), ballot);
         ballot
     }
 
@@ -181,10 +219,15 @@ impl Lowerer<'_> {
         if self.is_native {
             return b.shuffle(x, lane);
         }
-        self.turn = !self.turn;
+        self.turn ^= !b.function.branches_per_lane;
         let (area, source) = (self.area(Area::Lanes), self.index_of(b, lane));
         b.store(area, Value::TRUE, self.index, x);
-        b.load(area, Value::TRUE, source)
+        b.push(added_barrier(Fence::SHARED));
+        let read = b.load(area, Value::TRUE, source);
+        if b.function.branches_per_lane {
+            b.push(added_barrier(Fence::SHARED));
+        }
+        read
     }
 
     fn scatter(&mut self, b: &mut Builder, x: Value, lane: Value, active: Value) -> Value {

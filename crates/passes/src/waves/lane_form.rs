@@ -4,6 +4,7 @@ use shaderlift_ir::{Block, Builder, Builtin, Function, Op, Stage, Terminator, Ty
 
 use super::bdd::Bdd;
 use super::lone::Lone;
+use super::quads::place_in_quad;
 
 /// Where a Boolean is used.
 #[derive(Clone, Copy)]
@@ -69,8 +70,12 @@ pub(super) fn test_lane_bit(b: &mut Builder, low: Value, high: Value, lane: Valu
     b.ine(bit, Value::ZERO)
 }
 
-/// A compute lane keeps its number. In the other stages, where packing is unspecified, it is 0.
+/// A compute lane keeps its number. In the other stages, where packing is unspecified, it is 0, or
+/// a fragment's place in its quad if no reduction has been collapsed on that assumption.
 fn lane_number(b: &mut Builder, stage: Stage) -> Value {
+    if stage == Stage::Fragment && b.function.branches_per_lane {
+        return place_in_quad(b).0;
+    }
     if stage != Stage::Compute {
         return Value::ZERO;
     }
@@ -88,7 +93,7 @@ pub(super) fn to_lane_form(function: &mut Function, stage: Stage, decisions: Dec
             Op::Builtin if inst.imm == Builtin::Live as u16 => Some(Value::TRUE),
             Op::Builtin if inst.imm == Builtin::Lane as u16 => Some(lane_number(b, stage)),
             Op::Any | Op::QuadAny | Op::ReadFirst => Some(x),
-            Op::Shuffle if stage != Stage::Compute && y == Value::ZERO => Some(x),
+            Op::Shuffle if stage != Stage::Compute && y == lane_number(b, stage) => Some(x),
             Op::LaneBit => {
                 let lane = lane_number(b, stage);
                 Some(test_lane_bit(b, x, y, lane))

@@ -51,7 +51,11 @@ pub fn lower_waves(
     let stage = program.stage;
     let lanes = program.interface.workgroup_size.iter().product();
     let is_compute = stage == Stage::Compute;
-    recover_booleans(program, diagnostics)?;
+    let branches_per_lane = program.function.branches_per_lane;
+    simplify(&mut program.function)?;
+    if !branches_per_lane {
+        recover_booleans(program, diagnostics)?;
+    }
 
     let Program { function, interface, .. } = program;
     let mut decisions = Decisions::default();
@@ -60,6 +64,7 @@ pub fn lower_waves(
         let mut outcome;
         (outcome, decisions) = analyze(function, interface, stage);
         if outcome.is_err()
+            && !branches_per_lane
             && let Some(mut recovered) = atomics::recover_atomics(function, interface)
         {
             rewrite(&mut recovered, |_, _| None);
@@ -99,6 +104,17 @@ pub fn lower_waves(
     }
 }
 
+/// Where lanes branch by themselves there are no masks, so every cross-lane operation is meant.
+fn find_cross_lane_work(function: &Function, stage: Stage) -> Result<(), proof::Unproven> {
+    let is_lane = |&operand: &Value| function.is_builtin(operand, Builtin::Lane);
+    let found = function.instructions().find(|&value| match function.op(value) {
+        Op::Derivative | Op::QuadSwizzle if stage == Stage::Fragment => false,
+        op if op.class() == Class::CrossLane => true,
+        _ => stage != Stage::Compute && function.operands(value).iter().any(is_lane),
+    });
+    found.map_or(Ok(()), |value| Err(proof::Unproven { offset: function.offset(value) }))
+}
+
 fn may_see_its_wave(function: &Function) -> bool {
     function.inputs().iter().any(|&input| function.is_builtin(input, Builtin::Lane))
         || find(function, |op| op.class() == Class::CrossLane || op == Op::LaneBit).is_some()
@@ -109,6 +125,9 @@ fn analyze(
     interface: &Interface,
     stage: Stage,
 ) -> (Result<(), proof::Unproven>, Decisions) {
+    if function.branches_per_lane {
+        return (find_cross_lane_work(function, stage), Decisions::default());
+    }
     let mut lone = Lone::new(function);
     (proof::prove(&mut lone, interface, stage), Decisions::new(&mut lone))
 }
@@ -136,7 +155,6 @@ fn lone_lane_warning() -> Diagnostic {
 /// Leaves only the cross-lane operations that the program really asks for.
 fn recover_booleans(program: &mut Program, diagnostics: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
     let Program { function, interface, stage } = program;
-    simplify(function)?;
     if spills::forward_spills(function, interface) {
         simplify(function)?;
     }

@@ -71,14 +71,19 @@ fn difference(b: &mut Builder, inst: shaderlift_ir::Inst, outer: Lanes) -> Optio
     Some(if plus == high { derivative } else { b.fneg(derivative) })
 }
 
-fn exchange(b: &mut Builder, x: Value, pattern: u16) -> Value {
+/// A fragment's number in its quad, then its column and its row there.
+pub(super) fn place_in_quad(b: &mut Builder) -> (Value, [Value; 2]) {
     let [column, row] = [Builtin::FragX, Builtin::FragY].map(|axis| {
         let position = b.builtin(axis);
         let pixel = b.f_to_u(position);
         b.and_imm(pixel, 1)
     });
-    let (row_offset, pattern) = (b.shl_imm(row, 1), b.u32(pattern.into()));
-    let own = b.or(column, row_offset);
+    let row_offset = b.shl_imm(row, 1);
+    (b.or(column, row_offset), [column, row])
+}
+
+fn exchange(b: &mut Builder, x: Value, pattern: u16) -> Value {
+    let ((own, [column, row]), pattern) = (place_in_quad(b), b.u32(pattern.into()));
     let shift = b.shl_imm(own, 1);
     let wanted = b.shr(pattern, shift);
     let distance = b.xor(wanted, own);

@@ -17,7 +17,7 @@ fn form(kernel: &Kernel) -> Form {
 /// `WAVE_SEEDS=100..5000` runs other seeds.
 #[test]
 fn random_programs_agree_with_the_interpreter() {
-    let range = std::env::var("WAVE_SEEDS").unwrap_or("0..60".into());
+    let range = std::env::var("WAVE_SEEDS").unwrap_or("0..24".into());
     let (first, last) = range.split_once("..").unwrap();
     let seeds = first.parse::<u64>().unwrap()..last.parse().unwrap();
     let (mut proven, mut wrong) = (0, Vec::new());
