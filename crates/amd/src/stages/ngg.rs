@@ -4,7 +4,7 @@ use shaderlift_ir::{Builder, Diagnostic, Function, Interface, Output, Program, S
 use shaderlift_stages::Mesh;
 
 use super::group::{Feed, Group, Launch};
-use super::{Lifted, Plan};
+use super::{Lifted, Plan, inconsistent};
 use crate::abi::vertex::VertexExports;
 use crate::abi::{Surface, bind, stray_export};
 use crate::isa::Target;
@@ -23,7 +23,10 @@ impl Plan<'_> {
         let stage = shader.analysis.stage();
         let makes_primitives = matches!(stage, Stage::Geometry | Stage::Mesh);
         let primitives =
-            shader.primitives(if makes_primitives { shader.output_corners() } else { feed.corners().min(3) });
+            shader.primitives(if makes_primitives { shader.output_corners() } else { feed.corners() });
+        if primitives.corners > 3 {
+            return Err(inconsistent("primitives with adjacency need a geometry shader"));
+        }
         let mut interface = Interface::default();
         let group = Group::new(&shader, feed, &mut interface)?;
         let mut mesh = Mesh::new(&mut interface, primitives);
