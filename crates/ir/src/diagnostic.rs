@@ -38,6 +38,8 @@ codes! {
     UnsupportedStage = "unsupported-stage",
     /// The target cannot express what the shader does.
     UnsupportedByTarget = "unsupported-by-target",
+    /// The module needs a device with more than the target's default limits.
+    AboveDefaultLimit = "above-default-limit",
     /// A jump's or a call's target is unknown, or outside the code.
     UnknownBranchTarget = "unknown-branch-target",
     /// A descriptor cannot be traced to user data.

@@ -288,7 +288,7 @@ impl Capabilities {
         invocations: 1024,
     };
 
-    /// WebGPU's default limits.
+    /// WebGPU's default limits, but for twice the workgroup memory, which a device can ask for.
     pub const WEBGPU: Self = Capabilities {
         portable: true,
         float64: false,
@@ -300,7 +300,7 @@ impl Capabilities {
         uniform_buffers: 12,
         textures: 16,
         storage_images: 4,
-        shared_words: 4096,
+        shared_words: 8192,
         invocations: 256,
     };
 }

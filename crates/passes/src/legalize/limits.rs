@@ -1,13 +1,15 @@
 //! The target's limits on workgroups and resources. Emitters check workgroup memory, which they add to.
 
 use shaderlift_ir::texel::Format;
-use shaderlift_ir::{Capabilities, Code, Diagnostic, Program, ResourceKind, Shape, Stage};
+use shaderlift_ir::{Capabilities, Code, Diagnostic, Output, Program, ResourceKind, Shape, Stage};
 
 use super::lacks;
 
 /// The least that Vulkan and WebGPU offer along a workgroup's z axis, and what most devices have.
 const MAX_WORKGROUP_DEPTH: u32 = 64;
 const PORTABLE_SAMPLERS: u32 = 16;
+const DEFAULT_SHARED_BYTES: u64 = 16 << 10;
+const DEFAULT_VARYINGS: u64 = 16;
 
 pub(super) fn check(program: &Program, capabilities: &Capabilities) -> Result<(), Diagnostic> {
     let interface = &program.interface;
@@ -42,6 +44,29 @@ pub(super) fn check(program: &Program, capabilities: &Capabilities) -> Result<()
         if capabilities.portable { PORTABLE_SAMPLERS } else { capabilities.textures },
         "samplers",
     )
+}
+
+/// Notes the limits that a WebGPU device must be asked for.
+pub(super) fn above_defaults(program: &Program) -> impl Iterator<Item = Diagnostic> {
+    let interface = &program.interface;
+    let sizes = interface.resources.iter().map(|resource| match resource.kind {
+        ResourceKind::Shared { words } => (u64::from(words) * 4).next_multiple_of(16),
+        _ => 0,
+    });
+    let written = interface.outputs.iter().filter_map(|output| match output {
+        Output::Varying(varying) => Some(varying),
+        _ => None,
+    });
+    let locations = written.chain(&interface.inputs).map(|varying| u64::from(varying.location) + 1);
+    // The emitter may add a word of its own, which counts as 16 bytes.
+    let needs = [
+        ("maxComputeWorkgroupStorageSize", sizes.sum::<u64>() + 16, DEFAULT_SHARED_BYTES),
+        ("maxInterStageShaderVariables", locations.max().unwrap_or(0), DEFAULT_VARYINGS),
+    ];
+    needs.into_iter().filter(|&(_, needed, default)| needed > default).map(|(limit, needed, default)| {
+        let message = format!("the shader needs `{limit}` of up to {needed}, and the default is {default}");
+        Diagnostic::note(Code::AboveDefaultLimit, message).help("name it in the device's `requiredLimits`")
+    })
 }
 
 fn missing_feature(kind: ResourceKind, stage: Stage, capabilities: &Capabilities) -> Option<&'static str> {

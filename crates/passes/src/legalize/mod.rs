@@ -34,7 +34,9 @@ pub fn legalize(
     }
     check_inputs(&program.function, capabilities)?;
     limits::check(program, capabilities)?;
-    warnings.extend(check_test_order(program, capabilities));
+    if capabilities.portable {
+        warnings.extend(check_test_order(program).into_iter().chain(limits::above_defaults(program)));
+    }
     if drops_outputs {
         let outputs = &program.interface.outputs;
         rewrite(&mut program.function, |b, value| {
@@ -110,9 +112,9 @@ fn check_inputs(function: &Function, capabilities: &Capabilities) -> Result<(), 
 }
 
 /// Testing depth before the shader rather than after shows only if it discards or writes memory.
-fn check_test_order(program: &Program, capabilities: &Capabilities) -> Option<Diagnostic> {
+fn check_test_order(program: &Program) -> Option<Diagnostic> {
     let Program { function, interface, .. } = program;
-    if !capabilities.portable || !interface.early_fragment_tests {
+    if !interface.early_fragment_tests {
         return None;
     }
     let effect = function.instructions().find(|&value| match function.op(value) {

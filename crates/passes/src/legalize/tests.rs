@@ -1,7 +1,7 @@
 use shaderlift_ir::texel::Format;
 use shaderlift_ir::{
-    Atomic, Capabilities, Code, Diagnostic, ImageAccess, ImageOp, Interface, Lod, Op, Output, Program,
-    ResourceKind, SampleType, Shape, Stage, text,
+    Atomic, Capabilities, Code, Diagnostic, ImageAccess, ImageOp, Interface, Interpolation, Lod, Op, Output,
+    Program, ResourceKind, SampleType, Sampling, Shape, Stage, Varying, text,
 };
 
 use super::legalize;
@@ -124,5 +124,16 @@ fn late_depth_tests_are_reported_where_they_show() {
         let mut program = program(Stage::Fragment, STORAGE, body);
         program.interface.early_fragment_tests = true;
         assert_eq!(on_webgpu(&mut program).unwrap().first().and_then(|warning| warning.offset), offset);
+    }
+}
+
+#[test]
+fn limits_above_the_defaults_are_noted() {
+    for (words, location, notes) in [(4092, 15, 0), (4093, 15, 1), (4093, 16, 2)] {
+        let mut program = program(Stage::Compute, ResourceKind::Shared { words }, "");
+        let (interpolation, sampling) = (Interpolation::Flat, Sampling::Center);
+        program.interface.inputs.push(Varying { location, component: 0, interpolation, sampling });
+        let codes: Vec<Code> = on_webgpu(&mut program).unwrap().iter().map(|note| note.code).collect();
+        assert_eq!(codes, vec![Code::AboveDefaultLimit; notes]);
     }
 }
