@@ -24,7 +24,8 @@ pub(crate) fn lift(l: &mut Lifter, instruction: &Instruction) -> Lifted {
         return Err(unsupported(instruction));
     };
     if matches!(instruction.opcode, Opcode::image_bvh_intersect_ray | Opcode::image_bvh64_intersect_ray) {
-        return Err(unsupported(instruction));
+        super::alu::intersect_ray(l, instruction.opcode, image);
+        return Ok(());
     }
     let access = Access::new(instruction, image);
     let mut operands = Operands::filled(Value::ZERO);

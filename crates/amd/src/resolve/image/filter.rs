@@ -5,7 +5,7 @@ use shaderlift_job::{Border, Filter};
 
 use super::cube::Face;
 use super::level::{Choice, Position};
-use super::view::{Texel, View};
+use super::view::{Texel, View, last_of};
 use super::{Lowered, Lowering};
 use crate::image::{Operation, Reduction, Sampler, Wrap};
 
@@ -179,8 +179,8 @@ impl Lowering<'_, '_, '_> {
         }
         if view.shape == Shape::D2Array {
             let (layer, stride) = (b.f_to_u(position.layer), if face.is_some() { 6 } else { 1 });
-            let (layers, last) = (b.udiv_imm(size[2], stride), b.iadd_imm(size[2], u32::MAX));
-            let last_layer = b.iadd_imm(layers, u32::MAX);
+            let (layers, last) = (b.udiv_imm(size[2], stride), last_of(b, size[2]));
+            let last_layer = last_of(b, layers);
             let layer = b.umin(layer, last_layer);
             let start = b.imul_imm(layer, stride);
             let slice = b.iadd(start, face.map_or(Value::ZERO, |face| face.number));
@@ -234,7 +234,7 @@ fn combine(
 
 /// The texel that a signed number wraps to, and whether that is read rather than the border.
 fn wrap(b: &mut Builder, wrap: Wrap, number: Value, size: Value) -> (Value, Value) {
-    let (last, inverse) = (b.iadd_imm(size, u32::MAX), b.not(number));
+    let (last, inverse) = (last_of(b, size), b.not(number));
     let mirrored = b.smax(number, inverse);
     let remainder = |b: &mut Builder, period: Value| {
         let turns = b.udiv(mirrored, period);
@@ -264,7 +264,7 @@ fn wrap(b: &mut Builder, wrap: Wrap, number: Value, size: Value) -> (Value, Valu
 
 /// The face and the texel that a texel of `face`, which may lie past its edge, is in.
 fn cross_edge(b: &mut Builder, face: Face, [x, y, _]: [Value; 3], size: Value) -> (Face, [Value; 3]) {
-    let (edge, half, last) = (b.u_to_f(size), b.f32(0.5), b.iadd_imm(size, u32::MAX));
+    let (edge, half, last) = (b.u_to_f(size), b.f32(0.5), last_of(b, size));
     let radius = b.fmul(edge, half);
     let [s, t] = [x, y].map(|number| {
         let start = b.s_to_f(number);

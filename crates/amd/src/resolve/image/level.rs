@@ -4,7 +4,7 @@ use shaderlift_ir::{Derivative, Op, Shape, Stage, Value};
 use shaderlift_job::Filter;
 
 use super::cube::{Face, names_first_cube};
-use super::view::{View, texel_shape};
+use super::view::{View, last_of, texel_shape};
 use super::{Lowered, Lowering};
 use crate::image::{Level, Sampler};
 use crate::isa::Dim;
@@ -206,7 +206,7 @@ impl Lowering<'_, '_, '_> {
             return Value::ZERO;
         }
         let levels = self.levels(view);
-        let last = self.b.iadd_imm(levels, u32::MAX);
+        let last = last_of(self.b, levels);
         let highest = self.b.u_to_f(last);
         self.b.fmin(level, highest)
     }

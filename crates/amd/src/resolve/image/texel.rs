@@ -5,7 +5,7 @@
 use shaderlift_ir::texel::{Layout, pack, unpack};
 use shaderlift_ir::{Atomic, Code, Diagnostic, ImageOp, Value};
 
-use super::view::{Backing, Texel, View};
+use super::view::{Backing, Texel, View, last_of};
 use super::{Lowered, Lowering};
 use crate::image::Operation;
 use crate::isa::Dim;
@@ -23,7 +23,7 @@ impl Lowering<'_, '_, '_> {
             }
             let is_below = this.b.ult(number, count);
             inside = this.b.and(inside, is_below);
-            let last = this.b.iadd_imm(count, u32::MAX);
+            let last = last_of(this.b, count);
             if clamps { this.b.umin(number, last) } else { number }
         };
         let levels = self.levels(view);

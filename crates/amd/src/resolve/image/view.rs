@@ -2,7 +2,7 @@
 
 use shaderlift_ir::texel::{Layout, unpack};
 use shaderlift_ir::{
-    Code, Diagnostic, ImageAccess, ImageOp, Op, ResourceKind, SampleType, Shape, Type, Value,
+    Builder, Code, Diagnostic, ImageAccess, ImageOp, Op, ResourceKind, SampleType, Shape, Type, Value,
 };
 
 use super::{Lowered, Lowering};
@@ -47,6 +47,12 @@ pub(super) fn texel_shape(dim: Dim, descriptor: Option<Descriptor>) -> Shape {
 
 pub(super) fn is_multisampled(dim: Dim, descriptor: Option<Descriptor>) -> bool {
     descriptor.map_or(matches!(dim, Dim::D2Msaa | Dim::D2MsaaArray), |known| known.samples > 1)
+}
+
+/// The number of the last of `count` texels, layers or levels.
+pub(super) fn last_of(b: &mut Builder, count: Value) -> Value {
+    let one = b.u32(1);
+    b.isub(count, one)
 }
 
 impl Lowering<'_, '_, '_> {

@@ -8,7 +8,7 @@ const TABLE: u64 = 0x3000_0000;
 /// Runs with s[16:17] pointing at T#s of three layers of one image, and then a null one. The
 /// second shows its texel in y.
 fn with_table(image: &Image, code: &str, lanes: &[Vec<u32>]) -> Bench {
-    let mut table = vec![[0; 8]; 4];
+    let mut table = [[0; 8]; 4];
     for (descriptor, layer) in table[..3].iter_mut().zip(0..) {
         *descriptor = image.clone().swizzled(if layer == 1 { [0, 4, 0, 0] } else { [4, 0, 0, 0] }).descriptor;
         descriptor[4] = layer * 0x1_0001;
