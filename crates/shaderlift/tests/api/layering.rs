@@ -12,17 +12,19 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("job", &[]),
     ("input", &["ir", "job"]),
     ("amd", &["ir", "input", "job", "stages"]),
+    ("maxwell", &["ir", "input", "job", "stages"]),
     ("passes", &["ir"]),
     ("emit", &["ir"]),
     ("stages", &["ir", "job"]),
-    ("sim", &["ir", "input", "job", "amd"]),
-    ("shaderlift", &["ir", "job", "input", "amd", "passes", "emit", "sim"]),
+    ("sim", &["ir", "input", "job", "amd", "maxwell"]),
+    ("shaderlift", &["ir", "job", "input", "amd", "maxwell", "passes", "emit", "sim"]),
     ("gpu", &["job"]),
     ("cli", &["shaderlift", "gpu"]),
     ("wasm", &["shaderlift"]),
     ("bindgen", &[]),
 ];
-const CORE: [&str; 9] = ["ir", "job", "input", "stages", "amd", "passes", "emit", "sim", "shaderlift"];
+const CORE: [&str; 10] =
+    ["ir", "job", "input", "stages", "amd", "maxwell", "passes", "emit", "sim", "shaderlift"];
 
 fn short_name(item: &Value) -> &str {
     item["name"].as_str().unwrap().trim_start_matches("shaderlift-")
