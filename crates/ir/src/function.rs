@@ -131,7 +131,9 @@ impl BlockData {
     /// Which operand of this block's phis comes from `predecessor`.
     #[inline]
     pub fn edge_from(&self, predecessor: Block) -> usize {
-        let edge = self.predecessors.iter().position(|&block| block == predecessor);
+        // Long lists are mostly in order, and an exit may have thousands of ways in.
+        let guess = self.predecessors.binary_search(&predecessor).ok();
+        let edge = guess.or_else(|| self.predecessors.iter().position(|&block| block == predecessor));
         edge.expect("an edge is listed in its target")
     }
 }

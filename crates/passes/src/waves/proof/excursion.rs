@@ -14,8 +14,9 @@ use crate::waves::bdd::Bdd;
 use crate::waves::helpers::is_kill_exit;
 use crate::waves::lone::{Lone, apply};
 
-/// All excursions together may visit each instruction this many times.
-const VISITS_PER_VALUE: usize = 256;
+/// All excursions together may visit each instruction this many times, and this many more in all.
+const VISITS_PER_VALUE: usize = 32;
+const SPARE_VISITS: usize = 1 << 18;
 const MAX_SELECTS: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -101,7 +102,7 @@ impl Excursions {
         let table = || Table(vec![(0, Held::Junk); homes.len()]);
         Excursions {
             escaping: find_escaping(lone, &homes),
-            budget: homes.len() * VISITS_PER_VALUE,
+            budget: homes.len() * VISITS_PER_VALUE + SPARE_VISITS,
             stamp: 0,
             assumption: Bdd::TRUE,
             current: table(),
