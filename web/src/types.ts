@@ -123,8 +123,6 @@ export interface Binding {
   name: string;
   kind: "uniform-buffer" | "storage-buffer" | "texture" | "storage-texture" | "sampler";
   writable: boolean;
-  /** The bytes that a uniform buffer must have at least; pad with zeros. Otherwise 0. */
-  minSize: number;
   /** The bytes that a uniform buffer must have at least; pad with zeros. It is 0 for other kinds. */
   minSize: number;
   /** Where the guest keeps it. */
