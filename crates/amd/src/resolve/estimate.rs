@@ -10,11 +10,21 @@ struct Walk<'f> {
     function: &'f Function,
     budget: u32,
     open_phis: SmallVec<[Value; 8]>,
+    /// The most that some values are, in this lane and at this time.
+    limits: SmallVec<[(Value, u32); 4]>,
 }
 
 /// A number that `value` does not exceed in any thread of a workgroup of this size.
 pub fn maximum(function: &Function, workgroup: [u32; 3], value: Value) -> u32 {
     Walk::new(function).maximum(workgroup, value)
+}
+
+/// The same, in the threads where `guard` holds.
+pub fn maximum_where(function: &Function, workgroup: [u32; 3], guard: Value, value: Value) -> u32 {
+    let mut walk = Walk::new(function);
+    walk.learn(workgroup, guard);
+    walk.budget = BUDGET;
+    walk.maximum(workgroup, value)
 }
 
 /// How many of the lowest bits are zero for certain.
@@ -29,7 +39,7 @@ pub fn apparent_zero_bits(function: &Function, value: Value) -> u32 {
 
 impl<'f> Walk<'f> {
     fn new(function: &'f Function) -> Self {
-        Walk { function, budget: BUDGET, open_phis: SmallVec::new() }
+        Walk { function, budget: BUDGET, open_phis: SmallVec::new(), limits: SmallVec::new() }
     }
 
     /// What `value` is made of, while the budget lasts.
@@ -38,7 +48,33 @@ impl<'f> Walk<'f> {
         Some((self.function.op(value), self.function.operands(value)))
     }
 
+    /// Notes the comparisons with constants that `guard` is a conjunction of.
+    fn learn(&mut self, workgroup: [u32; 3], guard: Value) {
+        let Some((op, &[x, y])) = self.visit(guard) else {
+            return;
+        };
+        match (op, self.function.word(y)) {
+            (Op::And, _) => [x, y].into_iter().for_each(|part| self.learn(workgroup, part)),
+            (Op::IEq, Some(constant)) => self.limits.push((x, constant)),
+            (Op::ULt, Some(constant @ 1..)) => self.limits.push((x, constant - 1)),
+            (Op::SLt, Some(constant @ 1..)) if self.maximum(workgroup, x) as i32 >= 0 => {
+                self.limits.push((x, constant - 1));
+            }
+            _ => {}
+        }
+    }
+
     fn maximum(&mut self, workgroup: [u32; 3], value: Value) -> u32 {
+        let limit = self.limits.iter().filter(|limit| limit.0 == value).map(|limit| limit.1).min();
+        // These read another lane, or an earlier turn of a loop.
+        let is_elsewhere = matches!(self.function.op(value), Op::ReadFirst | Op::Shuffle | Op::Phi);
+        let set_aside = is_elsewhere.then(|| std::mem::take(&mut self.limits));
+        let bound = self.maximum_by_operands(workgroup, value);
+        self.limits.extend(set_aside.into_iter().flatten());
+        bound.min(limit.unwrap_or(u32::MAX))
+    }
+
+    fn maximum_by_operands(&mut self, workgroup: [u32; 3], value: Value) -> u32 {
         use Op::*;
         let function = self.function;
         if let Some(constant) = function.word(value) {

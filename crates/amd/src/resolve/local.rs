@@ -23,6 +23,8 @@ const ASSUMED_SCRATCH_BYTES: u32 = 1024;
 struct Reach {
     /// Counting only the constant part of an offset that has no bound.
     known: u32,
+    /// Counting only the constant part of every offset.
+    constant: u32,
     is_unbounded: bool,
     /// Whether any access is to this space for certain.
     is_certain: bool,
@@ -49,26 +51,34 @@ impl Locals {
     }
 
     pub fn declare(&mut self, cx: &Resolver, function: &Function, pending: Value, access: Access) {
-        let address = Operands::of(function, pending).address;
-        let maximum = |value: Value| estimate::maximum(function, cx.interface.workgroup_size, value);
+        let Operands { guard, address, .. } = Operands::of(function, pending);
+        let maximum =
+            |value: Value| estimate::maximum_where(function, cx.interface.workgroup_size, guard, value);
         let last = maximum(address.offset).saturating_add(maximum(address.extra) / function.wave_size);
         let (loose, limit) = match access.space {
             Space::Shared => (LOOSE_LDS_BYTES, SHARE_BYTES),
             _ => (LOOSE_SCRATCH_BYTES, MAX_SCRATCH_BYTES),
         };
         let is_bounded = last < loose || last < limit && function.word(address.offset).is_some();
-        let constant = || function.matches(address.offset, Op::IAdd).and_then(|args| function.word(args[1]));
-        let known =
-            if is_bounded { last } else { constant().filter(|&constant| constant < limit).unwrap_or(0) };
+        let term = function.matches(address.offset, Op::IAdd).map_or(address.offset, |args| args[1]);
+        let constant = function.word(term).filter(|&constant| constant < limit).unwrap_or(0);
+        let bytes = 4 * u32::from(access.transfer.values());
         let reach = self.reaches[slot(access.space)].get_or_insert_default();
-        reach.known = reach.known.max(known + 4 * u32::from(access.transfer.values()));
+        reach.known = reach.known.max(bytes + if is_bounded { last } else { constant });
+        reach.constant = reach.constant.max(bytes + constant);
         reach.is_unbounded |= !is_bounded;
         reach.is_certain |= !access.flat;
     }
 
     /// `given` has the sizes of LDS and of a lane's scratch memory.
     pub fn allocate(&mut self, cx: &mut Resolver, given: [Option<u32>; 2]) -> Result<(), Diagnostic> {
-        let [shared, private, gds] = self.reaches;
+        let [mut shared, private, gds] = self.reaches;
+        let offered = cx.capabilities.shared_words.saturating_mul(4);
+        let needed = |reach: &Reach| reach.known + if reach.is_unbounded { ASSUMED_LDS_BYTES / 4 } else { 0 };
+        if let Some(reach) = shared.as_mut().filter(|reach| given[0].is_none() && needed(reach) > offered) {
+            // A bound is not a size, so one that the target cannot meet is no reason to refuse.
+            (reach.known, reach.is_unbounded) = (reach.constant, true);
+        }
         if let Some(words) = size(cx, "lds-bytes", shared, given[0], ASSUMED_LDS_BYTES, SHARE_BYTES)? {
             if cx.stage != Stage::Compute {
                 let message = format!(

@@ -58,6 +58,8 @@ fn an_assumed_format_is_reported_and_can_be_overruled() {
 fn the_size_of_lds_is_assumed_only_if_nothing_bounds_it() {
     let store = "ds_read_b32 v1, v2; buffer_store_dword v1, v0, s[0:3], 0 offen";
     assert!(!mentions(&bare(&format!("v_and_b32 v2, 60, v0; {store}"), &[]).unwrap(), "lds-bytes"));
+    let guarded = format!("v_cmpx_gt_u32 2, v0; v_lshlrev_b32 v2, 12, v0; {store}");
+    assert!(!mentions(&bare(&guarded, &[]).unwrap(), "lds-bytes"));
     assert!(mentions(&bare(&format!("v_mov_b32 v2, s4; {store}"), &[]).unwrap(), "lds-bytes"));
 }
 
