@@ -56,6 +56,7 @@ fn is_ps5_addition(ours: &Instruction, words: &[u32]) -> bool {
     let runs_into_vcc = |operand: Operand, ty: Type| matches!(operand, Operand::Sgpr(first @ ..VCC_LO) if first + ty.dwords(false) > VCC_LO);
     match ours.fields {
         Fields::Image(_) => info.has(Flags::PS5_ONLY),
+        Fields::Valu(valu) if ours.opcode == Opcode::v_mov_b32 => valu.abs | valu.neg != 0,
         Fields::Valu(valu) => {
             ours.encoding == Encoding::Vopc && matches!(valu.swizzle, Swizzle::Dpp16(_) | Swizzle::Dpp8(_))
         }

@@ -52,6 +52,9 @@ fn float_modifiers_apply_in_order() {
         ("v_fma_f32 v1, v2, v3, -v4 mul:2", [f(2.0), f(3.0), f(1.0)], f(10.0)),
         ("v_cvt_f32_i32_e64 v1, v2 div:2", [-3_i32 as u32, 0, 0], f(-1.5)),
         ("v_cvt_i32_f32_e64 v1, -v2 clamp", [f(7.5), 0, 0], -7_i32 as u32),
+        // v_mov_b32_e64 v1, -|v2|, and its SDWA form, which LLVM cannot assemble.
+        (".long 0xd5810101, 0x20000102", [f(2.0), 0, 0], f(-2.0)),
+        (".long 0x7e0202f9, 0x00360602", [f(2.0), 0, 0], f(-2.0)),
         ("v_cndmask_b32_e64 v1, v2, -|v3|, exec_lo", [0, f(2.0), 0], f(-2.0)),
         ("v_cmp_class_f32_e64 vcc_lo, -v2, 4; v_mov_b32 v1, vcc_lo", [f(f32::INFINITY), 0, 0], 1),
         ("v_cmp_class_f16_e64 vcc_lo, -|v2|, 16; v_mov_b32 v1, vcc_lo", [0x7c00_0001, 0, 0], 1),

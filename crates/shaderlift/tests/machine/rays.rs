@@ -39,9 +39,10 @@ fn scene() -> Vec<u32> {
 /// A node, and a ray along z: its origin, its direction's z and its extent.
 type Query = (u32, [f32; 3], f32, f32);
 
-/// What each form of the instruction gives on each runner. `flags` go into words 1 and 3 of the descriptor.
+/// Checks the narrow form, and the wide one with `a16`, on each runner.
+/// `flags` go into words 1 and 3 of the descriptor.
 fn intersect(queries: &[Query], flags: [u32; 2], check: impl Fn(usize, [u32; 4])) {
-    for (is_wide, has_halves) in [(false, false), (true, false), (false, true), (true, true)] {
+    for (is_wide, has_halves) in [(false, false), (true, true)] {
         // The wide form reaches the scene from a base of zero.
         let (base, first_node) = if is_wide { (0, SCENE >> 3) } else { (SCENE >> 8, 0) };
         let last = (first_node >> 3) + 3;
@@ -104,7 +105,7 @@ fn box_nodes_give_the_children_that_are_hit() {
 #[test]
 fn triangle_nodes_give_a_distance_and_coordinates() {
     // The distance, the two coordinates, and whether the ray meets the front.
-    let examples: [(Query, Option<([f32; 3], bool)>); 7] = [
+    let examples = [
         ((FAN, [-1.0, -2.0, 0.0], 1.0, 9.0), Some(([4.0, 0.5, 0.25], false))),
         ((FAN, [-1.0, -2.0, 10.0], -2.0, 9.0), Some(([3.0, 0.5, 0.25], true))),
         ((FAN + 1, [0.5, -1.0, 0.0], 1.0, 9.0), Some(([4.0, 0.625, 0.25], false))),

@@ -76,7 +76,8 @@ impl Reader<'_> {
             sdwa.sext[index] = self.bit(low + 3);
             valu.neg |= u8::from(self.bit(low + 4)) << index;
             valu.abs |= u8::from(self.bit(low + 5)) << index;
-            allow(if ty.is_float() { !sdwa.sext[index] } else { self.field(low + 4, 2) == 0 })?;
+            let has_signs = self.field(low + 4, 2) != 0;
+            allow(if ty.is_float() { !sdwa.sext[index] } else { !has_signs || self.moves_floats() })?;
         }
         if info.encoding != Encoding::Vopc {
             sdwa.dst = select(self.field(40, 3))?;
@@ -259,13 +260,18 @@ impl Reader<'_> {
         a | b << 1 | c << 2
     }
 
+    /// The manual gives `v_mov_b32` float modifiers, though LLVM does not.
+    fn moves_floats(&self) -> bool {
+        self.opcode == Opcode::v_mov_b32 && self.ps5()
+    }
+
     /// Only float sources have `abs` and `neg`. Integer sources mostly forbid them, and otherwise ignore them.
     fn set_signs(&self, valu: &mut Valu, abs: u8, neg: u8) -> Decoded<()> {
         if abs | neg == 0 {
             return Ok(());
         }
         let encoded = self.encoded_sources();
-        let floats = self.sources_where(Type::is_float) & encoded;
+        let floats = self.sources_where(Type::is_float) & encoded | u8::from(self.moves_floats());
         let allowed = match self.opcode {
             Opcode::v_cmp_class_f16 | Opcode::v_cmp_class_f32 | Opcode::v_cmp_class_f64 => floats,
             Opcode::v_dot4c_i32_i8 => encoded,

@@ -35,7 +35,8 @@ pub(super) fn extract(b: &mut Builder, x: Value, first: Value, width: Value, sig
 
 /// A field at a known place.
 pub(super) fn field(b: &mut Builder, x: Value, first: u32, width: u32, signed: bool) -> Value {
-    let (x, first) = if width == 16 && first % 16 == 0 { find_half(b, x, first) } else { (x, first) };
+    let (x, first) =
+        if width == 16 && first.is_multiple_of(16) { find_half(b, x, first) } else { (x, first) };
     if signed { b.signed_field(x, first, width) } else { b.field(x, first, width) }
 }
 

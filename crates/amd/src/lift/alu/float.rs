@@ -44,7 +44,7 @@ pub(super) fn fma_legacy(b: &mut Builder, [x, y, z]: [Value; 3]) -> Value {
     b.ffma(x, y, z)
 }
 
-/// The product for Direct3D 9's `lit`. The RDNA 3 manual spells out the cases that RDNA 2's only names.
+/// The product for Direct3D 9's `lit`. AMD's later manuals spell out the cases that RDNA 2's only names.
 pub(super) fn multiply_for_lighting(b: &mut Builder, [x, y, z]: [Value; 3]) -> Value {
     let least = b.f32(f32::MIN);
     let (has_logarithm, is_lit) = (b.flt(least, y), b.flt(Value::ZERO, z));

@@ -120,7 +120,7 @@ fn bitwise(b: &mut Builder, opcode: Opcode, sources: [Value; 3]) -> Option<Value
             b.iadd(count, y)
         }
         v_alignbit_b32 => pair::funnel_right(b, [y, x], z),
-        // The manual reads five bits of the count. Mesa passes whole addresses, and relies on two.
+        // The manual reads five bits of the count. AMD's later manuals correct that to two.
         v_alignbyte_b32 => {
             let count = b.shl_imm(z, 3);
             pair::funnel_right(b, [y, x], count)

@@ -7,7 +7,7 @@ use shaderlift_ir::{Code, Diagnostic, Op, Value};
 
 use super::pair::Pair;
 use super::{bits, float, lanes};
-use crate::isa::{Flags, Info, Omod, Opcode, Operand, Select, Swizzle, Type, Unused, Valu};
+use crate::isa::{Encoding, Flags, Info, Omod, Opcode, Operand, Select, Swizzle, Type, Unused, Valu};
 use crate::lift::{Lifter, Rounding};
 
 pub(super) struct Operands<'a, 'f> {
@@ -123,7 +123,8 @@ impl<'a, 'f> Operands<'a, 'f> {
             }
         };
         // The packed encoding can ask to negate an integer, which has no effect.
-        if self.info.src[index].is_float() { self.with_signs(x, index, self.valu.neg) } else { x }
+        let ignores_signs = self.info.encoding == Encoding::Vop3p && !self.info.src[index].is_float();
+        if ignores_signs { x } else { self.with_signs(x, index, self.valu.neg) }
     }
 
     #[inline]

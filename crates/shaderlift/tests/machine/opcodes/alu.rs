@@ -194,9 +194,7 @@ fn decorate(opcode: Opcode, form: Form, slot: usize, register: String) -> String
     let takes_signs = ty.is_float() && !ty.is_packed() && !info.src[0].is_packed();
     match form {
         _ if ty == Type::Mask => "vcc".into(),
-        Form::Modified | Form::Sdwa
-            if takes_signs && !info.has(Flags::SDST) || takes_signs && info.dst == Type::None =>
-        {
+        Form::Modified | Form::Sdwa if takes_signs && (!info.has(Flags::SDST) || info.dst == Type::None) => {
             [format!("-{register}"), format!("|{register}|"), format!("-|{register}|")][slot].clone()
         }
         Form::Sdwa if !ty.is_float() && (opcode as usize + slot).is_multiple_of(2) => {
@@ -267,10 +265,10 @@ impl Case {
             (Case { form: Form::Constants, ..self.clone() }, self.inputs(record).sources);
         for other in (0..3).filter(|&other| other != slot) {
             let Source::Words { first, count } = self.sources[other] else { continue };
-            for word in first..first + count {
+            for (word, value) in record.iter().enumerate().skip(first).take(count) {
                 let (register, copy) = (format!("{file}{}", base + word), format!("{file}{}", kept + word));
                 case.before += &format!("; {file}_mov_b32 {copy}, {register}");
-                case.before += &format!("; {file}_mov_b32 {register}, {:#x}", record[word]);
+                case.before += &format!("; {file}_mov_b32 {register}, {value:#x}");
                 case.after += &format!("; {file}_mov_b32 {register}, {copy}");
             }
             case.sources[other] = Source::Constant(values[other]);

@@ -74,7 +74,7 @@ pub fn run(name: &str, inputs: Inputs) -> (u128, Option<bool>) {
         "lshlrev" => y << count,
         "lshrrev" | "ashrrev" => y >> count,
         "alignbit" => (x << 32 | y) >> (z & 31),
-        // RDNA 3's manual corrects the width of this count to two bits.
+        // AMD's later manuals correct the width of this count to two bits.
         "alignbyte" => (x << 32 | y) >> (8 * (z & 3)),
         "bfe" if z & 31 == 0 => 0,
         "bfe" => number((x >> (y & 31)) as u128, z as u32 & 31, signed),
