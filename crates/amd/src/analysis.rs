@@ -208,7 +208,6 @@ impl Analysis {
     }
 
     /// The user data and the memory that the shader starts with. Of a dump, nothing is known.
-
     pub fn guest<'s>(&self, source: &'s Source) -> Guest<'s> {
         let mut user_data: Vec<Option<u32>> = self.user_data.iter().copied().map(Some).collect();
         if let (Some(registers), Some(Work::Draw(draw))) = (self.registers(source), source.work) {
