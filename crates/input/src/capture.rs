@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 use shaderlift_ir::{Code, Diagnostic, Stage};
 
+use crate::number::Number;
 use crate::{Draw, GuestMemory, MAX_CODE_BYTES, MAX_MEMORY_BYTES, Region, Shader, Source, State, Work};
-use crate::{MAX_DRAW_EXTENT, ReadFile, dump, foreign, malformed};
+use crate::{MAX_DRAW_EXTENT, ReadFile, dump, foreign, malformed, maxwell};
 
 const VERSION: u64 = 1;
-/// The instruction sets whose `state` is a set of registers.
-const ISAS: &[&str] = &["rdna2"];
+const ISAS: &[&str] = &["rdna2", maxwell::ISA];
 const MAX_REGIONS: usize = 4096;
 const MAX_TARGETS: u32 = 8;
 
@@ -36,7 +36,7 @@ struct ShaderEntry {
     code: String,
     address: Option<Number>,
     #[serde(default)]
-    state: BTreeMap<String, Number>,
+    state: serde_json::Map<String, serde_json::Value>,
 }
 
 #[derive(Deserialize)]
@@ -47,27 +47,11 @@ struct MemoryEntry {
     output: Option<String>,
 }
 
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a whole number, or a string such as \"0x1f\"")]
-enum Number {
-    Plain(u64),
-    Text(String),
-}
-
-impl Number {
-    fn get(&self, what: &str) -> Result<u64, Diagnostic> {
-        match self {
-            Self::Plain(value) => Ok(*value),
-            Self::Text(text) => text
-                .strip_prefix("0x")
-                .and_then(|digits| u64::from_str_radix(digits, 16).ok())
-                .ok_or_else(|| malformed(format!("{what} is {text:?}, not a number such as \"0x1f\""))),
-        }
-    }
+fn invalid(error: serde_json::Error) -> Diagnostic {
+    malformed(format!("this is not a valid capture: {error}"))
 }
 
 pub(crate) fn read(text: &[u8], files: Option<ReadFile>) -> Result<Source, Diagnostic> {
-    let invalid = |error: serde_json::Error| malformed(format!("this is not a valid capture: {error}"));
     let header: Header = serde_json::from_slice(text).map_err(invalid)?;
     match header.version {
         Some(VERSION) => {}
@@ -84,9 +68,12 @@ pub(crate) fn read(text: &[u8], files: Option<ReadFile>) -> Result<Source, Diagn
     let mut capture: Capture = serde_json::from_slice(text).map_err(invalid)?;
     capture.shaders.sort_by_key(|shader| shader.stage);
     let work = check_work(&capture)?;
-    let shaders = capture.shaders.iter().map(|entry| read_shader(entry, files)).collect::<Result<_, _>>()?;
+    let is_maxwell = capture.isa == maxwell::ISA;
+    let maxwell = is_maxwell.then(|| serde_json::from_slice(text)).transpose().map_err(invalid)?;
+    let shaders = capture.shaders.into_iter().map(|entry| read_shader(entry, is_maxwell, files));
+    let shaders = shaders.collect::<Result<_, _>>()?;
     let memory = read_memory(capture.memory, files)?;
-    Ok(Source { isa: Some(capture.isa), shaders, memory: Some(memory), work: Some(work) })
+    Ok(Source { isa: Some(capture.isa), shaders, memory: Some(memory), work: Some(work), maxwell })
 }
 
 fn check_work(capture: &Capture) -> Result<Work, Diagnostic> {
@@ -128,7 +115,7 @@ fn read_file(name: &str, files: Option<ReadFile>) -> Result<Vec<u8>, Diagnostic>
     })
 }
 
-fn read_shader(entry: &ShaderEntry, files: Option<ReadFile>) -> Result<Shader, Diagnostic> {
+fn read_shader(entry: ShaderEntry, is_maxwell: bool, files: Option<ReadFile>) -> Result<Shader, Diagnostic> {
     let bytes = read_file(&entry.code, files)?;
     if bytes.len() > MAX_CODE_BYTES {
         let message = format!("{} has {} bytes; the limit is {MAX_CODE_BYTES}", entry.code, bytes.len());
@@ -141,11 +128,19 @@ fn read_shader(entry: &ShaderEntry, files: Option<ReadFile>) -> Result<Shader, D
         let value = u32::try_from(value.get(name)?);
         Ok((name.clone(), value.map_err(|_| malformed(format!("{name} does not fit in 32 bits")))?))
     };
+    let given = serde_json::Value::Object(entry.state);
+    let (state, maxwell) = if is_maxwell {
+        (None, Some(serde_json::from_value(given).map_err(invalid)?))
+    } else {
+        let registers: BTreeMap<String, Number> = serde_json::from_value(given).map_err(invalid)?;
+        (Some(State(registers.iter().map(register).collect::<Result<_, Diagnostic>>()?)), None)
+    };
     Ok(Shader {
         code: dump::words(&bytes),
         stage: Some(entry.stage),
         address: entry.address.as_ref().map(|address| address.get("a shader's address")).transpose()?,
-        state: Some(State(entry.state.iter().map(register).collect::<Result<_, Diagnostic>>()?)),
+        state,
+        maxwell,
         has_ps5_trailer: dump::ps5_code_length(&bytes).is_some(),
     })
 }

@@ -5,7 +5,9 @@ mod capture;
 mod dump;
 mod facts;
 mod foreign;
+pub mod maxwell;
 mod memory;
+mod number;
 
 use std::collections::BTreeMap;
 
@@ -34,6 +36,8 @@ pub struct Source {
     pub memory: Option<GuestMemory>,
     /// A bare dump has none.
     pub work: Option<Work>,
+    /// For a capture of Maxwell code.
+    pub maxwell: Option<maxwell::Pipeline>,
 }
 
 /// One shader's machine code, and what the input says of it.
@@ -45,8 +49,10 @@ pub struct Shader {
     pub stage: Option<Stage>,
     /// The guest address of the entry point.
     pub address: Option<u64>,
-    /// A bare dump has none.
+    /// For a capture of RDNA code.
     pub state: Option<State>,
+    /// For a capture of Maxwell code.
+    pub maxwell: Option<maxwell::State>,
     /// Whether the code ends in the trailer of the PS5's compiler.
     pub has_ps5_trailer: bool,
 }
@@ -110,7 +116,7 @@ pub fn read(bytes: &[u8], file_name: Option<&str>, files: Option<ReadFile>) -> R
         Some(_) => Err(foreign::refusal("text", foreign::BRING)),
         None => {
             let shader = dump::read(bytes, file_name)?;
-            Ok(Source { isa: None, shaders: vec![shader], memory: None, work: None })
+            Ok(Source { isa: None, shaders: vec![shader], memory: None, work: None, maxwell: None })
         }
     }
 }

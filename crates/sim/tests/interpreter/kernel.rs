@@ -52,5 +52,5 @@ pub fn kernel(threads: u32, text: &str) -> Source {
     let result =
         Region { address: RESULT, bytes: vec![0; threads as usize * 4], output, ..Region::default() };
     let memory = Some(GuestMemory::new(vec![result]).unwrap());
-    Source { isa: None, shaders: vec![shader], memory, work: Some(Work::Dispatch([1; 3])) }
+    Source { isa: None, shaders: vec![shader], memory, work: Some(Work::Dispatch([1; 3])), maxwell: None }
 }
