@@ -215,7 +215,14 @@ impl Recoverer<'_> {
                 .matches(value, Op::FindLsb)
                 .is_some_and(|args| self.is_ballot(args[0], active, half))
         };
+        let read = self.function.matches(value, Op::ReadFirst);
         match self.function.matches(value, Op::UMin) {
+            _ if read.is_some_and(|[x, among, _]| {
+                among == active && self.function.is_builtin(x, Builtin::Lane)
+            }) =>
+            {
+                true
+            }
             _ if self.function.wave_size == 32 => is_lowest(value, 0),
             Some([low, high, _]) => self.function.matches(high, Op::Or).is_some_and(|[high, offset, _]| {
                 is_lowest(low, 0) && is_lowest(high, 1) && self.function.word(offset) == Some(32)

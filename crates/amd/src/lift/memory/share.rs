@@ -1,11 +1,11 @@
 //! The local and global data shares.
 
-use shaderlift_ir::{Atomic, Value};
+use shaderlift_ir::{Atomic, Code, Diagnostic, Value};
 
 use super::movement::{Movement, Values, atomic_named};
 use super::{Access, Address, Space, Transfer, lanes, refusal};
-use crate::isa::{Ds, Flags, Info, Instruction, Opcode, Type};
-use crate::lift::{Lifted, Lifter};
+use crate::isa::{Ds, Flags, Info, Instruction, M0, Opcode, Type};
+use crate::lift::{Lifted, Lifter, Register};
 
 pub(super) fn lift(l: &mut Lifter, instruction: &Instruction, ds: &Ds) -> Lifted {
     use Opcode::*;
@@ -144,6 +144,14 @@ fn conditional_exchange(l: &mut Lifter, ds: &Ds) {
 /// Append and consume: the first active lane moves a counter by the number of active lanes, and
 /// they all get its old value.
 fn count(l: &mut Lifter, ds: &Ds, kind: Atomic) {
+    // ACO leaves M0 unset here, and LLVM puts an address in it.
+    let base = l.variables.written(Register::Sgpr(M0).variable());
+    if !ds.gds && base.is_some_and(|m0| l.b.function.word(m0) != Some(0)) {
+        let message = "M0 is set, but the counter is taken to lie at the instruction's offset alone";
+        l.report(
+            Diagnostic::warning(Code::Approximated, message).help("ignore this if M0 holds no LDS address"),
+        );
+    }
     let (exec, lane) = (l.exec(), l.lane());
     let [low, high] = [0, 1].map(|half| {
         let mask = l.b.ballot(exec, half);
