@@ -36,12 +36,12 @@ fn add_fragment(capture: &mut Capture, source: &str, controls: &[u32], format: u
 }
 
 /// Exports v4 and v5 as red and green, in sixteenths, so that rounding errors do not show.
-const EXPORT: &str = "v_mul_f32 v4, 16.0, v4; v_mul_f32 v5, 16.0, v5; v_rndne_f32 v4, v4; v_rndne_f32 v5, v5
+pub const EXPORT: &str = "v_mul_f32 v4, 16.0, v4; v_mul_f32 v5, 16.0, v5; v_rndne_f32 v4, v4; v_rndne_f32 v5, v5
     v_mov_b32 v6, 0; exp mrt0 v4, v5, v6, v6 done vm";
 
 /// `expected` gives red and green at a pixel's centre.
 #[track_caller]
-fn expect(capture: &Capture, expected: impl Fn(f32, f32) -> [f32; 2]) {
+pub fn expect(capture: &Capture, expected: impl Fn(f32, f32) -> [f32; 2]) {
     let [width, height] = [0, 1].map(|axis| capture.json["draw"]["size"][axis].as_u64().unwrap());
     let pixel = |index: u64| {
         let [red, green] = expected((index % width) as f32 + 0.5, (index / width) as f32 + 0.5);
@@ -52,7 +52,7 @@ fn expect(capture: &Capture, expected: impl Fn(f32, f32) -> [f32; 2]) {
 
 /// A triangle over 4 by 4 pixels whose right vertex has this w. `param0` is the window's x and y,
 /// and `param1` has the same as two halves.
-fn triangle(right_w: f32, fragment: &str, controls: &[u32], format: u32) -> Capture {
+pub fn triangle(right_w: f32, fragment: &str, controls: &[u32], format: u32) -> Capture {
     let mut capture = draw([4, 4], 3, 1);
     let vertex = format!(
         "v_cmp_eq_u32 vcc, 1, v0; v_cndmask_b32 v4, 1.0, {right_w:?}, vcc
@@ -66,7 +66,7 @@ fn triangle(right_w: f32, fragment: &str, controls: &[u32], format: u32) -> Capt
     capture
 }
 
-fn interpolate(dst: u8, barycentrics: u8, channel: &str) -> String {
+pub fn interpolate(dst: u8, barycentrics: u8, channel: &str) -> String {
     format!(
         "v_interp_p1_f32 v{dst}, v{barycentrics}, {channel}; v_interp_p2_f32 v{dst}, v{}, {channel}",
         barycentrics + 1

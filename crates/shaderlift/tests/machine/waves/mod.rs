@@ -1,10 +1,11 @@
 //! Masks, lanes and barriers: what is proven, what is emulated, and that both are right.
 
 mod generate;
+mod pixels;
 
-use shaderlift::{Form, Translation};
+use shaderlift::{Form, Format, Translation};
 
-use crate::harness::{Assembler, Capture, Kernel, Runner};
+use crate::harness::{Assembler, Capture, Kernel, Runner, validate};
 
 fn translate(capture: &Capture) -> Translation {
     capture.with_input(|input| shaderlift::translate(input, &capture.options)).unwrap()
@@ -145,4 +146,20 @@ fn either_form_can_be_forced() {
     plain.options.form = Some(Form::Exact);
     assert_eq!(translate(&plain).modules[0].form, Form::Exact);
     plain.expect("output", &Vec::from_iter(0..64));
+}
+
+/// No software driver has subgroups as large as a wave, so this can only be validated.
+#[test]
+fn native_subgroups_replace_workgroup_memory() {
+    let source = "v_mul_u32_u24 v1, 3, v0; v_add_nc_u32_dpp v1, v1, v1 row_shr:1; v_cmp_gt_u32 vcc, 9, v1
+         v_readfirstlane_b32 s20, v1; s_cbranch_vccz end; v_mbcnt_lo_u32_b32 v1, vcc_lo, s20; end:";
+    let mut capture = Kernel::giving_v1(source).capture();
+    (capture.options.native_subgroups, capture.options.to) = (true, Format::Spvasm);
+    let module = translate(&capture).modules.remove(0);
+    let text = module.code.text().unwrap();
+    assert_eq!((module.form, module.subgroup_size), (Form::Exact, Some(64)));
+    assert!(text.contains("OpGroupNonUniformBallot") && text.contains("OpGroupNonUniformShuffle"), "{text}");
+    assert!(!text.contains("OpControlBarrier"), "{text}");
+    capture.options.to = Format::Spv;
+    validate(&translate(&capture).modules[0].code.to_bytes()).unwrap();
 }

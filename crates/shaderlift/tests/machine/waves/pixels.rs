@@ -1,0 +1,84 @@
+//! Quads, kills and wave operations in pixel shaders.
+
+use super::translate;
+use crate::draws::{EXPORT, expect, interpolate, triangle};
+use crate::harness::{Capture, Runner};
+
+/// A pixel shader that starts with the pixel's centre in v8 and v9, and shows v4 and v5.
+fn pixels(source: &str) -> Capture {
+    let centre = format!("{}; {}", interpolate(8, 2, "attr0.x"), interpolate(9, 2, "attr0.y"));
+    triangle(
+        1.0,
+        &format!("s_mov_b64 s[20:21], exec; s_wqm_b64 exec, exec; {centre}; {source}; {EXPORT}"),
+        &[0],
+        9,
+    )
+}
+
+fn codes(capture: &Capture) -> Vec<String> {
+    translate(capture).diagnostics.iter().map(|diagnostic| diagnostic.code.to_string()).collect()
+}
+
+#[test]
+fn any_quad_swizzle_keeps_all_its_bits() {
+    let capture = pixels(
+        "v_cvt_u32_f32 v6, v8; v_cvt_u32_f32 v7, v9; v_lshl_add_u32 v6, v7, 2, v6; v_mul_lo_u32 v6, 0x9e3779b1, v6
+         v_mov_b32_dpp v7, v6 quad_perm:[3,0,0,2]; v_and_b32 v4, 0xfff, v7; v_lshrrev_b32 v5, 20, v7
+         v_cvt_f32_u32 v4, v4; v_cvt_f32_u32 v5, v5; s_mov_b64 exec, s[20:21]",
+    );
+    assert!(codes(&capture).is_empty());
+    expect(&capture, |x, y| {
+        let (x, y) = (x as u32, y as u32);
+        let source = [3, 0, 0, 2][(y % 2 * 2 + x % 2) as usize];
+        let word = ((y & 2 | source >> 1) * 4 + (x & 2 | source & 1)).wrapping_mul(0x9e37_79b1);
+        [(word & 0xfff) as f32, (word >> 20) as f32]
+    });
+}
+
+#[test]
+fn a_killed_pixel_still_gives_its_neighbours_their_derivatives() {
+    let capture = pixels(
+        "v_cmp_gt_f32 vcc, 1.0, v8; s_andn2_b64 s[20:21], s[20:21], vcc; s_cbranch_scc1 alive
+         s_mov_b64 exec, 0; exp null off, off, off, off done vm; s_endpgm
+         alive: s_wqm_b64 exec, s[20:21]; v_mul_f32 v6, v8, v8; v_mov_b32_dpp v7, v6 quad_perm:[0,0,2,2]
+         v_sub_f32_dpp v4, v6, v7 quad_perm:[1,1,3,3]; v_mov_b32 v5, 1.0; s_mov_b64 exec, s[20:21]",
+    );
+    assert!(codes(&capture).is_empty());
+    expect(&capture, |x, _| if x < 1.0 { [0.0; 2] } else { [if x < 2.0 { 2.0 } else { 6.0 }, 1.0] });
+}
+
+#[test]
+fn a_reduction_becomes_that_of_one_lane_with_a_warning() {
+    let steps = ["quad_perm:[1,0,3,2]", "quad_perm:[2,3,0,1]", "row_half_mirror", "row_mirror"];
+    let steps = steps.map(|step| format!("v_add_nc_u32_dpp v6, v6, v6 {step}")).join(";");
+    // The wave's sum of 3 over its number of lanes is 3, however it is packed.
+    let capture = pixels(&format!(
+        "s_mov_b64 exec, -1; v_cndmask_b32 v6, 0, 3, s[20:21]; {steps}; v_permlanex16_b32 v7, v6, 0, 0
+         v_add_nc_u32 v6, v6, v7; v_readlane_b32 s22, v6, 0; v_readlane_b32 s23, v6, 63; s_mov_b64 exec, s[20:21]
+         s_add_u32 s22, s22, s23; s_bcnt1_i32_b64 s23, exec; v_cvt_f32_u32 v4, s22; v_cvt_f32_u32 v5, s23
+         v_rcp_f32 v5, v5; v_mul_f32 v4, v4, v5; v_mov_b32 v5, v9"
+    ));
+    let codes = codes(&capture);
+    assert!(!codes.is_empty() && codes.iter().all(|code| code == "lane-assumed"), "{codes:?}");
+    expect(&capture, |_, y| [3.0, y]);
+}
+
+#[test]
+fn a_vote_among_pixels_is_warned_of() {
+    let show = "v_cndmask_b32 v4, 0, 1.0, vcc; v_mov_b32 v5, 0; s_mov_b64 exec, s[20:21]";
+    for vote in ["s_wqm_b64 vcc, vcc", "s_cmp_lg_u64 vcc, 0; s_cselect_b64 vcc, -1, 0"] {
+        assert_eq!(
+            codes(&pixels(&format!("v_cmp_gt_f32 vcc, 1.0, v8; {vote}; {show}"))),
+            ["lane-assumed"],
+            "{vote}"
+        );
+    }
+}
+
+#[test]
+fn a_read_of_another_pixel_of_the_wave_is_refused() {
+    let capture =
+        pixels("v_readlane_b32 s22, v8, 9; v_mov_b32 v4, s22; v_mov_b32 v5, 0; s_mov_b64 exec, s[20:21]");
+    let error = Runner::Vulkan.run(&capture).unwrap_err();
+    assert!(error.contains("unsupported-cross-lane") && error.contains("v_readlane_b32"), "{error}");
+}
