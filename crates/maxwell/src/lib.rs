@@ -1,0 +1,4 @@
+//! The NVIDIA Maxwell front end.
+
+pub mod isa;
+pub mod lift;
