@@ -23,6 +23,32 @@ fn the_portable_subset_gives_the_same_results_or_names_what_it_lacks() {
 }
 
 #[test]
+fn compiled_code_without_wave_operations_is_proven() {
+    // These hold subgroup operations, a compiler's reduction, whole-wave spills or a group's work.
+    let cooperating = [
+        "subgroup-",
+        "atomic-shared",
+        "opencl-dpp",
+        "opencl-calls",
+        "cull",
+        "geometry-",
+        "mesh-",
+        "tessellation-",
+    ];
+    let mut fixtures = Fixture::all();
+    fixtures.retain(|fixture| !cooperating.iter().any(|part| fixture.name.contains(part)));
+    check_each(&fixtures, |fixture| {
+        let plan =
+            shaderlift::translate(fixture.input(), &with(|_| {})).map_err(|error| error.to_string())?;
+        let doubt = plan.diagnostics.iter().find(|diagnostic| diagnostic.code.to_string() == "lane-assumed");
+        match plan.modules.iter().all(|module| module.form == Form::Lane) && doubt.is_none() {
+            true => Ok(()),
+            false => Err(format!("{:?}", plan.diagnostics)),
+        }
+    });
+}
+
+#[test]
 fn either_form_can_be_forced() {
     let fixture = Fixture::load("flow-nested-loops.llvm-w32");
     for (forced, form) in
