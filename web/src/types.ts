@@ -46,6 +46,11 @@ export interface Options<To extends Format = Format> {
   form?: Form;
   /** Uses Vulkan's subgroups for exact form. They must be as large as the guest's waves. */
   nativeSubgroups?: boolean;
+  /**
+   * The most turns that an invocation takes, in all its loops together. Past that its results are
+   * wrong, but made-up inputs cannot hang the GPU.
+   */
+  loopLimit?: number;
   /** Fills {@link Translation.timings}. */
   timings?: boolean;
 }

@@ -2,9 +2,12 @@
 import { type Diagnostic, disassemble, ShaderliftError, translate } from "shaderlift";
 import { prepare } from "shaderlift/unstable";
 import { type Analysis, failure, type Request } from "./analysis.ts";
+import { CAPTURE_FILE } from "./source.ts";
 import { reasonFor } from "./wording.ts";
 
 const SEVERITIES: Diagnostic["severity"][] = ["error", "warning", "note"];
+/** A dump runs on made-up inputs, with which a loop may never end. */
+const DUMP_LOOP_LIMIT = 10_000;
 
 self.addEventListener("message", async ({ data }: MessageEvent<Request>) => {
   const analysis = await analyse(data).catch((error: unknown) =>
@@ -31,11 +34,15 @@ async function analyse({ input, overrides }: Request): Promise<Analysis> {
   const listings = await attempt(disassemble(bytes, options));
   const spvasm = await attempt(translate(bytes, { ...options, to: "spvasm" }));
   const spv = spvasm && (await attempt(translate(bytes, { ...options, to: "spv" })));
-  const run = await attempt(prepare(bytes, options));
+  const isDump = fileName !== CAPTURE_FILE;
+  const limit = isDump && { loopLimit: DUMP_LOOP_LIMIT };
+  const run = await attempt(prepare(bytes, { ...options, ...limit }));
   // An input can translate and yet not run, as when a capture lacks some memory.
-  const wgsl = run?.translation ?? (await attempt(translate(bytes, { ...options, to: "wgsl" })));
+  const wgsl =
+    run && !isDump ? run.translation : await attempt(translate(bytes, { ...options, to: "wgsl" }));
 
-  const diagnostics = distinct(found.concat(spv?.diagnostics ?? [], wgsl?.diagnostics ?? []));
+  const reports = [spv, run?.translation, wgsl].flatMap((each) => each?.diagnostics ?? []);
+  const diagnostics = distinct(found.concat(reports));
   const hasCrashed = diagnostics.some(({ code }) => code === "internal");
   return { listings, spv, spvasm, wgsl, run, diagnostics, hasCrashed };
 }

@@ -117,6 +117,9 @@ pub struct Overrides {
     /// Use Vulkan's subgroup operations; the host's subgroups must be as large as the guest's waves
     #[arg(long, global = true)]
     native_subgroups: bool,
+    /// End an invocation's loops after this many turns in all, so that it cannot hang the GPU
+    #[arg(long, global = true, value_name = "TURNS")]
+    loop_limit: Option<u32>,
     /// Print the IR to standard error after each pass
     #[arg(long, global = true, hide = true)]
     dump_ir: bool,
@@ -133,6 +136,7 @@ impl Overrides {
         options.facts = self.facts.into_iter().collect();
         options.form = self.form;
         options.native_subgroups = self.native_subgroups;
+        options.loop_limit = self.loop_limit;
         if self.dump_ir {
             options.dump_ir = Some(|title, text| eprintln!("; {title}\n{text}"));
         }

@@ -154,6 +154,9 @@ pub struct Options {
     /// Uses Vulkan's subgroup operations for exact form. The host's subgroups must then be as
     /// large as the guest's waves.
     pub native_subgroups: bool,
+    /// The most turns that an invocation takes, in all its loops together. Past that it leaves or
+    /// skips each loop, so its results are wrong, but made-up inputs cannot hang the GPU.
+    pub loop_limit: Option<u32>,
     /// Reads a clock in milliseconds. With one, [`Translation::timings`](crate::Translation::timings) is filled.
     #[serde(skip)]
     pub clock: Option<fn() -> f64>,

@@ -143,7 +143,7 @@ impl<'a> Pipeline<'a> {
         let lane_form = self.keeps_lane_form.then(|| program.function.clone());
         passes::legalize(program, &self.capabilities, &mut self.diagnostics)?;
         self.phases.end_with("legalize", &program.function);
-        let tree = passes::structure(program, &mut self.diagnostics)?;
+        let tree = passes::structure(program, self.options.loop_limit, &mut self.diagnostics)?;
         self.phases.dump("structure", || tree.display(&program.function).to_string());
         self.phases.end("structure");
         let words = emit::spirv(program, &tree, &self.capabilities)?;

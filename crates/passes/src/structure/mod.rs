@@ -1,13 +1,14 @@
 //! Turns a control-flow graph into the tree that emitters read.
 //!
 //! ```text
-//! graph -> nest -> labelled tree -> synchronize -> exits -> scopes -> Tree
+//! graph -> nest -> labelled tree -> loop limit -> synchronize -> exits -> scopes -> Tree
 //! ```
 //!
 //! Requires lane form, or wave form whose cross-lane operations the host does itself.
 
 mod divergence;
 mod exits;
+mod loop_limit;
 mod nest;
 mod scopes;
 mod synchronize;
@@ -83,7 +84,12 @@ impl Context<'_> {
     }
 }
 
-pub fn structure(program: &mut Program, diagnostics: &mut Vec<Diagnostic>) -> Result<Tree, Diagnostic> {
+/// With a `loop_limit`, an invocation takes at most that many turns, in all its loops together.
+pub fn structure(
+    program: &mut Program,
+    loop_limit: Option<u32>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<Tree, Diagnostic> {
     let Program { function, interface, .. } = program;
     simplify(function)?;
     let reads: Vec<Value> =
@@ -98,6 +104,9 @@ pub fn structure(program: &mut Program, diagnostics: &mut Vec<Diagnostic>) -> Re
 
     let mut context = Context { function, variables: Vec::new(), labels: 0 };
     let mut nodes = nest::nest(&mut context, !has_barrier)?;
+    if let Some(limit) = loop_limit {
+        loop_limit::bound(&mut context, &mut nodes, limit);
+    }
     if has_barrier {
         nodes = synchronize::synchronize(&mut context, interface, nodes, diagnostics);
     }

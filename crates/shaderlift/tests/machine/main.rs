@@ -8,6 +8,7 @@ mod harness;
 mod images;
 mod inference;
 mod lanes;
+mod loop_limit;
 mod memory;
 mod modifiers;
 mod opcodes;
