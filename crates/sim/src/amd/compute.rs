@@ -6,30 +6,18 @@ use shaderlift_ir::Stage;
 use super::group::Group;
 use super::pixel::Attributes;
 use super::program::Program;
-use super::{Gpu, Wave, inconsistent};
+use super::{Gpu, Wave};
 use crate::Result;
+use crate::gpu::{each_group, thread_count};
 
-const MAX_THREADS: u64 = 1024;
-
-pub(super) fn dispatch(gpu: &mut Gpu, source: &Source, groups: [u32; 3]) -> Result<()> {
+pub(crate) fn dispatch(gpu: &mut Gpu, source: &Source, groups: [u32; 3]) -> Result<()> {
     let mut program = Program::require(gpu, source, Stage::Compute)?;
     let size = ["X", "Y", "Z"].map(|axis| program.state.bits(&format!("COMPUTE_NUM_THREAD_{axis}"), 15, 0));
-    let threads: u64 = size.into_iter().map(u64::from).product();
-    if !(1..=MAX_THREADS).contains(&threads) {
-        return Err(inconsistent(format!("a workgroup cannot have {threads} threads")));
-    }
-    if groups.contains(&0) {
-        return Ok(());
-    }
-    for z in 0..groups[2] {
-        for y in 0..groups[1] {
-            for x in 0..groups[0] {
-                let waves = launch(&program, size, [x, y, z]);
-                Group::run(gpu, &mut program, waves, &Attributes::NONE)?;
-            }
-        }
-    }
-    Ok(())
+    thread_count(size)?;
+    each_group(groups).try_for_each(|group| {
+        let waves = launch(&program, size, group);
+        Group::run(gpu, &mut program, waves, &Attributes::NONE).map(drop)
+    })
 }
 
 fn launch(program: &Program, [width, height, depth]: [u32; 3], group: [u32; 3]) -> Vec<Wave> {

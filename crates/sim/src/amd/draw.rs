@@ -1,16 +1,16 @@
 //! Takes a draw through its stages, one group of waves at a time, in the order of its primitives.
 
 use shaderlift_input::{Draw, Source};
-use shaderlift_ir::Stage;
+use shaderlift_ir::{Code, Diagnostic, Stage};
 use smallvec::SmallVec;
 
-use super::assembly::{Indices, Topology};
 use super::geometry::{self, Limits};
 use super::pixel::Pixels;
 use super::program::{Program, Unit};
 use super::vertex::{self, Inputs, Vertex};
 use super::{Gpu, inconsistent, tessellation};
 use crate::Result;
+use crate::assembly::{Indices, Topology};
 use crate::raster::Targets;
 
 /// The work of one group: primitives, and the vertices that they use.
@@ -30,7 +30,7 @@ pub(super) struct Pipeline<'s> {
     batch: Batch,
 }
 
-pub(super) fn run(gpu: &mut Gpu, source: &Source, draw: &Draw) -> Result<Targets> {
+pub(crate) fn run(gpu: &mut Gpu, source: &Source, draw: &Draw) -> Result<Targets> {
     let is_present = |stage: &Stage| source.shaders.iter().any(|shader| shader.stage == Some(*stage));
     let last =
         [Stage::Mesh, Stage::Geometry, Stage::TessEval].into_iter().find(is_present).unwrap_or(Stage::Vertex);
@@ -59,7 +59,7 @@ pub(super) fn run(gpu: &mut Gpu, source: &Source, draw: &Draw) -> Result<Targets
 
 impl Pipeline<'_> {
     fn draw_vertices(&mut self, gpu: &mut Gpu, count: u32, instance: u32) -> Result<()> {
-        let topology = Topology::of_draw(self.program.state.bits("VGT_PRIMITIVE_TYPE", 5, 0))?;
+        let topology = topology(self.program.state.bits("VGT_PRIMITIVE_TYPE", 5, 0))?;
         for (indices, id) in topology.primitives(count, self.pixels.provokes_last).zip(0..) {
             self.add(gpu, indices.iter().map(|&index| [index, 0, 0, instance]).collect(), id)?;
         }
@@ -135,4 +135,23 @@ fn without_adjacency(indices: Indices) -> Indices {
         [a, _, b, _, c, _] => [a, b, c].into(),
         _ => indices,
     }
+}
+
+/// From `VGT_PRIMITIVE_TYPE`.
+fn topology(number: u32) -> Result<Topology> {
+    Ok(match number {
+        1 => Topology::List(1),
+        2 => Topology::List(2),
+        3 => Topology::Strip(2),
+        4 => Topology::List(3),
+        5 => Topology::Fan,
+        6 => Topology::Strip(3),
+        10 => Topology::List(4),
+        11 => Topology::Strip(4),
+        12 => Topology::List(6),
+        _ => {
+            let message = format!("primitives of VGT_PRIMITIVE_TYPE {number} are not interpreted");
+            return Err(Diagnostic::error(Code::UnsupportedStage, message).help("draw a list or a strip"));
+        }
+    })
 }

@@ -10,10 +10,8 @@ use shaderlift_ir::{Builder, Diagnostic, Inst, Op, Type, Value, rewrite};
 
 use super::wave::{TRANSFER, is_scalar};
 use crate::Result;
+use crate::gpu::IMAGE_STEPS;
 use crate::wave::Routine;
-
-/// Sampling costs many times what arithmetic does.
-const IMAGE_STEPS: u64 = 64;
 
 pub(super) struct Fragment {
     pub routine: Routine,

@@ -3,7 +3,6 @@
 use shaderlift_input::State;
 use shaderlift_ir::Stage;
 
-use super::assembly::{Indices, Topology};
 use super::draw::Batch;
 use super::group::Group;
 use super::pixel::Attributes;
@@ -12,6 +11,7 @@ use super::tessellation::OFF_CHIP_OFFSET;
 use super::vertex::{self, Vertex};
 use super::{Gpu, Wave, inconsistent};
 use crate::Result;
+use crate::assembly::{Indices, Topology};
 
 const MAX_THREADS: usize = 256;
 const NO_PRIMITIVE: u32 = 1 << 31;

@@ -7,16 +7,10 @@ use shaderlift_ir::{Code, Diagnostic};
 use super::pixel::Attributes;
 use super::program::Program;
 use super::surroundings::Reach;
-use super::wave::{JUNK, Status, TRANSFER};
+use super::wave::{Status, TRANSFER};
 use super::{Gpu, Wave};
 use crate::Result;
-
-/// A wave gives way after this many instructions, so that one may wait for another in a loop.
-const TURN: usize = 1024;
-/// What making a wave costs, in steps.
-const LAUNCH_STEPS: u64 = 32;
-/// One store can make a wave fill megabytes of scratch memory with junk.
-const SCRATCH_WORDS_PER_STEP: u64 = 256;
+use crate::gpu::{JUNK, LAUNCH_STEPS, SCRATCH_WORDS_PER_STEP, TURN};
 
 pub(super) struct Group<'a> {
     pub waves: Vec<Wave>,
@@ -76,7 +70,7 @@ impl<'a> Group<'a> {
             wave_index: index,
             scratch_bytes: program.scratch.1,
         };
-        gpu.evaluator.run(&fragment.routine, wave_size, &mut wave.registers, &mut reach)?;
+        gpu.evaluator.run(&fragment.routine, wave_size, u64::MAX, &mut wave.registers, &mut reach)?;
         wave.float_mode = fragment.float_mode;
         let [low, high] = [TRANSFER, TRANSFER + 1].map(|register| u64::from(wave.registers[register][0]));
         match (fragment.transfer, instruction.branch_target()) {

@@ -23,7 +23,7 @@ const ROW: [[i64; 2]; 4] = [[-1, 0], [0, 0], [1, 0], [2, 0]];
 
 /// The routines that unpack and pack each layout met so far.
 #[derive(Default)]
-pub(super) struct Codecs(FxHashMap<Layout, [Codec; 2]>);
+pub(crate) struct Codecs(FxHashMap<Layout, [Codec; 2]>);
 
 impl Codecs {
     fn of(&mut self, layout: Layout) -> &mut [Codec; 2] {
@@ -47,7 +47,7 @@ pub(super) fn run(
 ) -> Result<()> {
     results[..4].iter_mut().for_each(|component| component.fill(0));
     let scalars = operands(0);
-    let Some(descriptor) = (if guard == 0 { None } else { Descriptor::decode(scalars.image)? }) else {
+    let Some(descriptor) = (if guard == 0 { None } else { image::decode_image(scalars.image)? }) else {
         return Ok(());
     };
     if !matches!(access.operation, Operation::QuerySize | Operation::QueryLevel) {
@@ -208,7 +208,7 @@ impl Surface<'_> {
     }
 
     fn sampler(&self, words: [u32; 4]) -> Result<Sampling> {
-        let state = image::Sampler::decode(words);
+        let state = image::decode_sampler(words);
         let one = self.descriptor.encoding.numeric().one();
         let border = match state.border {
             Some(Border::OpaqueBlack) => [0, 0, 0, one],

@@ -5,6 +5,7 @@ use shaderlift_amd::isa::Target;
 use shaderlift_amd::lift::{Parameter, Register, Term};
 use shaderlift_input::{Draw, State};
 use shaderlift_job::Compare;
+use smallvec::SmallVec;
 
 use super::group::Group;
 use super::program::Program;
@@ -98,35 +99,9 @@ impl<'s> Pixels<'s> {
     /// Draws a point, a line or a triangle. `primitive` is the thread that has its own attributes.
     pub fn draw(&mut self, gpu: &mut Gpu, vertices: &[&Vertex], primitive: &Vertex) -> Result<()> {
         let provoking = vertices[if self.provokes_last { vertices.len() - 1 } else { 0 }];
-        let mut rasteriser = self.rasteriser;
-        let moved = |vertex: &Vertex, pixels| self.rasteriser.displace(vertex.corner, pixels);
-        // Points and lines are drawn as rectangles, which face the front.
-        let (ends, corners): ([&Vertex; 2], [Corner; 4]) = match *vertices {
-            [a, b, c] => {
-                let triangle = rasteriser.set_up([a.corner, b.corner, c.corner]);
-                return triangle.map_or(Ok(()), |triangle| {
-                    self.shade(gpu, &triangle, [a, b, c], [provoking, primitive])
-                });
-            }
-            [from, to] => {
-                let [x, y] = rasteriser.line_normal([from.corner, to.corner], 1.0);
-                (
-                    [from, to],
-                    [moved(from, [x, y]), moved(from, [-x, -y]), moved(to, [-x, -y]), moved(to, [x, y])],
-                )
-            }
-            _ => {
-                let radius = provoking.point_size / 2.0;
-                let square = [[-radius, radius], [-radius, -radius], [radius, -radius], [radius, radius]];
-                ([provoking; 2], square.map(|pixels| moved(provoking, pixels)))
-            }
-        };
-        rasteriser.culls = [false; 2];
-        for half in [[0, 1, 2], [0, 2, 3]] {
-            if let Some(mut triangle) = rasteriser.set_up(half.map(|index| corners[index])) {
-                triangle.is_front = true;
-                self.shade(gpu, &triangle, half.map(|index| ends[index / 2]), [provoking, primitive])?;
-            }
+        let corners: SmallVec<[Corner; 3]> = vertices.iter().map(|vertex| vertex.corner).collect();
+        for (triangle, indices) in self.rasteriser.triangles(&corners, provoking.point_size) {
+            self.shade(gpu, &triangle, indices.map(|index| vertices[index]), [provoking, primitive])?;
         }
         Ok(())
     }

@@ -11,12 +11,7 @@ use shaderlift_ir::{Code, Diagnostic, Stage};
 use super::fragment::{Fragment, deciding_register};
 use super::{Gpu, Wave, inconsistent};
 use crate::Result;
-
-/// The caches are emptied when they reach this many instructions.
-const CACHE_LIMIT: usize = 1 << 17;
-/// What lifting an instruction costs, in steps.
-const LIFTING_STEPS: u64 = 32;
-const MAX_WARNINGS: usize = 100;
+use crate::gpu::{CACHE_LIMIT, LIFTING_STEPS};
 
 /// The hardware stage that runs a shader, which names its registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -159,12 +154,7 @@ impl<'s> Program<'s> {
         gpu.budget.spend(LIFTING_STEPS)?;
         let machine = Machine { float_mode: wave.float_mode, ..self.machine };
         let (fragment, warnings) = Fragment::new(instruction, wave.pc, machine, known)?;
-        for warning in warnings {
-            let warning = self.locate(warning, wave.pc);
-            if gpu.warnings.len() < MAX_WARNINGS && !gpu.warnings.contains(&warning) {
-                gpu.warnings.push(warning);
-            }
-        }
+        warnings.into_iter().for_each(|warning| gpu.warn(self.locate(warning, wave.pc)));
         if self.fragments.len() >= CACHE_LIMIT {
             self.fragments.clear();
         }

@@ -9,9 +9,10 @@ use shaderlift_ir::{Builtin, Op};
 
 use super::image::{self, Codecs};
 use super::pixel::Attributes;
-use super::wave::{Effects, Exported, JUNK};
+use super::wave::{Effects, Exported};
 use super::{guest_bytes, inconsistent};
 use crate::Result;
+use crate::gpu::JUNK;
 use crate::wave::{Lanes, MAX_LANES, Step, Surroundings, lanes_in, unknown};
 
 /// The most vertices that a lane of a legacy geometry shader may emit.

@@ -4,10 +4,9 @@ use shaderlift_amd::isa::Target;
 use shaderlift_amd::lift::{FloatMode, Register};
 
 use super::program::{Program, Unit};
+use crate::gpu::JUNK;
 use crate::wave::{MAX_LANES, Row, mask_of};
 
-/// What registers and LDS hold before anything writes them, so that code which relies on zeros shows.
-pub(super) const JUNK: u32 = 0xcdcd_cdcd;
 /// The first of two registers, after the machine's own, in which an instruction says where the wave goes.
 pub(super) const TRANSFER: usize = Register::COUNT as usize;
 

@@ -73,6 +73,28 @@ pub(crate) struct Triangle {
 }
 
 impl Rasteriser {
+    /// What draws a point, a line or a triangle. Each comes with the corners whose attributes it takes.
+    pub fn triangles(&self, corners: &[Corner], point_size: f32) -> Vec<(Triangle, [usize; 3])> {
+        // Points and lines are drawn as rectangles, which face the front.
+        let (ends, displacements) = match *corners {
+            [a, b, c] => return Vec::from_iter(self.set_up([a, b, c]).map(|triangle| (triangle, [0, 1, 2]))),
+            [from, to] => {
+                let [x, y] = self.line_normal([from, to], 1.0);
+                ([0, 0, 1, 1], [[x, y], [-x, -y], [-x, -y], [x, y]])
+            }
+            _ => {
+                let radius = point_size / 2.0;
+                ([0; 4], [[-radius, radius], [-radius, -radius], [radius, -radius], [radius, radius]])
+            }
+        };
+        let unculled = Rasteriser { culls: [false; 2], ..*self };
+        let half = |half: [usize; 3]| {
+            let moved = half.map(|index| self.displace(corners[ends[index]], displacements[index]));
+            Some((Triangle { is_front: true, ..unculled.set_up(moved)? }, half.map(|index| ends[index])))
+        };
+        [[0, 1, 2], [0, 2, 3]].into_iter().filter_map(half).collect()
+    }
+
     pub fn set_up(&self, corners: [Corner; 3]) -> Option<Triangle> {
         let is_culled = (0..8).any(|index| corners.iter().all(|corner| corner.cull_distances[index] < 0.0));
         if is_culled || !corners.iter().flat_map(|corner| corner.position).all(f32::is_finite) {
@@ -136,7 +158,7 @@ impl Rasteriser {
     }
 
     /// Moves a corner by a distance in pixels.
-    pub fn displace(&self, mut corner: Corner, pixels: [f32; 2]) -> Corner {
+    fn displace(&self, mut corner: Corner, pixels: [f32; 2]) -> Corner {
         for (axis, distance) in pixels.into_iter().enumerate() {
             corner.position[axis] += distance / self.scale[axis] * corner.position[3];
         }
@@ -144,7 +166,7 @@ impl Rasteriser {
     }
 
     /// The displacement from a line to one long side of the rectangle that draws it.
-    pub fn line_normal(&self, [from, to]: [Corner; 2], width: f32) -> [f32; 2] {
+    fn line_normal(&self, [from, to]: [Corner; 2], width: f32) -> [f32; 2] {
         let [from, to] = [from.position, to.position];
         let [x, y] = [0, 1].map(|axis| (to[axis] * from[3] - from[axis] * to[3]) * self.scale[axis]);
         [-y, x].map(|component| component / (x * x + y * y).sqrt() * width / 2.0)
@@ -163,7 +185,11 @@ impl Triangle {
     }
 
     pub fn sample(&self, pixel: [u32; 2]) -> Sample {
-        let [x, y] = pixel.map(|coordinate| f64::from(coordinate) + 0.5);
+        self.sample_at(pixel.map(|coordinate| f64::from(coordinate) + 0.5))
+    }
+
+    /// At any point of the window.
+    pub fn sample_at(&self, [x, y]: [f64; 2]) -> Sample {
         let weights = self.planes.map(|[a, b, c]| a * x + b * y + c);
         let w = 1.0 / weights.iter().sum::<f64>();
         Sample {

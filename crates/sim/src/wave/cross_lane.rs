@@ -5,20 +5,20 @@ use shaderlift_ir::{Derivative, Op, Type, eval};
 use super::{Step, lanes_in, mask_of};
 
 /// The operands cover the whole wave; `result` has one lane if the step is uniform.
-pub(super) fn apply(step: &Step, [x, y, z]: [&[u64]; 3], result: &mut [u64]) {
+pub(super) fn apply(step: &Step, active: u64, [x, y, z]: [&[u64]; 3], result: &mut [u64]) {
     let mut each = |value: &dyn Fn(usize) -> u64| {
         result.iter_mut().enumerate().for_each(|(lane, to)| *to = value(lane));
     };
     match step.op {
-        Op::Ballot => result.fill(mask_of(x) >> (32 * step.imm) & 0xffff_ffff),
-        Op::Any => result.fill((mask_of(x) != 0).into()),
-        Op::ReadFirst => result.fill(x[lanes_in(mask_of(y)).next().unwrap_or(0)]),
+        Op::Ballot => result.fill((mask_of(x) & active) >> (32 * step.imm) & 0xffff_ffff),
+        Op::Any => result.fill((mask_of(x) & active != 0).into()),
+        Op::ReadFirst => result.fill(x[lanes_in(mask_of(y) & active).next().unwrap_or(0)]),
         Op::QuadAny => each(&|lane| (mask_of(&x[lane & !3..][..4]) != 0).into()),
         Op::Shuffle => each(&|lane| x[y[lane] as usize % x.len()]),
         Op::QuadSwizzle => each(&|lane| x[lane & !3 | usize::from(step.imm) >> (lane % 4 * 2) & 3]),
         Op::Scatter => {
             result.fill(0);
-            lanes_in(mask_of(z)).for_each(|lane| result[y[lane] as usize % x.len()] = x[lane]);
+            lanes_in(mask_of(z) & active).for_each(|lane| result[y[lane] as usize % x.len()] = x[lane]);
         }
         Op::Derivative => each(&|lane| {
             let (from, across) = match Derivative::ALL[usize::from(step.imm)] {

@@ -24,10 +24,12 @@ pub(crate) struct Evaluator {
 }
 
 impl Evaluator {
+    /// Lanes outside `active` have no effects, no vote, and keep their registers.
     pub fn run(
         &mut self,
         routine: &Routine,
         wave_size: usize,
+        active: u64,
         registers: &mut [Row],
         surroundings: &mut dyn Surroundings,
     ) -> Result<()> {
@@ -47,10 +49,10 @@ impl Evaluator {
                 Class::Input => input(step, registers, result, surroundings)?,
                 Class::Pure => pure(step, operands, result)?,
                 Class::CrossLane => {
-                    cross_lane::apply(step, operands.map(|lanes| &lanes[..wave_size]), result)
+                    cross_lane::apply(step, active, operands.map(|lanes| &lanes[..wave_size]), result)
                 }
                 Class::Read | Class::Effect => {
-                    let guard = mask_of(&operands[0][..count]);
+                    let guard = mask_of(&operands[0][..count]) & if step.is_uniform { 1 } else { active };
                     result.fill(0);
                     if matches!(step.op, Op::PendingRead | Op::PendingWrite | Op::Output) {
                         surroundings.perform(step, guard, values, results)?;
@@ -71,7 +73,12 @@ impl Evaluator {
         for assignment in &routine.assignments {
             let count = if assignment.is_uniform { 1 } else { wave_size };
             let register = &mut registers[assignment.register][..count];
-            register.iter_mut().zip(&self.values[assignment.slot]).for_each(|(to, &from)| *to = from as u32);
+            let values = &self.values[assignment.slot];
+            if active.trailing_ones() as usize >= count {
+                register.iter_mut().zip(values).for_each(|(to, &from)| *to = from as u32);
+            } else {
+                lanes_in(active).for_each(|lane| register[lane] = values[lane] as u32);
+            }
         }
         Ok(())
     }
