@@ -4,6 +4,8 @@
 export type Origin =
   /** The memory that a buffer descriptor covers. */
   | { type: "buffer"; descriptor: DescriptorSource; range: RangeRecipe }
+  /** The constant buffer in a Maxwell slot. */
+  | { type: "constantBuffer"; slot: number; range: RangeRecipe }
   /** The memory from an address to the end of its allocation. */
   | { type: "pointer"; pointer: DescriptorSource; range: RangeRecipe }
   /** The host holds the image's texels in `layout`, unless they are compressed. */
@@ -45,6 +47,8 @@ export interface DescriptorSource {
  */
 export interface Place {
   userData: number;
+  /** The slot of a constant buffer, whose address is then the first pointer in place of user data. */
+  constantBuffer?: number;
   /** The high half of the first pointer, if user data has only the low half. */
   high: number | null;
   offsets: number[];
@@ -66,6 +70,8 @@ export type RecipeStep =
   | { type: "userData"; index: number }
   /** Half of the guest address of the shader's code. */
   | { type: "codeAddress"; high: boolean }
+  /** The low (0) or high (1) half of the address of a slot's constant buffer, or its size (2). */
+  | { type: "constantBuffer"; slot: number; field: number }
   /** The word at a 48-bit address plus a signed byte offset, rounded down to a multiple of four. */
   | { type: "load"; low: number; high: number; offset: number }
   /** A pure operation, such as `iadd`, `and` or `shr`. */

@@ -31,6 +31,8 @@ pub struct Guest<'a> {
     /// By the number that [`Op::UserData`](crate::Op::UserData) gives.
     pub user_data: Vec<Option<u32>>,
     pub code_address: Option<u64>,
+    /// The address and the size of the buffer in each slot, where the machine has such slots.
+    pub constant_buffers: Vec<Option<(u64, u32)>>,
     regions: Vec<Region<'a>>,
 }
 
@@ -46,7 +48,7 @@ impl<'a> Guest<'a> {
             next = region.address;
         }
         regions.retain(|region| region.size != 0);
-        Guest { user_data, code_address, regions }
+        Guest { user_data, code_address, constant_buffers: Vec::new(), regions }
     }
 
     /// In the order of their addresses.

@@ -13,6 +13,8 @@ use crate::recipe::{Recipe, Step, Word};
 pub enum Origin {
     /// The memory that a buffer descriptor covers.
     Buffer { descriptor: Source, range: Range },
+    /// The constant buffer in a slot.
+    ConstantBuffer { slot: u8, range: Range },
     /// The memory from an address to the end of its allocation.
     Pointer { pointer: Source, range: Range },
     /// The image that a descriptor describes. The host holds its texels in `layout`, unless they
@@ -33,6 +35,18 @@ pub enum Origin {
     Device { name: String, bytes: u32 },
     /// A buffer that passes of one plan hand to each other. It starts as zeros.
     Internal { name: String },
+}
+
+impl Origin {
+    /// The guest memory that a buffer holds, if it is one range.
+    pub fn range(&self) -> Option<&Range> {
+        match self {
+            Self::Buffer { range, .. } | Self::ConstantBuffer { range, .. } | Self::Pointer { range, .. } => {
+                Some(range)
+            }
+            _ => None,
+        }
+    }
 }
 
 /// Three words: an address (low, high) and a size in bytes. A size of all ones means "to the end
@@ -80,6 +94,9 @@ pub struct Bits {
 #[serde(rename_all = "camelCase")]
 pub struct Place {
     pub user_data: u16,
+    /// The slot of a constant buffer, whose address is then the first pointer in place of user data.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub constant_buffer: Option<u8>,
     /// The high half of the first pointer, if the code has it and user data has only the low half.
     pub high: Option<u32>,
     pub offsets: Vec<i32>,
@@ -96,8 +113,11 @@ impl Place {
             Step::UserData { index: first } => {
                 let high = if words.len() == 2 { constant(words[1]) } else { None };
                 let follows = |(index, &word): (u32, &Word)| matches!(step(word), Step::UserData { index: found } if u32::from(*found) == index);
-                let place = Place { user_data: first, high, offsets: Vec::new() };
+                let place = Place { user_data: first, constant_buffer: None, high, offsets: Vec::new() };
                 (high.is_some() || (first.into()..).zip(words).all(follows)).then_some(place)
+            }
+            Step::ConstantBuffer { slot, .. } => {
+                Some(Place { user_data: 0, constant_buffer: Some(slot), high: None, offsets: Vec::new() })
             }
             Step::Load { low, high, offset } => {
                 let first = constant(offset)?;
@@ -138,9 +158,13 @@ impl fmt::Display for Source {
             }
             return write!(out, "computed as {}", self.words);
         };
-        for offset in place.offsets.iter().rev() {
+        for (number, offset) in place.offsets.iter().enumerate().rev() {
             let sign = if *offset < 0 { "-" } else { "" };
-            write!(out, "at byte {sign}{:#x} from the pointer ", offset.unsigned_abs())?;
+            write!(out, "at byte {sign}{:#x} ", offset.unsigned_abs())?;
+            match place.constant_buffer {
+                Some(slot) if number == 0 => return write!(out, "of constant buffer {slot}"),
+                _ => out.write_str("from the pointer ")?,
+            }
         }
         write!(out, "in user data {}", place.user_data)
     }
@@ -150,6 +174,7 @@ impl fmt::Display for Origin {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Buffer { descriptor, .. } => write!(out, "the buffer whose descriptor is {descriptor}"),
+            Self::ConstantBuffer { slot, .. } => write!(out, "constant buffer {slot}"),
             Self::Pointer { pointer, .. } => write!(out, "the memory whose address is {pointer}"),
             Self::Image { descriptor, .. } => write!(out, "the image whose descriptor is {descriptor}"),
             Self::Sampler { descriptor } => write!(out, "the sampler whose descriptor is {descriptor}"),

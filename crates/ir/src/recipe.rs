@@ -39,6 +39,11 @@ pub enum Step {
     CodeAddress {
         high: bool,
     },
+    /// The low (0) or high (1) half of the address of the constant buffer in a slot, or its size (2).
+    ConstantBuffer {
+        slot: u8,
+        field: u8,
+    },
     /// The word at a 48-bit address plus a signed byte offset, rounded down to a multiple of four.
     Load {
         low: Word,
@@ -93,6 +98,10 @@ impl Step {
             Self::Constant { value } => Some(*value),
             Self::UserData { index } => *guest.user_data.get(usize::from(*index))?,
             Self::CodeAddress { high } => Some((guest.code_address? >> (32 * u32::from(*high))) as u32),
+            Self::ConstantBuffer { slot, field } => {
+                let (address, size) = (*guest.constant_buffers.get(usize::from(*slot))?)?;
+                [address as u32, (address >> 32) as u32, size].get(usize::from(*field)).copied()
+            }
             Self::Load { low, high, offset } => {
                 let base = guest::address(earlier(*low)?, earlier(*high)?);
                 guest.word(base.wrapping_add_signed((earlier(*offset)? as i32).into()) & !3)
@@ -146,7 +155,13 @@ impl Recipe {
             Step::Constant { value } => format!("{value:#x}"),
             Step::UserData { index } => format!("user[{index}]"),
             Step::CodeAddress { high } => format!("code.{}", if *high { "high" } else { "low" }),
-            Step::Load { low, high, offset } => call("load", &[*low, *high, *offset]),
+            Step::ConstantBuffer { slot, field } => {
+                format!("c[{slot}].{}", ["low", "high", "size"][usize::from(*field).min(2)])
+            }
+            Step::Load { low, high, offset } => match self.steps[low.index()] {
+                Step::ConstantBuffer { slot, .. } => format!("c[{slot}][{}]", self.describe(*offset)),
+                _ => call("load", &[*low, *high, *offset]),
+            },
             Step::Apply { op, operands } => call(op.name(), operands),
             Step::Unknown { .. } => "?".into(),
         }

@@ -20,6 +20,8 @@ pub struct Guest<'a> {
     pub user_data: &'a [u32],
     /// The address of the shader's entry point.
     pub code_address: Option<u64>,
+    /// For Maxwell, the address and the size of the constant buffer in each slot.
+    pub constant_buffers: &'a [Option<(u64, u32)>],
     /// Pieces of memory, each with its address.
     pub memory: Vec<(u64, &'a [u8])>,
 }
@@ -37,7 +39,7 @@ pub enum Contents {
     },
     /// A buffer that holds these words, and then zeros.
     Words(Vec<u32>),
-    /// The image or sampler that this guest descriptor describes.
+    /// The image or sampler that this guest descriptor describes, or this Maxwell handle names.
     Descriptor(Vec<u32>),
 }
 
@@ -54,18 +56,19 @@ impl Origin {
             file: None,
         };
         let user_data = guest.user_data.iter().copied().map(Some).collect();
-        let guest =
+        let constant_buffers = guest.constant_buffers.to_vec();
+        let mut guest =
             guest::Guest::new(user_data, guest.code_address, guest.memory.iter().map(region).collect());
+        guest.constant_buffers = constant_buffers;
         let words = |recipe: &Recipe| recipe.evaluate(&guest).into_iter().collect::<Option<_>>();
         match &self.0 {
-            origin::Origin::Buffer { range, .. } | origin::Origin::Pointer { range, .. } => {
-                range.evaluate(&guest).map(|(address, size)| Contents::Memory { address, size })
-            }
             origin::Origin::Image { descriptor, .. } | origin::Origin::Sampler { descriptor } => {
                 words(&descriptor.words).map(Contents::Descriptor)
             }
             origin::Origin::Parameters { values } => words(values).map(Contents::Words),
-            _ => None,
+            other => {
+                other.range()?.evaluate(&guest).map(|(address, size)| Contents::Memory { address, size })
+            }
         }
     }
 }

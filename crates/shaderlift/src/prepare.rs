@@ -88,7 +88,13 @@ fn fill(pipeline: &Pipeline, job: &mut Job) -> Result<(Vec<Output>, Vec<Placemen
         None => source.shaders[0].code.iter().flat_map(|word| word.to_le_bytes()).collect(),
     };
     let users = users(pipeline, &dumped);
-    let mut bound = bind::bind(&users, &pipeline.internal_sizes, pipeline.capabilities, job)?;
+    let mut bound = bind::bind(
+        &users,
+        &pipeline.internal_sizes,
+        pipeline.capabilities,
+        &shaderlift_amd::image::Rdna,
+        job,
+    )?;
     let mut outputs = match &source.memory {
         Some(memory) => bind::memory_outputs(memory, &bound.written),
         None => {

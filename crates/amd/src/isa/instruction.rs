@@ -1,5 +1,7 @@
 //! A decoded instruction, with the differences between encodings of one operation taken out.
 
+pub use shaderlift_resources::image::Dim;
+
 use super::{Chip, Info, Opcode, Operand};
 
 /// One machine instruction. It prints as LLVM's assembly text.
@@ -361,32 +363,6 @@ impl Image {
     /// The VGPRs of the address words: offset, bias, reference, gradients, coordinates, then level or clamp.
     pub fn addresses(&self) -> &[u8] {
         &self.address[..usize::from(self.address_count).min(self.address.len())]
-    }
-}
-
-/// The shape of an image, as the instruction states it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Dim {
-    #[default]
-    D1,
-    D2,
-    D3,
-    Cube,
-    D1Array,
-    D2Array,
-    D2Msaa,
-    D2MsaaArray,
-}
-
-impl Dim {
-    /// How many coordinates address a texel, counting face, layer and sample.
-    pub const fn coordinates(self) -> u8 {
-        [1, 2, 3, 3, 2, 3, 3, 4][self as usize]
-    }
-
-    /// How many components a gradient has.
-    pub const fn gradients(self) -> u8 {
-        [1, 2, 3, 2, 1, 2, 2, 2][self as usize]
     }
 }
 

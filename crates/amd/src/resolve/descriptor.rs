@@ -1,10 +1,11 @@
 //! The V#: how an index and an offset become a place in a buffer, and when that is out of range.
 
 use shaderlift_ir::recipe::{Cookbook, Word};
+use shaderlift_ir::texel::{Channel, Layout, Swizzle};
 use shaderlift_ir::{Builder, Op, Value};
 
-use super::window::Spot;
 use crate::lift::memory::Address;
+use shaderlift_resources::window::{Spot, Texel};
 
 /// In word 1.
 pub const STRIDE: u32 = 0x3fff << 16;
@@ -144,4 +145,18 @@ impl Addressing {
 fn room(b: &mut Builder, offset: Value, size: Value) -> Value {
     let start = b.and_imm(offset, !3);
     b.isub(size, start)
+}
+
+/// A `tbuffer` instruction's own format, whose missing components are zero.
+pub fn typed_texel(format: u8) -> Texel {
+    let layout = crate::format::layout(format.into());
+    let mut swizzle = Swizzle::IDENTITY;
+    swizzle.0[layout.map_or(0, Layout::components)..].fill(Channel::Zero);
+    Texel { layout, swizzle }
+}
+
+/// The format that a V#'s last word gives.
+pub fn described_texel(word3: u32) -> Texel {
+    let format = field(word3, FORMAT);
+    Texel { layout: crate::format::layout(format), swizzle: crate::format::swizzle(word3) }
 }

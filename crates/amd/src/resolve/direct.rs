@@ -5,9 +5,9 @@
 
 use shaderlift_ir::{Builder, Value};
 
-use super::descriptor::Addressing;
-use super::window::{Spot, Texel, Window, advance};
+use super::descriptor::{Addressing, described_texel, typed_texel};
 use crate::lift::memory::{Access, Address, Operands, Space, Transfer};
+use shaderlift_resources::window::{Spot, Window, advance};
 
 /// Guest memory. An index is a `B64`: the address of an aligned word, with junk from bit 48 up, or
 /// [`OUT_OF_RANGE`].
@@ -34,8 +34,8 @@ pub fn lower(b: &mut Builder, pending: Value) -> Option<Value> {
     let access = Access::of(b.function, pending)?;
     let Operands { guard, address, data } = Operands::of(b.function, pending);
     let texel = match access.transfer {
-        Transfer::Texel { format: Some(format), .. } => Some(Texel::typed(format)),
-        Transfer::Texel { .. } => Some(Texel::described(b.function.word(address.base[3])?)),
+        Transfer::Texel { format: Some(format), .. } => Some(typed_texel(format)),
+        Transfer::Texel { .. } => Some(described_texel(b.function.word(address.base[3])?)),
         _ => None,
     };
     let is_scalar = matches!(access.space, Space::ScalarBuffer | Space::ScalarGlobal);

@@ -4,38 +4,18 @@ use shaderlift_input::Finding;
 use shaderlift_ir::recipe::Word;
 use shaderlift_ir::texel::Swizzle;
 use shaderlift_ir::{Builder, Diagnostic, Value};
+use shaderlift_resources::pool::Home;
+use shaderlift_resources::window::{Spot, Texel, Values, Window};
+use shaderlift_resources::{Resolver, estimate};
 
-use super::buffers::{Buffers, Home};
-use super::choice::{Choice, Words};
+use super::buffers::Buffers;
 use super::descriptor::{self, *};
+use super::direct;
 use super::local::Locals;
-use super::window::{Spot, Texel, Values, Window};
-use super::{Resolver, direct, estimate};
 use crate::lift::memory::{Access, Operands, Space, Transfer};
 
 /// The FORMAT of one to four 32-bit floats.
 const PLAIN_FORMATS: [u32; 4] = [22, 64, 74, 77];
-
-/// Lowers an access once for each candidate, under the guard that it is meant, and merges the results.
-pub(super) fn for_each(
-    b: &mut Builder,
-    choice: &Choice,
-    guard: Value,
-    selector: Value,
-    mut lower: impl FnMut(&mut Builder, Value, &Words) -> Result<Values, Diagnostic>,
-) -> Result<Values, Diagnostic> {
-    let mut merged = Values::new();
-    for (number, words) in (0..).zip(&choice.candidates) {
-        let is_meant = b.ieq_imm(selector, number);
-        let guard = b.and(guard, is_meant);
-        let values = lower(b, guard, words)?;
-        merged.resize(merged.len().max(values.len()), Value::ZERO);
-        for (merged, value) in merged.iter_mut().zip(values) {
-            *merged = b.select(is_meant, value, *merged);
-        }
-    }
-    Ok(merged)
-}
 
 /// One access.
 pub(super) struct Lowering<'a, 'r> {
@@ -103,7 +83,7 @@ impl Lowering<'_, '_> {
         spot: Spot,
         texel: Option<Texel>,
     ) -> Values {
-        let heap = self.buffers.heap.expect("the heap exists if anything is in it");
+        let heap = self.buffers.pool.heap.expect("the heap exists if anything is in it");
         let address = b.iadd(base[0], spot.offset);
         let (unaligned, spot) = (self.is_unaligned(b, address, texel), heap.locate(b, base, spot));
         self.transfer(b, heap.memory, guard, spot, unaligned, texel)
@@ -141,7 +121,7 @@ impl Lowering<'_, '_> {
 
     pub fn buffer(&mut self, b: &mut Builder, guard: Value, words: &[Word]) -> Result<Values, Diagnostic> {
         let (buffer, mut address) = (self.buffers.get(words), self.operands.address);
-        let checks = buffer.is_open || buffer.home == Home::Heap;
+        let checks = self.buffers.is_open(words) || buffer.home == Home::Heap;
         let spot = if self.access.space == Space::ScalarBuffer {
             let mut spot = Spot::at(b, address.offset);
             if checks {
@@ -172,7 +152,7 @@ impl Lowering<'_, '_> {
     /// What the input says of a V#, and for the rest what is usual.
     fn addressing(&mut self, b: &mut Builder, words: &[Word], records: Option<Value>) -> Addressing {
         let [known1, known3] = [1, 3].map(|position| self.cx.book.value(words[position]));
-        if known3.is_none() && !std::mem::replace(&mut self.cx.has_assumed_layout, true) {
+        if known3.is_none() {
             let remedy = "translate a capture, which has their descriptors";
             self.cx.assume("buffers are not swizzled, and end with their last record", remedy);
         }
@@ -194,7 +174,7 @@ impl Lowering<'_, '_> {
         let Transfer::Texel { components, format, .. } = self.access.transfer else {
             return Ok(None);
         };
-        if let Some(known) = format.map(Texel::typed).or(word3.map(Texel::described)) {
+        if let Some(known) = format.map(typed_texel).or(word3.map(described_texel)) {
             return Ok(Some(known));
         }
         let (fact, plain) = (format!("{buffer}-format"), PLAIN_FORMATS[usize::from(components) - 1]);

@@ -4,43 +4,30 @@
 //! address left: only accesses to the interface's resources, each with its origin.
 
 mod buffers;
-mod choice;
 mod descriptor;
 pub mod direct;
-mod estimate;
-mod heap;
-mod image;
 mod local;
 mod lower;
-mod pointer;
 mod site;
-mod trace;
-mod window;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use shaderlift_input::{Facts, Finding};
+use rustc_hash::FxHashMap;
+use shaderlift_input::Facts;
 use shaderlift_ir::guest::Guest;
-use shaderlift_ir::origin::{Origin, Source};
-use shaderlift_ir::recipe::{Cookbook, Step, Word};
-use shaderlift_ir::{
-    Block, Builder, Capabilities, Code, Diagnostic, Function, Interface, NO_OFFSET, Op, Program,
-    ResourceKind, Stage, Value,
-};
+use shaderlift_ir::recipe::{Step, Word};
+use shaderlift_ir::{Builder, Capabilities, Code, Diagnostic, Function, NO_OFFSET, Op, Program, Value};
+use shaderlift_resources::choice::{MAX_CANDIDATES, Words, for_each};
+use shaderlift_resources::image::{self, Images};
+use shaderlift_resources::pointer::Pointer;
+use shaderlift_resources::window::Values;
+use shaderlift_resources::{Resolver, TABLE_LENGTH};
 
+use crate::image::Rdna;
+use crate::lift::image::Accesses;
 use crate::lift::memory::{Access, Operands};
-use buffers::{Buffers, MAX_UNIFORM_WORDS};
-use choice::{Choice, MAX_CANDIDATES, Words};
-use image::Images;
+use buffers::Buffers;
 use local::Locals;
-use lower::{Lowering, for_each};
+use lower::Lowering;
 use site::{Site, Sites};
-use trace::Tracer;
-use window::Values;
-
-/// The fact that bounds a table of descriptors.
-const TABLE_LENGTH: &str = "table-length";
-/// The most resources of a shader, whatever its target allows.
-const MAX_RESOURCES: usize = 4096;
 
 /// What is known of a shader beyond its code.
 pub(crate) struct Context<'a> {
@@ -55,133 +42,23 @@ pub(crate) struct Context<'a> {
     pub uses_scratch: bool,
 }
 
-/// What the lowering of every kind of access shares.
-pub(crate) struct Resolver<'r> {
-    pub book: Cookbook<'r>,
-    pub interface: &'r mut Interface,
-    pub capabilities: &'r Capabilities,
-    pub stage: Stage,
-    pub facts: &'r mut Facts,
-    diagnostics: &'r mut Vec<Diagnostic>,
-    reported: FxHashSet<String>,
-    has_assumed_layout: bool,
-    /// The machine offset of the access at hand.
-    offset: u32,
-    parameter_resource: Option<u16>,
-    parameters: Vec<Word>,
-    /// Each parameter's number, and its latest load.
-    slots: FxHashMap<Word, (u32, Block, Value)>,
-}
-
-impl Resolver<'_> {
-    /// Where a caller finds these words.
-    pub fn source(&self, words: &[Word]) -> Source {
-        Source::new(self.book.export(words))
-    }
-
-    /// A word's value when the shader runs.
-    pub fn runtime(&mut self, b: &mut Builder, word: Word) -> Value {
-        if let Some(constant) = self.book.as_constant(word) {
-            return b.u32(constant);
-        }
-        let number = match self.slots.get(&word) {
-            Some(&(_, block, value)) if block == b.block() || block == Block::ENTRY => return value,
-            Some(&(number, ..)) => number,
-            None => {
-                self.parameters.push(word);
-                self.parameters.len() as u32 - 1
-            }
-        };
-        let add = || self.interface.add_resource("parameters", ResourceKind::Uniform { words: 4 }, None);
-        let (resource, index) = (*self.parameter_resource.get_or_insert_with(add), b.u32(number));
-        let value = b.load(resource, Value::TRUE, index);
-        self.slots.insert(word, (number, b.block(), value));
-        value
-    }
-
-    /// Adds a diagnostic, unless one with its message has been added.
-    pub fn report(&mut self, diagnostic: Diagnostic) {
-        if !self.reported.contains(&diagnostic.message) {
-            self.reported.insert(diagnostic.message.clone());
-            self.diagnostics.push(diagnostic);
-        }
-    }
-
-    fn assume(&mut self, assumption: &str, remedy: &str) {
-        let warning = Diagnostic::warning(Code::AssumedFact, format!("assuming that {assumption}"));
-        self.report(warning.help(remedy).at(self.offset));
-    }
-
-    fn note_table(&mut self, choice: &Choice) -> Result<(), Diagnostic> {
-        if let Some(length) = choice.assumed_length {
-            self.facts.decide(TABLE_LENGTH, Finding::assumed(length, "the code does not bound the index"))?;
-            if self.facts.overruled::<u32>(TABLE_LENGTH)?.is_none() {
-                let assumption =
-                    format!("the indexed table has {length} descriptors; a higher index reads zeros");
-                self.assume(&assumption, &format!("set `{TABLE_LENGTH}`"));
-            }
-        }
-        Ok(())
-    }
-
-    fn finish_parameters(&mut self) -> Result<(), Diagnostic> {
-        let Some(resource) = self.parameter_resource else {
-            return Ok(());
-        };
-        let words = (self.parameters.len() as u32).next_multiple_of(4);
-        if words > MAX_UNIFORM_WORDS {
-            let message =
-                format!("the shader loads more than {MAX_UNIFORM_WORDS} words from fixed addresses");
-            return Err(Diagnostic::error(Code::LimitExceeded, message));
-        }
-        let resource = &mut self.interface.resources[usize::from(resource)];
-        resource.kind = ResourceKind::Uniform { words };
-        resource.origin = Some(Origin::Parameters { values: self.book.export(&self.parameters) });
-        Ok(())
-    }
-}
-
 /// Of several errors, the last is returned and the others join `diagnostics`.
 pub(crate) fn resolve(
     program: &mut Program,
-    accesses: &crate::lift::image::Accesses,
+    accesses: &Accesses,
     context: Context,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<(), Diagnostic> {
     let Program { stage, function, interface } = program;
-    let mut book = Cookbook::new(context.guest);
-    let mut tracer = Tracer::new(function, &mut book, interface.workgroup_size);
-    tracer.table_length = context.facts.overruled(TABLE_LENGTH)?;
-    if let Some(length) = tracer.table_length.filter(|&length| !(1..=MAX_CANDIDATES as u32).contains(&length))
-    {
-        return Err(Facts::invalid(
-            TABLE_LENGTH,
-            &length.to_string(),
-            &format!("from 1 to {MAX_CANDIDATES}"),
-        ));
-    }
-    tracer.has_scratch_descriptor = context.uses_scratch;
-    let sites = site::find(tracer);
+    let mut cx =
+        Resolver::new(*stage, interface, context.guest, context.capabilities, context.facts, diagnostics);
+    let sites = site::find(cx.tracer(function, site::loaded)?, context.uses_scratch);
     shaderlift_ir::remove_dead_code(function);
 
-    let cx = Resolver {
-        book,
-        interface,
-        capabilities: context.capabilities,
-        stage: *stage,
-        facts: context.facts,
-        diagnostics,
-        reported: FxHashSet::default(),
-        has_assumed_layout: false,
-        offset: NO_OFFSET,
-        parameter_resource: None,
-        parameters: Vec::new(),
-        slots: FxHashMap::default(),
-    };
-    let images = Images::new(accesses);
     let mut plan = Plan {
         cx,
-        images,
+        accesses,
+        images: Images::new(&Rdna),
         buffers: Buffers::default(),
         locals: Locals::default(),
         extracted: FxHashMap::default(),
@@ -198,17 +75,14 @@ pub(crate) fn resolve(
             Some(b.function.undef(shaderlift_ir::Type::Tuple))
         })
     });
-    if let Some(last) = errors.pop() {
-        plan.cx.diagnostics.append(&mut errors);
-        return Err(last);
-    }
-    plan.cx.finish_parameters()?;
+    plan.cx.finish(errors)?;
     shaderlift_ir::simplify(function)
 }
 
 /// The resources of a shader, as they are decided and then used.
 struct Plan<'r> {
     cx: Resolver<'r>,
+    accesses: &'r Accesses,
     images: Images<'r>,
     buffers: Buffers,
     locals: Locals,
@@ -240,24 +114,21 @@ impl Plan<'_> {
                     }
                     self.locals.declare(cx, function, value, access);
                 }
-                (site @ (Site::Buffer(choice) | Site::Pointer { choice, .. }), Some(access)) => {
-                    cx.note_table(choice)?;
-                    if matches!(site, Site::Pointer { assumes_forward: true, .. }) {
-                        cx.assume(
-                            "no access lies before the pointer that it is computed from",
-                            "translate a capture",
-                        );
+                (site @ (Site::Buffer(choice) | Site::Pointer(Pointer { choice, .. })), Some(access)) => {
+                    match site {
+                        Site::Pointer(pointer) => cx.note_pointer(pointer)?,
+                        _ => cx.note_table(choice)?,
                     }
                     choice
                         .candidates
                         .iter()
                         .for_each(|words| self.buffers.declare(cx, function, value, access, words));
                 }
-                (Site::Anywhere, _) => self.buffers.declare_anywhere(inst.op == Op::PendingWrite),
+                (Site::Anywhere, _) => self.buffers.pool.declare_anywhere(inst.op == Op::PendingWrite),
                 (Site::Image(Some(choice)), _) => {
                     cx.note_table(choice)?;
-                    for (image, sampler) in choice.candidates.iter().map(image_and_sampler) {
-                        self.images.declare(cx, inst.aux(), function.offset(value), image, sampler);
+                    for (image, _) in choice.candidates.iter().map(image_and_sampler) {
+                        self.images.declare(cx, self.accesses.get(inst.aux()), image);
                     }
                 }
                 _ => {}
@@ -273,10 +144,7 @@ impl Plan<'_> {
             Op::UserData => Step::UserData { index: inst.imm },
             Op::CodeAddress => Step::CodeAddress { high: inst.imm != 0 },
             Op::PendingRead | Op::PendingWrite => {
-                if self.cx.interface.resources.len() > MAX_RESOURCES {
-                    let message = format!("the shader has more than {MAX_RESOURCES} resources");
-                    return Err(Diagnostic::error(Code::LimitExceeded, message));
-                }
+                self.cx.require_room()?;
                 self.cx.offset = b.offset;
                 let values = self.lower(b, value, &sites[&value])?;
                 return Ok(Some(b.tuple(&values)));
@@ -299,9 +167,11 @@ impl Plan<'_> {
             Site::Buffer(choice) => {
                 for_each(b, choice, guard, selector, |b, guard, words| lowering.buffer(b, guard, words))
             }
-            Site::Pointer { choice, bias, .. } => for_each(b, choice, guard, selector, |b, guard, words| {
-                Ok(lowering.pointer(b, guard, words, *bias))
-            }),
+            Site::Pointer(Pointer { choice, bias, .. }) => {
+                for_each(b, choice, guard, selector, |b, guard, words| {
+                    Ok(lowering.pointer(b, guard, words, *bias))
+                })
+            }
             Site::Parameters(words) => {
                 let used = self.extracted.get(&pending).copied().unwrap_or(0);
                 let load = |(index, &word): (u32, &Word)| {
@@ -322,12 +192,12 @@ impl Plan<'_> {
                 format!("if it comes from a table, set `{TABLE_LENGTH}` to the number of its entries");
             return Err(Diagnostic::error(Code::UntracedDescriptor, message).help(remedy));
         };
-        let aux = b.function.inst(pending).aux();
-        let operands: smallvec::SmallVec<[Value; 32]> = b.function.operands(pending).into();
-        for_each(b, choice, operands[0], operands[1], |b, guard, words| {
+        let access = self.accesses.get(b.function.inst(pending).aux());
+        let operands = image::Operands::from_slice(b.function.operands(pending));
+        for_each(b, choice, operands.guard, operands.image[0], |b, guard, words| {
             let (image, sampler) = image_and_sampler(words);
-            let tuple = self.images.lower(&mut self.cx, b, aux, guard, image, sampler, &operands)?;
-            Ok(b.function.operands(tuple).into())
+            let operands = image::Operands { guard, ..operands };
+            Ok(self.images.lower(&mut self.cx, b, access, image, sampler, operands)?[..].into())
         })
     }
 }

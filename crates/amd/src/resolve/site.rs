@@ -2,17 +2,15 @@
 //! said so. What only served to find descriptors is then dead.
 
 use rustc_hash::FxHashMap;
-use shaderlift_ir::guest;
 use shaderlift_ir::recipe::{Step, Word};
 use shaderlift_ir::{Op, Value};
+use shaderlift_resources::choice::{Choice, IsEntry, Words};
+use shaderlift_resources::pointer::{MAX_BUFFER_CANDIDATES, Pointer};
+use shaderlift_resources::trace::Tracer;
 
-use super::choice::{Choice, IsEntry, Words};
-use super::descriptor::{ADD_TID, FORMAT, STRIDE, SWIZZLE_ENABLE, TYPE};
-use super::trace::Tracer;
+use super::descriptor::{self, ADD_TID, FORMAT, STRIDE, SWIZZLE_ENABLE, TYPE};
 use crate::lift::memory::{Access, Address, Operands, Space, Transfer};
 
-/// With more buffers than this to pick from, the heap is cheaper.
-const MAX_BUFFER_CANDIDATES: usize = 8;
 /// The words of a T# and an S#.
 pub(super) const IMAGE_WORDS: usize = 12;
 
@@ -28,12 +26,8 @@ pub(super) enum Site {
     /// Words that a caller can work out.
     Parameters(Words),
     Buffer(Choice),
-    /// The access's index is a further offset, once `bias` is subtracted.
-    Pointer {
-        choice: Choice,
-        bias: Option<Word>,
-        assumes_forward: bool,
-    },
+    /// The access's index is the pointer's offset.
+    Pointer(Pointer),
     /// Memory that only the running shader knows.
     Anywhere,
     Image(Option<Choice>),
@@ -41,28 +35,29 @@ pub(super) enum Site {
 
 pub(super) type Sites = FxHashMap<Value, Site>;
 
-pub(super) fn find(mut tracer: Tracer) -> Sites {
+/// With `has_scratch`, the first user data may be the V# of scratch memory, whatever its words are.
+pub(super) fn find(mut tracer: Tracer, has_scratch: bool) -> Sites {
     let function = &*tracer.function;
     let is_pending = |&value: &Value| matches!(function.op(value), Op::PendingRead | Op::PendingWrite);
     let pending: Vec<Value> = function.instructions().filter(is_pending).collect();
-    let traced: Vec<(Site, Value)> = pending.iter().map(|&value| tracer.site(value)).collect();
-    for (&value, (site, further)) in pending.iter().zip(&traced) {
+    let traced: Vec<Site> = pending.iter().map(|&value| site(&mut tracer, value, has_scratch)).collect();
+    for (&value, site) in pending.iter().zip(&traced) {
         let (cleared, selector) = match site {
             Site::Local | Site::Anywhere | Site::Image(None) => continue,
             Site::Scratch { .. } => (4, Value::ZERO),
             Site::Parameters(_) => (Operands::OFFSET, Value::ZERO),
-            Site::Buffer(choice) | Site::Pointer { choice, .. } => (4, choice.selector),
+            Site::Buffer(choice) | Site::Pointer(Pointer { choice, .. }) => (4, choice.selector),
             Site::Image(Some(choice)) => (IMAGE_WORDS, choice.selector),
         };
         let operands = tracer.function.operands_mut(value);
         operands[1..=cleared].fill(Value::ZERO);
         operands[1] = selector;
-        if matches!(site, Site::Pointer { .. }) {
-            operands[Operands::OFFSET - 1] = *further;
+        if let Site::Pointer(pointer) = site {
+            operands[Operands::OFFSET - 1] = pointer.offset;
         }
     }
     tracer.finish();
-    pending.into_iter().zip(traced.into_iter().map(|(site, _)| site)).collect()
+    pending.into_iter().zip(traced).collect()
 }
 
 fn is_image(words: &[u32]) -> bool {
@@ -73,98 +68,86 @@ fn is_formatted_buffer(words: &[u32]) -> bool {
     words[3] & TYPE == 0 && words[3] & FORMAT != 0
 }
 
-impl Tracer<'_, '_> {
-    /// Also gives the further offset of a [`Site::Pointer`].
-    fn site(&mut self, pending: Value) -> (Site, Value) {
-        let Some(access) = Access::of(self.function, pending) else {
-            let mut words = [Value::ZERO; IMAGE_WORDS];
-            words.copy_from_slice(&self.function.operands(pending)[1..=IMAGE_WORDS]);
-            return (Site::Image(self.choose(&words, Some(is_image))), Value::ZERO);
-        };
-        let address = Operands::of(self.function, pending).address;
-        let site = match access.space {
-            Space::Shared | Space::Private | Space::Gds => Site::Local,
-            Space::Buffer if !access.indexed && self.is_scratch(address) => {
-                let word3 = self.trace(address.base[3]);
-                Site::Scratch { is_assumed: self.book.value(word3).is_none() }
-            }
-            Space::Buffer | Space::ScalarBuffer => {
-                // Only the format is lost on the heap, so only it is worth a guess at a table's length.
-                let needs_format = matches!(access.transfer, Transfer::Texel { format: None, .. });
-                let choice =
-                    self.choose(&address.base, needs_format.then_some(is_formatted_buffer as IsEntry));
-                let choice =
-                    choice.filter(|choice| needs_format || choice.candidates.len() <= MAX_BUFFER_CANDIDATES);
-                choice.map_or(Site::Anywhere, Site::Buffer)
-            }
-            Space::Global | Space::ScalarGlobal => match self.parameters(pending, access) {
-                Some(words) => Site::Parameters(words),
-                None => return self.pointer(address).unwrap_or((Site::Anywhere, Value::ZERO)),
-            },
-        };
-        (site, Value::ZERO)
-    }
-
-    /// Whether a V# is unbounded and gives each lane every nth word. Without its words, that is
-    /// where LLVM puts such a V#.
-    fn is_scratch(&mut self, address: Address) -> bool {
-        let words = address.base.map(|value| self.trace(value));
-        let [_, word1, records, word3] = words.map(|word| self.book.value(word));
-        let Some(word3) = word3 else {
-            let is_first = |(index, &word): (u16, &Word)| *self.book.step(word) == Step::UserData { index };
-            return self.has_scratch_descriptor && (0..).zip(&words).all(is_first);
-        };
-        word3 & ADD_TID != 0
-            && records == Some(u32::MAX)
-            && word1.is_none_or(|word| word & (SWIZZLE_ENABLE | STRIDE) == SWIZZLE_ENABLE)
-    }
-
-    fn parameters(&mut self, pending: Value, access: Access) -> Option<Words> {
-        let complete = |index: u8| {
-            let word = self.loaded(pending, index.into(), 0)?;
-            (self.book.is_complete(word) && self.book.fits(word)).then_some(word)
-        };
-        (access.space == Space::ScalarGlobal)
-            .then(|| (0..access.transfer.values()).map(complete).collect())?
-    }
-
-    /// A binding starts at its pointer, so it serves only accesses that cannot lie before that.
-    fn pointer(&mut self, address: Address) -> Option<(Site, Value)> {
-        let [low, high, ..] = address.base;
-        let goes_forward = self.function.word(address.extra).is_some_and(|extra| extra as i32 >= 0);
-        let is_bare = self.book.guest.regions().is_empty();
-        let own = [low, high].map(|half| self.trace(half));
-        let is_traced = own.iter().all(|&word| self.book.is_complete(word));
-        let root = self.root(high);
-        // Constants may lie on either side of the code.
-        let is_code = root.is_some_and(|[_, high]| matches!(self.book.step(high), Step::CodeAddress { .. }));
-        if let Some(root) = root.filter(|&root| root != own && !(is_code && (is_traced || !is_bare)))
-            && (is_bare || self.starts_allocation(root))
-        {
+fn site(tracer: &mut Tracer, pending: Value, has_scratch: bool) -> Site {
+    let Some(access) = Access::of(tracer.function, pending) else {
+        let mut words = [Value::ZERO; IMAGE_WORDS];
+        words.copy_from_slice(&tracer.function.operands(pending)[1..=IMAGE_WORDS]);
+        return Site::Image(tracer.choose(&words, Some(&is_image)));
+    };
+    let address = Operands::of(tracer.function, pending).address;
+    match access.space {
+        Space::Shared | Space::Private | Space::Gds => Site::Local,
+        Space::Buffer if !access.indexed && is_scratch(tracer, address, has_scratch) => {
+            let word3 = tracer.trace(address.base[3]);
+            Site::Scratch { is_assumed: tracer.book.value(word3).is_none() }
+        }
+        Space::Buffer | Space::ScalarBuffer => {
+            // Only the format is lost on the heap, so only it is worth a guess at a table's length.
+            let needs_format = matches!(access.transfer, Transfer::Texel { format: None, .. });
             let choice =
-                Choice { selector: Value::ZERO, candidates: [root[..].into()].into(), assumed_length: None };
-            let rest = self.without(low, root[0]);
-            let bias = rest.is_none().then_some(root[0]);
-            return Some((Site::Pointer { choice, bias, assumes_forward: is_bare }, rest.unwrap_or(low)));
+                tracer.choose(&address.base, needs_format.then_some(&is_formatted_buffer as IsEntry));
+            let choice =
+                choice.filter(|choice| needs_format || choice.candidates.len() <= MAX_BUFFER_CANDIDATES);
+            choice.map_or(Site::Anywhere, Site::Buffer)
         }
-        // Trying each outcome of an offset would only make bindings that overlap.
-        let is_sum = matches!(self.book.step(own[0]), Step::Apply { op: Op::IAdd, .. });
-        if (root.is_some() || is_sum) && !is_traced {
-            return None;
-        }
-        let choice = self.choose(&[low, high], None)?;
-        let serves = |words: &Words| goes_forward || is_bare || self.starts_allocation([words[0], words[1]]);
-        let is_usable =
-            choice.candidates.len() <= MAX_BUFFER_CANDIDATES && choice.candidates.iter().all(serves);
-        let assumes_forward = is_bare && !goes_forward;
-        is_usable.then_some((Site::Pointer { choice, bias: None, assumes_forward }, Value::ZERO))
+        Space::Global | Space::ScalarGlobal => match parameters(tracer, pending, access) {
+            Some(words) => Site::Parameters(words),
+            None => {
+                let goes_forward = tracer.function.word(address.extra).is_some_and(|extra| extra as i32 >= 0);
+                tracer
+                    .pointer([address.base[0], address.base[1]], goes_forward)
+                    .map_or(Site::Anywhere, Site::Pointer)
+            }
+        },
     }
+}
 
-    fn starts_allocation(&self, pointer: [Word; 2]) -> bool {
-        let [Some(low), Some(high)] = pointer.map(|word| self.book.value(word)) else {
-            return false;
-        };
-        let (guest, address) = (self.book.guest, guest::address(low, high));
-        guest.extent(address, 1) == 1 && guest.extent(address.wrapping_sub(1), 1) == 0
+/// Whether a V# is unbounded and gives each lane every nth word. Without its words, that is
+/// where LLVM puts such a V#.
+fn is_scratch(tracer: &mut Tracer, address: Address, has_scratch: bool) -> bool {
+    let words = address.base.map(|value| tracer.trace(value));
+    let [_, word1, records, word3] = words.map(|word| tracer.book.value(word));
+    let Some(word3) = word3 else {
+        let is_first = |(index, &word): (u16, &Word)| *tracer.book.step(word) == Step::UserData { index };
+        return has_scratch && (0..).zip(&words).all(is_first);
+    };
+    word3 & ADD_TID != 0
+        && records == Some(u32::MAX)
+        && word1.is_none_or(|word| word & (SWIZZLE_ENABLE | STRIDE) == SWIZZLE_ENABLE)
+}
+
+fn parameters(tracer: &mut Tracer, pending: Value, access: Access) -> Option<Words> {
+    let complete = |index: u8| {
+        let word = loaded(tracer, pending, index.into(), 0)?;
+        (tracer.book.is_complete(word) && tracer.book.fits(word)).then_some(word)
+    };
+    (access.space == Space::ScalarGlobal).then(|| (0..access.transfer.values()).map(complete).collect())?
+}
+
+/// Word `index` of what a pending access loads.
+pub(super) fn loaded(tracer: &mut Tracer, pending: Value, index: i32, depth: u32) -> Option<Word> {
+    let access = Access::of(tracer.function, pending)?;
+    let is_plain_load = tracer.function.op(pending) == Op::PendingRead
+        && matches!(access.transfer, Transfer::Bytes(4..))
+        && !access.flat;
+    if !is_plain_load || !matches!(access.space, Space::ScalarGlobal | Space::ScalarBuffer | Space::Global) {
+        return None;
+    }
+    let address = Operands::of(tracer.function, pending).address;
+    let displacement = tracer.function.word(address.extra)?.wrapping_add(4 * u32::try_from(index).ok()?);
+    let [low, high, offset] =
+        [address.base[0], address.base[1], address.offset].map(|value| tracer.follow(value, depth));
+    let offset = tracer.book.apply_imm(Op::IAdd, offset, displacement);
+    let word = tracer.book.add(Step::Load { low, high, offset });
+    match access.space {
+        Space::ScalarBuffer => {
+            let records = tracer.follow(address.base[2], depth);
+            let size = descriptor::usual_size(tracer.book, high, records);
+            let (inside, zero) = (tracer.book.apply(Op::ULt, &[offset, size]), tracer.book.constant(0));
+            Some(tracer.book.apply(Op::Select, &[inside, word, zero]))
+        }
+        // What a vector load reads at a fixed address, the shader may have written.
+        Space::Global => (!tracer.book.is_complete(word)).then_some(word),
+        _ => Some(word),
     }
 }

@@ -52,8 +52,11 @@ impl Buffers {
         let resource = &program.interface.resources[binding];
         let name = resource.name.as_str();
         let words = match &resource.origin {
-            Some(Origin::Buffer { range, .. } | Origin::Pointer { range, .. }) => match range.evaluate(guest)
-            {
+            Some(
+                Origin::Buffer { range, .. }
+                | Origin::ConstantBuffer { range, .. }
+                | Origin::Pointer { range, .. },
+            ) => match range.evaluate(guest) {
                 Some(span) => return self.bind_span(resource, span, guest, pass, job),
                 None if is_captured(guest) => Vec::new(),
                 None => stand_in::buffer(program, binding),
@@ -183,7 +186,7 @@ impl Buffers {
 }
 
 fn is_captured(guest: &Guest) -> bool {
-    !guest.user_data.is_empty()
+    !guest.user_data.is_empty() || !guest.constant_buffers.is_empty()
 }
 
 fn is_writable(resource: &Resource) -> bool {
@@ -223,10 +226,7 @@ fn parameters(program: &Program, binding: usize, values: &Recipe, guest: &Guest)
 
 /// The spans of a heap, in order and with those that touch joined, each with its offset.
 fn pieces(heap: &Origin, guest: &Guest) -> Vec<(Span, u64)> {
-    let range = |origin: &Origin| match origin {
-        Origin::Buffer { range, .. } | Origin::Pointer { range, .. } => range.evaluate(guest),
-        _ => None,
-    };
+    let range = |origin: &Origin| origin.range()?.evaluate(guest);
     let mut spans: Vec<Span> = match heap {
         Origin::Heap { contents, anywhere: false } => contents.iter().filter_map(range).collect(),
         _ => guest.regions().iter().map(|region| (region.address, region.size)).collect(),

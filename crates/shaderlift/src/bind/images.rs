@@ -1,12 +1,12 @@
 //! Gives a job the textures and samplers that a program's descriptors describe, and finds the way
 //! back to guest memory for the images that it writes.
 
-use shaderlift_amd::image::{Descriptor, Header, Sampler};
 use shaderlift_ir::guest::Guest;
 use shaderlift_ir::origin::{Origin, Source};
 use shaderlift_ir::texel::{Format, Layout};
 use shaderlift_ir::{Capabilities, Code, Diagnostic, Resource, ResourceKind, SampleType, Shape};
 use shaderlift_job::{self as job, Job, Readback, RowCopy, StorageAccess, TextureFormat, ViewDimension};
+use shaderlift_resources::image::{Descriptor, Descriptors, Header, Sampler};
 
 use super::texels::Texels;
 
@@ -49,15 +49,18 @@ impl Images {
         &mut self,
         resource: &Resource,
         guest: &Guest,
+        descriptors: &dyn Descriptors,
         job: &mut Job,
     ) -> Result<job::Resource, Diagnostic> {
         match &resource.origin {
             Some(Origin::Image { descriptor, layout }) => {
-                let descriptor = words(descriptor, guest).map(Descriptor::decode).transpose()?.flatten();
+                let words = words(descriptor, guest).filter(|words| descriptors.knows(words));
+                let descriptor = words.map_or(Ok(None), |words| descriptors.image(&words))?;
                 self.bind_image(resource, descriptor, *layout, guest, job)
             }
             Some(Origin::Sampler { descriptor }) => {
-                let state = words(descriptor, guest).map_or(Sampler::USUAL, Sampler::decode);
+                let state = words(descriptor, guest).and_then(|words| descriptors.sampler(&words));
+                let state = state.unwrap_or(Sampler::USUAL);
                 let comparison = resource.kind == ResourceKind::Sampler { comparison: true };
                 Ok(job::Resource::Sampler {
                     sampler: job.add_sampler(state.on_host(comparison, &self.capabilities)),
@@ -173,8 +176,8 @@ fn not_an_image(resource: &Resource) -> Diagnostic {
     Diagnostic::error(Code::Internal, format!("{} cannot be bound as an image", resource.name))
 }
 
-fn words<const N: usize>(source: &Source, guest: &Guest) -> Option<[u32; N]> {
-    source.words.evaluate(guest).into_iter().collect::<Option<Vec<u32>>>()?.try_into().ok()
+fn words(source: &Source, guest: &Guest) -> Option<Vec<u32>> {
+    source.words.evaluate(guest).into_iter().collect()
 }
 
 /// Adds a texture or a buffer, and gives its index.

@@ -13,6 +13,7 @@ use shaderlift_ir::guest::Guest;
 use shaderlift_ir::origin::Origin;
 use shaderlift_ir::{Capabilities, Diagnostic, Program, ResourceKind};
 use shaderlift_job::{Binding, Buffer, Job, Output, Placement, Readback, Resource, RowCopy, Visibility};
+use shaderlift_resources::image::Descriptors;
 
 use buffers::Buffers;
 use images::Images;
@@ -39,6 +40,7 @@ pub(crate) fn bind(
     users: &[User],
     internal_sizes: &BTreeMap<String, u64>,
     capabilities: Capabilities,
+    descriptors: &dyn Descriptors,
     job: &mut Job,
 ) -> Result<Bound, Diagnostic> {
     let (mut buffers, mut images) = (Buffers::default(), Images::new(capabilities));
@@ -52,7 +54,7 @@ pub(crate) fn bind(
             let resource = match &resource.origin {
                 None => continue,
                 Some(Origin::Internal { name }) => buffer_as(resource.kind, internal[name]),
-                Some(_) if Images::claims(resource) => images.bind(resource, guest, job)?,
+                Some(_) if Images::claims(resource) => images.bind(resource, guest, descriptors, job)?,
                 Some(_) => buffer_as(resource.kind, buffers.bind(program, index, guest, pass, job)?),
             };
             bindings.push(Binding {

@@ -1,11 +1,10 @@
 //! The packed texels of an image: read from guest memory, or made up for a bare dump.
 
-use shaderlift_amd::image::{Descriptor, Encoding, Header};
-use shaderlift_amd::isa::Dim;
 use shaderlift_ir::guest::Guest;
 use shaderlift_ir::texel::{Codec, Format, Layout};
 use shaderlift_ir::{Code, Diagnostic, SampleType, Shape};
 use shaderlift_job::{Texture, TextureDimension, TextureFormat};
+use shaderlift_resources::image::{Descriptor, Dim, Encoding, Header};
 
 use super::blocks::{decompress_row, decompressed};
 

@@ -27,7 +27,7 @@ pub(crate) fn lift(l: &mut Lifter, instruction: &Instruction) -> Lifted {
         super::alu::intersect_ray(l, instruction.opcode, image);
         return Ok(());
     }
-    let access = Access::new(instruction, image);
+    let access = crate::image::access(instruction, image);
     let mut operands = Operands::filled(Value::ZERO);
     operands.guard = l.exec();
     operands.sampler = l.read_words(image.sampler);

@@ -1,6 +1,7 @@
 //! A memory access as a pending operation, before it is known what it reaches.
 
 use shaderlift_ir::{Atomic, Builder, Function, Op, Type, Value};
+pub use shaderlift_resources::window::Transfer;
 use smallvec::SmallVec;
 
 /// What an access's [`Address`] means.
@@ -20,28 +21,6 @@ pub enum Space {
     Private,
     /// A byte `offset` in GDS.
     Gds,
-}
-
-/// What moves. A load gives, and a store takes, one value for each word or component.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Transfer {
-    /// One byte, two bytes, or whole words. The bits above a part of a word are unspecified.
-    Bytes(u8),
-    /// `format` replaces the V#'s. If `half`, each component is 16 bits, with junk above.
-    Texel { components: u8, format: Option<u8>, half: bool },
-    /// Takes the value and then any second operand, and gives the old value, low words first.
-    Atomic { kind: Atomic, wide: bool },
-}
-
-impl Transfer {
-    /// How many values a load or an atomic gives.
-    pub fn values(self) -> u8 {
-        match self {
-            Self::Bytes(bytes) => bytes.div_ceil(4),
-            Self::Texel { components, .. } => components,
-            Self::Atomic { wide, .. } => 1 + u8::from(wide),
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

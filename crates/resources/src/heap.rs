@@ -6,7 +6,7 @@ use shaderlift_ir::{Builder, Value};
 use super::window::{Spot, advance};
 
 #[derive(Clone, Copy)]
-pub(super) struct Heap {
+pub struct Heap {
     pub memory: u16,
     pub table: u16,
     /// A power of two.

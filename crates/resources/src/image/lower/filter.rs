@@ -1,4 +1,4 @@
-//! A sampler made of texel loads, specialised for one S#, for what the host's samplers lack.
+//! A sampler made of texel loads, specialised for one state, for what the host's samplers lack.
 
 use shaderlift_ir::{Builder, Code, Diagnostic, SampleType, Shape, Value};
 use shaderlift_job::{Border, Filter};
@@ -24,7 +24,7 @@ struct Footprint {
 }
 
 impl Lowering<'_, '_, '_> {
-    /// What the S# says, or what stands in for it.
+    /// What the sampler says, or what stands in for it.
     pub(super) fn assume_state(&mut self) -> Result<Sampler, Diagnostic> {
         self.host_sampler(false)?;
         if self.state.is_none() {

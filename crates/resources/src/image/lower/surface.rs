@@ -9,7 +9,7 @@ use shaderlift_ir::{Atomic, Code, Diagnostic, ResourceKind, Shape, Stage};
 use super::bindings::image_origin;
 use super::view::{Backing, is_multisampled, texel_shape};
 use super::{Resolver, Traced};
-use crate::image::{Access, Encoding, Level, Operation};
+use crate::image::{Access, Descriptors, Encoding, Level, Operation};
 
 /// Equal for descriptors that show the same texels. Compilers change other bits from use to use.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -69,17 +69,18 @@ impl Surfaces {
         &self.list[self.numbers[&Identity::of(image)]]
     }
 
-    pub fn declare(&mut self, image: &Traced, access: Access, offset: u32) {
+    pub fn declare(&mut self, image: &Traced, access: Access, offset: u32) -> usize {
         let number = *self.numbers.entry(Identity::of(image)).or_insert(self.list.len());
         let usual = Encoding::Plain(Format::Rgba8Unorm.layout());
         let encoding = image.descriptor.map_or(usual, |known| known.encoding);
         if number == self.list.len() {
             let uses = Uses::default();
-            self.list.push(Surface { number, encoding, backing: None, image: *image, offset, uses });
+            self.list.push(Surface { number, encoding, backing: None, image: image.clone(), offset, uses });
         }
         let Surface { uses, encoding: first_encoding, .. } = &mut self.list[number];
+        uses.needs_bits |= image.descriptor.is_some_and(|known| known.is_buffer);
         if access.operation.has_sampler() || access.operation == Operation::QuerySize {
-            return;
+            return number;
         }
         let shape = texel_shape(access.dim, image.descriptor);
         let has_levels = image.descriptor.is_none_or(|known| known.levels > 1);
@@ -103,6 +104,11 @@ impl Surfaces {
             }
             _ => {}
         }
+        number
+    }
+
+    pub fn keep_in_buffer(&mut self, number: usize) {
+        self.list[number].uses.needs_bits = true;
     }
 
     /// Gives a format to each image whose descriptor is unknown, with one warning for them all.
@@ -123,7 +129,7 @@ impl Surfaces {
         }
     }
 
-    pub fn allocate(&mut self, cx: &mut Resolver) {
+    pub fn allocate(&mut self, cx: &mut Resolver, descriptors: &dyn Descriptors) {
         self.assume_formats(cx);
         let mut storage_images = 0;
         for surface in &mut self.list {
@@ -147,7 +153,7 @@ impl Surfaces {
                 }
                 None => ResourceKind::Storage { writable: writes },
             };
-            let origin = image_origin(cx, &surface.image, Some(layout));
+            let origin = image_origin(cx, descriptors, &surface.image, Some(layout));
             let resource = cx.interface.add_resource(format!("image{}", surface.number), kind, Some(origin));
             surface.backing =
                 Some(if format.is_some() { Backing::Storage(resource) } else { Backing::Buffer(resource) });

@@ -15,95 +15,96 @@ mod view;
 use shaderlift_ir::recipe::Word;
 use shaderlift_ir::texel::{Numeric, Swizzle};
 use shaderlift_ir::{Builder, Code, Diagnostic, Value};
+use smallvec::SmallVec;
 
-use super::Resolver;
-use crate::image::{Access, Descriptor, Operands, Operation, Sampler};
-use crate::lift::image::Accesses;
+use crate::Resolver;
+use crate::image::{Access, Descriptor, Descriptors, Operands, Operation, Sampler};
 use bindings::Bindings;
 use surface::{Surface, Surfaces};
 
 /// The images of one shader.
-pub(crate) struct Images<'a> {
-    accesses: &'a Accesses,
+pub struct Images<'a> {
+    descriptors: &'a dyn Descriptors,
     surfaces: Surfaces,
     bindings: Bindings,
 }
 
 impl<'a> Images<'a> {
-    pub fn new(accesses: &'a Accesses) -> Self {
-        Images { accesses, surfaces: Surfaces::default(), bindings: Bindings::default() }
+    pub fn new(descriptors: &'a dyn Descriptors) -> Self {
+        Images { descriptors, surfaces: Surfaces::default(), bindings: Bindings::default() }
     }
 
-    /// Notes one use of an image. All uses together decide what holds it on the host.
-    pub fn declare(&mut self, cx: &mut Resolver, aux: u32, offset: u32, image: &[Word; 8], _: &[Word; 4]) {
+    /// Notes one use of an image, and gives the image's number in names. All uses together decide
+    /// what holds it on the host.
+    pub fn declare(&mut self, cx: &Resolver, access: Access, image: &[Word]) -> Option<usize> {
         // A descriptor that is refused is reported when its access is lowered.
-        if let Ok(Some(image)) = Traced::new(cx, image) {
-            self.surfaces.declare(&image, self.accesses.get(aux), offset);
-        }
+        let image = Traced::new(cx, self.descriptors, image).ok()??;
+        Some(self.surfaces.declare(&image, access, cx.offset))
+    }
+
+    /// Makes the image with this number a row of texels in a buffer.
+    pub fn keep_in_buffer(&mut self, number: usize) {
+        self.surfaces.keep_in_buffer(number);
     }
 
     /// Adds the storage images and the buffers that stand for images.
     pub fn allocate(&mut self, cx: &mut Resolver) {
-        self.surfaces.allocate(cx);
+        self.surfaces.allocate(cx, self.descriptors);
     }
 
-    /// The tuple that replaces a pending access.
-    #[expect(clippy::too_many_arguments)]
+    /// The words that replace a pending access.
     pub fn lower(
         &mut self,
         cx: &mut Resolver,
         b: &mut Builder,
-        aux: u32,
-        guard: Value,
-        image: &[Word; 8],
-        sampler: &[Word; 4],
-        operands: &[Value],
-    ) -> Result<Value, Diagnostic> {
-        let Some(image) = Traced::new(cx, image)? else {
-            return Ok(b.tuple(&[Value::ZERO; 4]));
+        access: Access,
+        image: &[Word],
+        sampler: &[Word],
+        operands: Operands<Value>,
+    ) -> Lowered {
+        let descriptors = self.descriptors;
+        let Some(image) = Traced::new(cx, descriptors, image)? else {
+            return Ok([Value::ZERO; 4]);
         };
-        let access = self.accesses.get(aux);
         let surface = self.surfaces.get(&image);
         let numeric = image.descriptor.map_or(surface.encoding, |known| known.encoding).numeric();
         let mut lowering = Lowering {
-            state: known_words(cx, sampler).map(Sampler::decode),
-            sampler: *sampler,
-            operands: Operands { guard, ..Operands::from_slice(operands) },
+            state: known_words(cx, sampler).and_then(|words| descriptors.sampler(&words)),
             swizzle: image.descriptor.map_or(Swizzle::IDENTITY, |known| known.swizzle),
             bindings: &mut self.bindings,
             cx,
             b,
+            descriptors,
             access,
+            operands,
             image,
             surface,
             numeric,
+            sampler,
         };
         let results = lowering.run()?;
-        let words = if access.operation.writes() { results } else { access.deliver(b, numeric, results) };
-        Ok(b.tuple(&words))
+        Ok(if access.operation.writes() { results } else { access.deliver(b, numeric, results) })
     }
 }
 
-fn known_words<const N: usize>(cx: &Resolver, words: &[Word; N]) -> Option<[u32; N]> {
-    let values = words.map(|word| cx.book.value(word));
-    values.iter().all(Option::is_some).then(|| values.map(Option::unwrap_or_default))
+fn known_words(cx: &Resolver, words: &[Word]) -> Option<SmallVec<[u32; 8]>> {
+    words.iter().map(|&word| cx.book.value(word)).collect()
 }
 
-/// A T#, and what it says if the input has it.
-#[derive(Clone, Copy)]
+/// The words that name an image, and what they describe if the input says.
+#[derive(Clone)]
 struct Traced {
-    words: [Word; 8],
+    words: SmallVec<[Word; 8]>,
     descriptor: Option<Descriptor>,
 }
 
 impl Traced {
     /// `None` for a null descriptor.
-    fn new(cx: &Resolver, words: &[Word; 8]) -> Result<Option<Self>, Diagnostic> {
-        Ok(match known_words(cx, words) {
-            Some(values) => {
-                Descriptor::decode(values)?.map(|known| Traced { words: *words, descriptor: Some(known) })
-            }
-            None => Some(Traced { words: *words, descriptor: None }),
+    fn new(cx: &Resolver, descriptors: &dyn Descriptors, words: &[Word]) -> Result<Option<Self>, Diagnostic> {
+        let traced = |descriptor| Traced { words: words.into(), descriptor };
+        Ok(match known_words(cx, words).filter(|values| descriptors.knows(values)) {
+            Some(values) => descriptors.image(&values)?.map(|known| traced(Some(known))),
+            None => Some(traced(None)),
         })
     }
 }
@@ -119,8 +120,9 @@ struct Lowering<'a, 'r, 'f> {
     surface: &'a Surface,
     numeric: Numeric,
     swizzle: Swizzle,
-    sampler: [Word; 4],
-    /// What the S# says, if the input has it.
+    descriptors: &'a dyn Descriptors,
+    sampler: &'a [Word],
+    /// What the sampler says, if the input has it.
     state: Option<Sampler>,
 }
 

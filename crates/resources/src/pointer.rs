@@ -4,11 +4,14 @@
 //! pointer is made of, such as carries and shifted indices.
 
 use shaderlift_ir::recipe::{Step, Word};
-use shaderlift_ir::{Op, Type, Value};
+use shaderlift_ir::{Op, Type, Value, guest};
 use smallvec::SmallVec;
 
+use super::choice::{Choice, Words};
 use super::trace::Tracer;
 
+/// With more buffers than this to pick from, the heap is cheaper.
+pub const MAX_BUFFER_CANDIDATES: usize = 8;
 /// How many values one question may visit.
 const BUDGET: u32 = 96;
 /// How deep in a sum a pointer's low half is looked for.
@@ -27,9 +30,58 @@ struct Walk {
     open_phis: SmallVec<[Value; 8]>,
 }
 
+/// The pointers that an address may count from.
+pub struct Pointer {
+    pub choice: Choice,
+    /// How far the address lies from the pointer, once `bias` is subtracted.
+    pub offset: Value,
+    pub bias: Option<Word>,
+    /// Nothing shows that the access does not lie before the pointer.
+    pub assumes_forward: bool,
+}
+
 impl Tracer<'_, '_> {
+    /// A binding starts at its pointer, so it serves only accesses that cannot lie before that.
+    /// `goes_forward` says that what the access adds to this address is not negative.
+    pub fn pointer(&mut self, [low, high]: [Value; 2], goes_forward: bool) -> Option<Pointer> {
+        let is_bare = self.book.guest.regions().is_empty();
+        let own = [low, high].map(|half| self.trace(half));
+        let is_traced = own.iter().all(|&word| self.book.is_complete(word));
+        let root = self.root(high);
+        // Constants may lie on either side of the code.
+        let is_code = root.is_some_and(|[_, high]| matches!(self.book.step(high), Step::CodeAddress { .. }));
+        if let Some(root) = root.filter(|&root| root != own && !(is_code && (is_traced || !is_bare)))
+            && (is_bare || self.starts_allocation(root))
+        {
+            let choice =
+                Choice { selector: Value::ZERO, candidates: [root[..].into()].into(), assumed_length: None };
+            let rest = self.without(low, root[0]);
+            let bias = rest.is_none().then_some(root[0]);
+            return Some(Pointer { choice, offset: rest.unwrap_or(low), bias, assumes_forward: is_bare });
+        }
+        // Trying each outcome of an offset would only make bindings that overlap.
+        let is_sum = matches!(self.book.step(own[0]), Step::Apply { op: Op::IAdd, .. });
+        if (root.is_some() || is_sum) && !is_traced {
+            return None;
+        }
+        let choice = self.choose(&[low, high], None)?;
+        let serves = |words: &Words| goes_forward || is_bare || self.starts_allocation([words[0], words[1]]);
+        let is_usable =
+            choice.candidates.len() <= MAX_BUFFER_CANDIDATES && choice.candidates.iter().all(serves);
+        let assumes_forward = is_bare && !goes_forward;
+        is_usable.then_some(Pointer { choice, offset: Value::ZERO, bias: None, assumes_forward })
+    }
+
+    fn starts_allocation(&self, pointer: [Word; 2]) -> bool {
+        let [Some(low), Some(high)] = pointer.map(|word| self.book.value(word)) else {
+            return false;
+        };
+        let (guest, address) = (self.book.guest, guest::address(low, high));
+        guest.extent(address, 1) == 1 && guest.extent(address.wrapping_sub(1), 1) == 0
+    }
+
     /// The pointer that the address with this high half comes from.
-    pub fn root(&mut self, high: Value) -> Option<[Word; 2]> {
+    fn root(&mut self, high: Value) -> Option<[Word; 2]> {
         match self.classify(high, &mut Walk { budget: BUDGET, open_phis: SmallVec::new() })? {
             Half::Pointer(words) => Some(words),
             _ => None,
@@ -39,11 +91,11 @@ impl Tracer<'_, '_> {
     /// The pointer whose high half is this word of user data, of the code's address or of a load.
     fn pointer_ending_in(&mut self, value: Value) -> Option<[Word; 2]> {
         let (inst, high) = (self.function.inst(value), self.trace(value));
-        let before = inst.imm.checked_sub(1).filter(|_| self.book.is_complete(high));
-        let low = match (inst.op, before?) {
-            (Op::UserData, index) => self.book.add(Step::UserData { index }),
-            (Op::CodeAddress, _) => self.book.add(Step::CodeAddress { high: false }),
-            (Op::Extract, index) => self.loaded(inst.args[0], index.into(), 0)?,
+        let low = match (inst.op, inst.imm.checked_sub(1)) {
+            _ if !self.book.is_complete(high) => return None,
+            (Op::UserData, Some(index)) => self.book.add(Step::UserData { index }),
+            (Op::CodeAddress, Some(_)) => self.book.add(Step::CodeAddress { high: false }),
+            (Op::Extract, _) => (self.loaded)(self, inst.args[0], i32::from(inst.imm) - 1, 0)?,
             _ => return None,
         };
         Some([low, high])
@@ -86,7 +138,7 @@ impl Tracer<'_, '_> {
     }
 
     /// A sum without its term `word`, if it has that term.
-    pub fn without(&mut self, sum: Value, word: Word) -> Option<Value> {
+    fn without(&mut self, sum: Value, word: Word) -> Option<Value> {
         self.remove_term(sum, word, MAX_TERMS)
     }
 

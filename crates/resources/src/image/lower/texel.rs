@@ -7,8 +7,7 @@ use shaderlift_ir::{Atomic, Code, Diagnostic, ImageOp, Value};
 
 use super::view::{Backing, Texel, View, last_of};
 use super::{Lowered, Lowering};
-use crate::image::Operation;
-use crate::isa::Dim;
+use crate::image::{Dim, Operation};
 
 const ZEROS: [Value; 4] = [Value::ZERO; 4];
 
@@ -20,6 +19,10 @@ impl Lowering<'_, '_, '_> {
         let mut keep_below = |this: &mut Self, number: Value, count: Value| {
             if number == Value::ZERO {
                 return number;
+            }
+            if this.access.clamps_position {
+                let (raised, last) = (this.b.smax(number, Value::ZERO), last_of(this.b, count));
+                return this.b.umin(raised, last);
             }
             let is_below = this.b.ult(number, count);
             inside = this.b.and(inside, is_below);

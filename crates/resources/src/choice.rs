@@ -6,23 +6,24 @@
 
 use rustc_hash::FxHashMap;
 use shaderlift_ir::recipe::{Step, Word};
-use shaderlift_ir::{Op, Type, Value};
+use shaderlift_ir::{Builder, Diagnostic, Op, Type, Value};
 use smallvec::SmallVec;
 
 use super::trace::Tracer;
+use super::window::Values;
 
 /// The most descriptors that one instruction may pick from.
-pub(super) const MAX_CANDIDATES: usize = 32;
+pub const MAX_CANDIDATES: usize = 32;
 /// The most states that one search visits, and how deeply they nest.
 const MAX_STATES: usize = 512;
 const MAX_DEPTH: u32 = 48;
 /// The length of a table about which nothing is known.
-pub(super) const ASSUMED_TABLE_LENGTH: u32 = 4;
+const ASSUMED_TABLE_LENGTH: u32 = 4;
 
-pub(super) type Words = SmallVec<[Word; 12]>;
+pub type Words = SmallVec<[Word; 12]>;
 
 #[derive(Clone, Debug)]
-pub(super) struct Choice {
+pub struct Choice {
     /// The number of the candidate that is meant. It is out of range if an index is.
     pub selector: Value,
     pub candidates: SmallVec<[Words; 1]>,
@@ -30,12 +31,33 @@ pub(super) struct Choice {
     pub assumed_length: Option<u32>,
 }
 
+/// Lowers an access once for each candidate, under the guard that it is meant, and merges the results.
+pub fn for_each(
+    b: &mut Builder,
+    choice: &Choice,
+    guard: Value,
+    selector: Value,
+    mut lower: impl FnMut(&mut Builder, Value, &Words) -> Result<Values, Diagnostic>,
+) -> Result<Values, Diagnostic> {
+    let mut merged = Values::new();
+    for (number, words) in (0..).zip(&choice.candidates) {
+        let is_meant = b.ieq_imm(selector, number);
+        let guard = b.and(guard, is_meant);
+        let values = lower(b, guard, words)?;
+        merged.resize(merged.len().max(values.len()), Value::ZERO);
+        for (merged, value) in merged.iter_mut().zip(values) {
+            *merged = b.select(is_meant, value, *merged);
+        }
+    }
+    Ok(merged)
+}
+
 /// Whether a descriptor's values look like one more entry of a table.
-pub(super) type IsEntry = fn(&[u32]) -> bool;
+pub type IsEntry<'a> = &'a dyn Fn(&[u32]) -> bool;
 
 struct Search<'s, 't, 'g> {
     tracer: &'s mut Tracer<'t, 'g>,
-    is_entry: Option<IsEntry>,
+    is_entry: Option<IsEntry<'s>>,
     selectors: FxHashMap<Words, Value>,
     choice: Choice,
     visited: usize,

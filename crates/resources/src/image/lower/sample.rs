@@ -4,7 +4,6 @@ use shaderlift_ir::texel::{Format, Numeric};
 use shaderlift_ir::{Diagnostic, ImageAccess, ImageOp, Lod, SampleType, Shape, Value};
 use shaderlift_job::Filter;
 
-use super::cube::original_direction;
 use super::level::{Choice, Position};
 use super::view::View;
 use super::{Lowered, Lowering};
@@ -220,7 +219,9 @@ impl Lowering<'_, '_, '_> {
             // Offsets and gradients are in terms of the face.
             let is_on_face = self.operands.offset != [Value::ZERO; 3]
                 || matches!(op, ImageOp::Sample { lod: Lod::Gradients, .. });
-            let original = original_direction(self.b, self.operands.coordinates).filter(|_| !is_on_face);
+            let original =
+                position.direction.or_else(|| self.descriptors.direction(self.b, self.operands.coordinates));
+            let original = original.filter(|_| !is_on_face);
             original.unwrap_or_else(|| face.direction(self.b, [s, t]))
         });
         let host_clamps = self.texture_layout(SampleType::Depth) == Some(Format::R16Unorm.layout());

@@ -6,8 +6,7 @@ use shaderlift_job::Filter;
 use super::cube::{Face, names_first_cube};
 use super::view::{View, last_of, texel_shape};
 use super::{Lowered, Lowering};
-use crate::image::{Level, Sampler};
-use crate::isa::Dim;
+use crate::image::{Dim, Level, Sampler};
 
 /// A position, with coordinates from 0 to 1 across the image or across a cube's face.
 #[derive(Clone, Copy)]
@@ -18,6 +17,8 @@ pub(super) struct Position {
     /// A whole number as a float: the layer of an array, or the cube in an array of them.
     pub layer: Value,
     pub face: Option<Face>,
+    /// The direction that gave the face, if the instruction has one.
+    pub direction: Option<[Value; 3]>,
 }
 
 /// What chooses the level.
@@ -57,6 +58,9 @@ impl Lowering<'_, '_, '_> {
 
     fn sampled_shape(&self) -> Shape {
         match self.image.descriptor {
+            None if self.access.dim == Dim::Cube && self.access.by_direction => {
+                if self.operands.data[0] == Value::ZERO { Shape::Cube } else { Shape::CubeArray }
+            }
             None if self.access.dim == Dim::Cube => {
                 let is_single = names_first_cube(self.b.function, self.operands.coordinates[2]);
                 if is_single { Shape::Cube } else { Shape::CubeArray }
@@ -77,15 +81,31 @@ impl Lowering<'_, '_, '_> {
         let shape = self.sampled_shape();
         let [x, y, z] = self.operands.coordinates;
         let b = &mut *self.b;
-        if matches!(shape, Shape::Cube | Shape::CubeArray) {
+        let is_cube = matches!(shape, Shape::Cube | Shape::CubeArray);
+        if is_cube && self.access.by_direction {
+            let direction = [x, y, z];
+            let face = Face::hit_by(b, direction);
+            let [s, t, out] = face.inward(b, direction);
+            let edge = b.fadd(out, out);
+            let coordinates = [b.fdiv(s, edge), b.fdiv(t, edge), Value::ZERO];
+            let layer = self.operands.data[0];
+            return Position { shape, coordinates, layer, face: Some(face), direction: Some(direction) };
+        }
+        if is_cube {
             let (centre, both) = (b.f32(1.5), b.f_to_u(z));
             let (number, cube) = (b.and_imm(both, 7), b.shr_imm(both, 3));
             let coordinates = [b.fsub(x, centre), b.fsub(y, centre), Value::ZERO];
-            return Position { shape, coordinates, layer: b.u_to_f(cube), face: Some(Face::new(b, number)) };
+            return Position {
+                shape,
+                coordinates,
+                layer: b.u_to_f(cube),
+                face: Some(Face::new(b, number)),
+                direction: None,
+            };
         }
         let y = if matches!(self.access.dim, Dim::D1 | Dim::D1Array) { b.f32(0.5) } else { y };
-        let layer = if b.function.op(z) == Op::RoundEven { z } else { b.round_even(z) };
-        Position { shape, coordinates: [x, y, z], layer, face: None }
+        let layer = if matches!(b.function.op(z), Op::RoundEven | Op::UToF) { z } else { b.round_even(z) };
+        Position { shape, coordinates: [x, y, z], layer, face: None, direction: None }
     }
 
     /// A vector in texels of a level of this size, in fractions of that size.
@@ -184,7 +204,7 @@ impl Lowering<'_, '_, '_> {
         self.plus(level, bias)
     }
 
-    /// The least level that the instruction or the T# allows.
+    /// The least level that the instruction or the descriptor allows.
     pub(super) fn least_level(&mut self) -> Option<Value> {
         let fixed = self.image.descriptor.map(|known| known.min_level).filter(|&level| level != 0);
         let fixed = fixed.map(|level| self.b.f32(level as f32 / 256.0));

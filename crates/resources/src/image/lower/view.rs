@@ -1,13 +1,13 @@
 //! Sizes and single texels of an image, whatever holds it on the host.
 
+use shaderlift_input::Finding;
 use shaderlift_ir::texel::{Layout, unpack};
 use shaderlift_ir::{
     Builder, Code, Diagnostic, ImageAccess, ImageOp, Op, ResourceKind, SampleType, Shape, Type, Value,
 };
 
 use super::{Lowered, Lowering};
-use crate::image::{Descriptor, Encoding, Header};
-use crate::isa::Dim;
+use crate::image::{Descriptor, Dim, Encoding, Header};
 
 /// A resource that holds an image.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -148,12 +148,26 @@ impl Lowering<'_, '_, '_> {
         if self.image.descriptor.is_some_and(|known| matches!(known.dim, Dim::D1 | Dim::D2 | Dim::D2Msaa)) {
             return self.b.u32(1);
         }
-        let book = &mut self.cx.book;
-        let [first, last] = [16, 0].map(|bit| book.field(self.image.words[4], bit, 13));
-        let last = book.apply(Op::UMax, &[last, first]);
-        let further = book.apply(Op::ISub, &[last, first]);
-        let layers = book.apply_imm(Op::IAdd, further, 1);
-        self.cx.runtime(self.b, layers)
+        if let Some(layers) = self.descriptors.layers(&mut self.cx.book, &self.image.words) {
+            return self.cx.runtime(self.b, layers);
+        }
+        let layers = self.image.descriptor.map(|known| known.layers).unwrap_or_else(|| self.assume_layers());
+        self.b.u32(layers)
+    }
+
+    /// The most that the target allows, so that no layer counts as outside.
+    fn assume_layers(&mut self) -> u32 {
+        const MOST: u32 = 256;
+        let fact = format!("image{}-layers", self.surface.number);
+        let finding = Finding::assumed(MOST, "the target cannot ask, and the input does not say");
+        let layers = self.cx.facts.decide(&fact, finding).unwrap_or_else(|refusal| {
+            self.cx.report(refusal);
+            MOST
+        });
+        if self.cx.facts.get(&fact).is_some_and(|fact| !fact.overruled) {
+            self.cx.assume(&format!("`{fact}` is {layers}"), "set that fact, or translate a capture");
+        }
+        layers
     }
 
     /// The number of levels, or of samples.

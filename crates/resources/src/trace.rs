@@ -5,14 +5,17 @@ use shaderlift_ir::recipe::{Cookbook, Step, Word};
 use shaderlift_ir::{Block, Class, Function, Inst, Op, Type, Value};
 
 use super::choice::{Choice, MAX_CANDIDATES, Words};
-use super::{descriptor, estimate};
-use crate::lift::memory::{Access, Operands, Space, Transfer};
+use super::estimate;
 
 /// How far back a value is followed.
 const MAX_DEPTH: u32 = 64;
 
+/// A front end's recipe for word `index` of what a pending operation loads, or with -1 for the word
+/// before those. It passes the last argument on to [`Tracer::follow`].
+pub type Loaded = fn(&mut Tracer, Value, i32, u32) -> Option<Word>;
+
 /// The state of tracing one function, to which it may add instructions.
-pub(super) struct Tracer<'t, 'g> {
+pub struct Tracer<'t, 'g> {
     pub function: &'t mut Function,
     pub book: &'t mut Cookbook<'g>,
     pub workgroup: [u32; 3],
@@ -20,10 +23,9 @@ pub(super) struct Tracer<'t, 'g> {
     pub choices: FxHashMap<(Words, bool), Option<Choice>>,
     /// The length of a table that neither the code nor the guest bounds.
     pub table_length: Option<u32>,
-    /// Whether the first user data may be the V# of scratch memory, whatever its words are.
-    pub has_scratch_descriptor: bool,
     /// How many more states all searches for choices may visit.
     pub budget: usize,
+    pub(crate) loaded: Loaded,
     words: FxHashMap<Value, Word>,
     places: Vec<(Block, u32)>,
     /// New instructions, by the one that they follow. Zero stands for every input.
@@ -31,7 +33,12 @@ pub(super) struct Tracer<'t, 'g> {
 }
 
 impl<'t, 'g> Tracer<'t, 'g> {
-    pub fn new(function: &'t mut Function, book: &'t mut Cookbook<'g>, workgroup: [u32; 3]) -> Self {
+    pub fn new(
+        function: &'t mut Function,
+        book: &'t mut Cookbook<'g>,
+        workgroup: [u32; 3],
+        loaded: Loaded,
+    ) -> Self {
         Tracer {
             budget: 4096 + 4 * function.value_count(),
             function,
@@ -39,7 +46,7 @@ impl<'t, 'g> Tracer<'t, 'g> {
             workgroup,
             choices: FxHashMap::default(),
             table_length: None,
-            has_scratch_descriptor: false,
+            loaded,
             words: FxHashMap::default(),
             places: Vec::new(),
             additions: FxHashMap::default(),
@@ -50,7 +57,7 @@ impl<'t, 'g> Tracer<'t, 'g> {
         self.follow(value, 0)
     }
 
-    fn follow(&mut self, value: Value, depth: u32) -> Word {
+    pub fn follow(&mut self, value: Value, depth: u32) -> Word {
         if let Some(&word) = self.words.get(&value) {
             return word;
         }
@@ -73,7 +80,7 @@ impl<'t, 'g> Tracer<'t, 'g> {
             Op::Undef => Step::Constant { value: 0 },
             Op::UserData => Step::UserData { index: inst.imm },
             Op::CodeAddress => Step::CodeAddress { high: inst.imm != 0 },
-            Op::Extract => return self.loaded(inst.args[0], inst.imm.into(), depth),
+            Op::Extract => return (self.loaded)(self, inst.args[0], inst.imm.into(), depth),
             Op::ReadFirst => {
                 let word = self.follow(inst.args[0], depth);
                 return self.book.is_complete(word).then_some(word);
@@ -122,36 +129,6 @@ impl<'t, 'g> Tracer<'t, 'g> {
     pub fn outcomes(&self, value: Value) -> (u32, u64) {
         let power = estimate::zero_bits(self.function, value).min(31);
         (power, u64::from(estimate::maximum(self.function, self.workgroup, value) >> power) + 1)
-    }
-
-    /// Word `index` of what a pending access loads.
-    pub fn loaded(&mut self, pending: Value, index: u32, depth: u32) -> Option<Word> {
-        let access = Access::of(self.function, pending)?;
-        let is_plain_load = self.function.op(pending) == Op::PendingRead
-            && matches!(access.transfer, Transfer::Bytes(4..))
-            && !access.flat;
-        if !is_plain_load
-            || !matches!(access.space, Space::ScalarGlobal | Space::ScalarBuffer | Space::Global)
-        {
-            return None;
-        }
-        let address = Operands::of(self.function, pending).address;
-        let displacement = self.function.word(address.extra)?.wrapping_add(4 * index);
-        let [low, high, offset] =
-            [address.base[0], address.base[1], address.offset].map(|value| self.follow(value, depth));
-        let offset = self.book.apply_imm(Op::IAdd, offset, displacement);
-        let word = self.book.add(Step::Load { low, high, offset });
-        match access.space {
-            Space::ScalarBuffer => {
-                let records = self.follow(address.base[2], depth);
-                let size = descriptor::usual_size(self.book, high, records);
-                let (inside, zero) = (self.book.apply(Op::ULt, &[offset, size]), self.book.constant(0));
-                Some(self.book.apply(Op::Select, &[inside, word, zero]))
-            }
-            // What a vector load reads at a fixed address, the shader may have written.
-            Space::Global => (!self.book.is_complete(word)).then_some(word),
-            _ => Some(word),
-        }
     }
 
     /// A value's block, and a number that grows along the block. Inputs come first.

@@ -4,12 +4,32 @@ use shaderlift_ir::texel::{self, Layout, Numeric, Swizzle};
 use shaderlift_ir::{Atomic, Builder, Op, Value};
 use smallvec::SmallVec;
 
-use crate::lift::memory::Transfer;
-
 /// A word's index that lies past the end of every resource.
 const NOWHERE: u32 = 1 << 30;
 
 pub type Values = SmallVec<[Value; 4]>;
+
+/// What moves. A load gives, and a store takes, one value for each word or component.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transfer {
+    /// One byte, two bytes, or whole words. The bits above a part of a word are unspecified.
+    Bytes(u8),
+    /// `format` is the guest's number for one that replaces the descriptor's. If `half`, each component is 16 bits, with junk above.
+    Texel { components: u8, format: Option<u8>, half: bool },
+    /// Takes the value and then any second operand, and gives the old value, low words first.
+    Atomic { kind: Atomic, wide: bool },
+}
+
+impl Transfer {
+    /// How many values a load or an atomic gives.
+    pub fn values(self) -> u8 {
+        match self {
+            Self::Bytes(bytes) => bytes.div_ceil(4),
+            Self::Texel { components, .. } => components,
+            Self::Atomic { wide, .. } => 1 + u8::from(wide),
+        }
+    }
+}
 
 /// Where an access starts, and how far it may go.
 #[derive(Clone, Copy)]
@@ -38,20 +58,6 @@ pub struct Texel {
 }
 
 impl Texel {
-    /// A `tbuffer` instruction's own format, whose missing components are zero.
-    pub fn typed(format: u8) -> Self {
-        let layout = crate::format::layout(format.into());
-        let mut swizzle = Swizzle::IDENTITY;
-        swizzle.0[layout.map_or(0, Layout::components)..].fill(texel::Channel::Zero);
-        Texel { layout, swizzle }
-    }
-
-    /// The format that a V#'s last word gives.
-    pub fn described(word3: u32) -> Self {
-        let format = super::descriptor::field(word3, super::descriptor::FORMAT);
-        Texel { layout: crate::format::layout(format), swizzle: crate::format::swizzle(word3) }
-    }
-
     /// Components that need no conversion.
     pub fn plain(components: u8) -> Self {
         Texel {
