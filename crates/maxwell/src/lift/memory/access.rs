@@ -1,0 +1,98 @@
+//! A memory access as a pending operation, before it is known what it reaches.
+
+use shaderlift_ir::{Atomic, Builder, Function, Op, Type, Value};
+use shaderlift_resources::window::{Transfer, Values};
+use smallvec::SmallVec;
+
+use crate::lift::CONSTANT_READ;
+
+/// The `imm` of the pending operations that are an [`Access`], other than a [`CONSTANT_READ`].
+const PENDING: u16 = 1;
+/// The `imm` of a pending write that orders global memory across workgroups. It has only a guard.
+pub const FENCE: u16 = 2;
+
+/// What an access's address means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    /// A byte offset, and the slot of a constant buffer.
+    Constant,
+    /// The halves of an address.
+    Global,
+    /// A byte offset.
+    Shared,
+    /// A byte offset in the thread's own memory.
+    Local,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Access {
+    pub space: Space,
+    pub transfer: Transfer,
+    /// This is one of the three spaces that a generic address may lie in.
+    pub generic: bool,
+}
+
+/// The operands of an access.
+pub struct Operands {
+    pub guard: Value,
+    pub address: [Value; 2],
+    /// A signed constant that is added to a global address.
+    pub displacement: Value,
+    /// Empty for a load.
+    pub data: Values,
+}
+
+impl Operands {
+    pub fn of(function: &mut Function, pending: Value) -> Self {
+        let inst = function.inst(pending);
+        let list: SmallVec<[Value; 8]> = function.operands(pending).into();
+        if inst.imm == CONSTANT_READ {
+            let address = [list[1], function.intern_constant(Type::B32, inst.aux().into())];
+            return Operands { guard: list[0], address, displacement: Value::ZERO, data: Values::new() };
+        }
+        Operands {
+            guard: list[0],
+            address: [list[1], list[2]],
+            displacement: list[3],
+            data: list[4..].into(),
+        }
+    }
+}
+
+impl Access {
+    /// Adds the pending operation, which gives a tuple.
+    pub(super) fn emit(self, b: &mut Builder, operands: &Operands) -> Value {
+        let Operands { guard, address: [low, high], displacement, ref data } = *operands;
+        let mut list: SmallVec<[Value; 8]> = [guard, low, high, displacement][..].into();
+        list.extend_from_slice(data);
+        let (tag, number) = match self.transfer {
+            Transfer::Atomic { kind, wide } => (1 + u8::from(wide), kind as u8),
+            Transfer::Bytes(bytes) => (0, bytes),
+            Transfer::Texel { .. } => unreachable!("only surfaces have formats"),
+        };
+        let aux = u32::from_le_bytes([self.space as u8, self.generic.into(), tag, number]);
+        let op = if data.is_empty() { Op::PendingRead } else { Op::PendingWrite };
+        b.list(op, Type::Tuple, PENDING, aux, &list)
+    }
+
+    /// The access that `value` is, if it is one.
+    pub fn of(function: &Function, value: Value) -> Option<Self> {
+        use Space::*;
+        let inst = function.inst(value);
+        match (inst.op, inst.imm) {
+            (Op::PendingRead, CONSTANT_READ) => {
+                Some(Access { space: Constant, transfer: Transfer::Bytes(4), generic: false })
+            }
+            (Op::PendingRead | Op::PendingWrite, PENDING) => {
+                let [space, generic, tag, number] = inst.aux().to_le_bytes();
+                let transfer = match tag {
+                    0 => Transfer::Bytes(number),
+                    _ => Transfer::Atomic { kind: Atomic::ALL[usize::from(number)], wide: tag == 2 },
+                };
+                let space = [Constant, Global, Shared, Local][usize::from(space)];
+                Some(Access { space, transfer, generic: generic != 0 })
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Binds the textures and surfaces that handles name, and supplies what instructions leave out.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use shaderlift_input::{Facts, Finding};
+use shaderlift_ir::recipe::Word;
+use shaderlift_ir::{Builder, Code, Diagnostic, Value};
+use shaderlift_resources::choice::{Choice, MAX_CANDIDATES, for_each};
+use shaderlift_resources::image::{Descriptor, Descriptors, Dim, Images, Operands, Operation};
+use shaderlift_resources::window::Values;
+use shaderlift_resources::{Resolver, TABLE_LENGTH};
+
+use super::Tables;
+use crate::lift::texture::Request;
+
+pub(super) struct Textures<'a> {
+    tables: &'a Tables<'a>,
+    images: Images<'a>,
+    /// The shape that instructions give each handle.
+    dims: FxHashMap<Word, Dim>,
+    /// The 1D images that the input does not describe, by their numbers: the offset of the first
+    /// access, and whether any access shows that it is a buffer or is not.
+    rows: BTreeMap<usize, (u32, Option<bool>)>,
+}
+
+impl<'a> Textures<'a> {
+    pub fn new(tables: &'a Tables<'a>) -> Self {
+        Textures { tables, images: Images::new(tables), dims: FxHashMap::default(), rows: BTreeMap::new() }
+    }
+
+    fn descriptor(&self, cx: &Resolver, handle: Word) -> Option<Descriptor> {
+        self.tables.image(&[cx.book.value(handle)?]).ok()?
+    }
+
+    pub fn declare(
+        &mut self,
+        cx: &mut Resolver,
+        request: Request,
+        choice: &Choice,
+    ) -> Result<(), Diagnostic> {
+        let access = request.access;
+        cx.note_table(choice)?;
+        for words in &choice.candidates {
+            let handle = cx.book.value(words[0]).filter(|&handle| self.tables.knows(&[handle]));
+            if let Some(handle) = handle.filter(|&handle| self.tables.texture(handle).is_none()) {
+                let assumption =
+                    format!("the handle {handle:#x}, whose texture the capture lacks, reads zeros");
+                cx.assume(&assumption, "record it in `textures`");
+            }
+            let number = self.images.declare(cx, access, words);
+            if access.operation == Operation::QuerySize {
+                continue;
+            }
+            self.dims.entry(words[0]).or_insert(access.dim);
+            if let Some(number) = number.filter(|_| handle.is_none() && access.dim == Dim::D1) {
+                let is_fetch = access.operation == Operation::Load;
+                let shown = (request.is_buffer || !is_fetch).then_some(request.is_buffer);
+                let row = self.rows.entry(number).or_insert((cx.offset, None));
+                row.1 = row.1.or(shown);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn allocate(&mut self, cx: &mut Resolver) -> Result<(), Diagnostic> {
+        for (&number, &(offset, shown)) in &self.rows {
+            let fact = format!("image{number}-type");
+            let name = String::from(if shown == Some(true) { "buffer" } else { "1d" });
+            let finding = match shown {
+                Some(_) => Finding::inferred(name, "an instruction that only fits this"),
+                None => Finding::assumed(name, "a fetch looks the same for a 1D texture and for a buffer"),
+            };
+            match cx.facts.decide(&fact, finding)?.as_str() {
+                "buffer" => self.images.keep_in_buffer(number),
+                "1d" => {}
+                other => return Err(Facts::invalid(&fact, other, "1d or buffer")),
+            }
+            if shown.is_none() && cx.facts.overruled::<String>(&fact)?.is_none() {
+                cx.offset = offset;
+                cx.assume(&format!("`{fact}` is 1d"), "set it to `buffer` for a buffer texture");
+            }
+        }
+        self.images.allocate(cx);
+        Ok(())
+    }
+
+    /// What replaces a pending access.
+    pub fn lower(
+        &mut self,
+        cx: &mut Resolver,
+        b: &mut Builder,
+        pending: Value,
+        choice: Option<&Choice>,
+    ) -> Result<Values, Diagnostic> {
+        let choice = choice.ok_or_else(|| {
+            let message =
+                format!("this handle is not one of at most {MAX_CANDIDATES} that constant buffers lead to");
+            let remedy =
+                format!("if it comes from a table, set `{TABLE_LENGTH}` to the number of its entries");
+            Diagnostic::error(Code::UntracedDescriptor, message).help(remedy)
+        })?;
+        let request = Request::decode(b.function.inst(pending).aux());
+        let operands = Operands::from_slice(b.function.operands(pending));
+        for_each(b, choice, operands.guard, operands.image[0], |b, guard, words| {
+            let (mut access, descriptor) = (request.access, self.descriptor(cx, words[0]));
+            let is_query = access.operation == Operation::QuerySize;
+            if is_query {
+                let dim = descriptor.map(|known| known.dim).or(self.dims.get(&words[0]).copied());
+                access.dim = dim.unwrap_or_else(|| {
+                    let shape = if access.dim == Dim::D2 { "2D" } else { "a 2D array" };
+                    cx.assume(&format!("a texture that is only measured is {shape}"), "translate a capture");
+                    access.dim
+                });
+            }
+            let texel_bytes = descriptor.map(|known| known.encoding.block().1);
+            if let Some(bytes) =
+                texel_bytes.filter(|&bytes| request.bytes != 0 && bytes != u32::from(request.bytes))
+            {
+                let message = format!("an access to {} bytes meets texels of {bytes}", request.bytes);
+                return Err(Diagnostic::error(Code::UnsupportedImage, message)
+                    .help("give the image a format whose texels are as wide as the access"));
+            }
+            let mut results =
+                self.images.lower(cx, b, access, words, words, Operands { guard, ..operands })?;
+            if is_query && access.dim == Dim::Cube {
+                results[2] = b.udiv_imm(results[2], 6);
+            }
+            Ok(results[..].into())
+        })
+    }
+}
