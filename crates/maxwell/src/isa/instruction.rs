@@ -53,8 +53,8 @@ pub struct Instruction {
     /// The number that is not a source: the shift of `ISCADD` and `LEA`, the table of `LOP3`, the
     /// operations of `FSWZADD`, the system register of `S2R`, the index of a bound texture's handle.
     pub immediate: u32,
-    /// The components of a texture or `.P` surface access, red lowest; the bytes that `MOV` and
-    /// `VABSDIFF4` write.
+    /// The components of a texture or `.P` surface access, red lowest; the lanes of a quad that
+    /// `MOV` writes; the bytes that `VABSDIFF4` writes.
     pub mask: u8,
 
     /// Which variant of the opcode it is, printed or not: the function of `MUFU` and `RRO`, the
