@@ -9,6 +9,7 @@
 //! # Ok::<(), shaderlift_maxwell::isa::DecodeError>(())
 //! ```
 
+mod assemble;
 mod decode;
 mod field;
 mod instruction;
@@ -19,7 +20,9 @@ mod print;
 mod slot;
 mod tables;
 
+pub use assemble::assemble;
 pub use decode::{DecodeError, decode, instruction_offset};
 pub use instruction::Instruction;
 pub use modifier::{Condition, Dimension, Logic, Modifier, Opcode, Rounding, Type};
 pub use operand::*;
+pub use tables::{Encoding, encodings};

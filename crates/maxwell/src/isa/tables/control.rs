@@ -1,7 +1,7 @@
 //! Control flow, barriers and system registers.
 
 use super::*;
-use crate::isa::{Modifier::*, Opcode, Opcode::*};
+use crate::isa::{Modifier::*, Opcode::*};
 
 const TEST: Slot = slot(Kind::Condition(bits(0, 5))).optional();
 const SYSTEM_REGISTER: Slot = slot(Kind::Number(bits(20, 8), Notation::SystemRegister));

@@ -1,7 +1,7 @@
 //! Integer arithmetic and logic.
 
 use super::*;
-use crate::isa::{Modifier::*, Opcode, Opcode::*};
+use crate::isa::{Modifier::*, Opcode::*};
 use crate::isa::Type::{S16, S16H0, S16H1, S24, S32, S64, U16, U16H0, U16H1, U24, U32, U64};
 
 const SIGN: Suffix = types(0, bit(48), SIGNS).default(1);

@@ -1,7 +1,7 @@
 //! Loads, stores, atomics, caches and attributes.
 
 use super::*;
-use crate::isa::{Modifier::*, Opcode, Opcode::*};
+use crate::isa::{Modifier::*, Opcode::*};
 use crate::isa::Type::{B32, B64, B96, B128, F16X2, S8, S16, S32, S64, U8, U16, U32, U64};
 
 const NEAR: Slot = address(bits(20, 24), 0);

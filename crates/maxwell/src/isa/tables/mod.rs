@@ -21,7 +21,7 @@ mod video;
 
 use super::field::*;
 use super::slot::*;
-use super::{Condition, Logic, Modifier, Rounding, Type};
+use super::{Condition, Logic, Modifier, Opcode, Rounding, Type};
 
 static GROUPS: [&[Row]; 8] = [
     float::ROWS,
@@ -72,6 +72,24 @@ pub fn find(word: u64) -> Option<(&'static Row, Form)> {
 
 pub fn rows() -> impl Iterator<Item = &'static Row> {
     GROUPS.iter().copied().flatten()
+}
+
+/// The words `w` for which `w & mask == value`, less those with a reserved value in a field.
+#[derive(Clone, Copy, Debug)]
+pub struct Encoding {
+    pub opcode: Opcode,
+    pub value: u64,
+    pub mask: u64,
+}
+
+/// Every encoding, in the order of the tables.
+pub fn encodings() -> impl Iterator<Item = Encoding> {
+    rows().flat_map(|row| {
+        row.forms.iter().map(|&form| {
+            let (value, mask) = row.pattern(form);
+            Encoding { opcode: row.opcode, value: u64::from(value) << 48, mask: u64::from(mask) << 48 }
+        })
+    })
 }
 
 const THREE_FORMS: &[Form] = &[Form::Register, Form::Constant, Form::Immediate];
