@@ -99,21 +99,34 @@ export async function download(area, extension) {
  */
 export async function canvasPixels(page) {
   const canvas = page.locator(".preview canvas");
-  const screenshot = Uint8Array.from(await canvas.screenshot());
-  return canvas.evaluate(async (element, png) => {
+  const { size, clip } = await canvas.evaluate((element) => {
     const { width, height } = /** @type {HTMLCanvasElement} */ (element);
-    const image = await createImageBitmap(new Blob([Uint8Array.from(png)]));
-    const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
-    if (!context) throw new Error("there is no 2D canvas");
-    context.drawImage(image, 0, 0);
-    const { data } = context.getImageData(0, 0, image.width, image.height);
-    // The picture is centred, and scaled to fit.
-    const scale = Math.min(image.width / width, image.height / height);
-    return Array.from({ length: width * height }, (_, index) => {
-      const x = image.width / 2 + ((index % width) + 0.5 - width / 2) * scale;
-      const y = image.height / 2 + (Math.floor(index / width) + 0.5 - height / 2) * scale;
-      const start = 4 * (Math.floor(y) * image.width + Math.floor(x));
-      return Array.from(data.subarray(start, start + 3));
-    });
-  }, screenshot);
+    // The picture is centred and scaled to fit, and each of its edges is then rounded to a pixel.
+    const box = element.getBoundingClientRect();
+    const scale = Math.min(box.width / width, box.height / height);
+    const [dx, dy] = [(box.width - width * scale) / 2, (box.height - height * scale) / 2];
+    const [x, y] = [Math.round(box.left + dx), Math.round(box.top + dy)];
+    const [right, bottom] = [Math.round(box.right - dx), Math.round(box.bottom - dy)];
+    return { size: { width, height }, clip: { x, y, width: right - x, height: bottom - y } };
+  });
+  const png = Uint8Array.from(await page.screenshot({ clip }));
+  return page.evaluate(samplePicture, { png, ...size });
+}
+
+/**
+ * Runs in the browser, which can decode a PNG.
+ * @param {{png: Uint8Array, width: number, height: number}} picture
+ */
+async function samplePicture({ png, width, height }) {
+  const image = await createImageBitmap(new Blob([Uint8Array.from(png)]));
+  const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
+  if (!context) throw new Error("there is no 2D canvas");
+  context.drawImage(image, 0, 0);
+  const { data } = context.getImageData(0, 0, image.width, image.height);
+  return Array.from({ length: width * height }, (_, index) => {
+    const column = Math.floor((((index % width) + 0.5) * image.width) / width);
+    const row = Math.floor(((Math.floor(index / width) + 0.5) * image.height) / height);
+    const start = 4 * (row * image.width + column);
+    return Array.from(data.subarray(start, start + 3));
+  });
 }
