@@ -5,7 +5,7 @@ use shaderlift_amd::isa::Chip;
 use shaderlift_input::ReadFile;
 use shaderlift_sim::{self as sim, Settings};
 
-use crate::{Diagnostic, Error, Input, Isa, Options, reflect};
+use crate::{Diagnostic, Error, Input, Options, reflect};
 
 /// What a run on the interpreter leaves.
 #[derive(Clone, Debug, Serialize)]
@@ -46,12 +46,6 @@ pub fn interpret(input: Input, options: &Options) -> Result<Interpretation, Erro
     let read_file = read_file.as_ref().map(|read| read as ReadFile);
     let source =
         shaderlift_input::read(input.bytes, input.file_name, read_file).map_err(reflect::diagnostic)?;
-    if let Some(isa) = source.isa.as_deref().filter(|&isa| isa != Isa::Rdna2.name() && options.isa.is_none())
-    {
-        return Err(
-            Diagnostic::error("foreign-input", format!("the interpreter does not run {isa} code")).into()
-        );
-    }
     let settings = Settings { chip: chip.transpose()?, ..Settings::default() };
     let outcome = sim::run(&source, settings).map_err(reflect::diagnostic)?;
     Ok(Interpretation {

@@ -3,8 +3,8 @@
 use shaderlift_input::GuestMemory;
 use shaderlift_ir::{Code, Diagnostic};
 
-use crate::amd::image::Codecs;
 use crate::budget::Budget;
+use crate::image::Codecs;
 use crate::wave::Evaluator;
 use crate::{Result, Settings};
 

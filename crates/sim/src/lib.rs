@@ -2,15 +2,17 @@
 //!
 //! The interpreter has its own program counter, and sees no control-flow graph and no pass. It lifts each
 //! instruction alone and evaluates that fragment of IR over all lanes, so an instruction's meaning is written
-//! once. Only [`amd`] knows an instruction set; the evaluator, the sampler, the rasteriser and the tessellator
-//! do not.
+//! once. Only [`amd`] and `maxwell` know an instruction set; the evaluator, the sampler, the rasteriser and the
+//! tessellator do not.
 
 pub mod amd;
 mod assembly;
 mod budget;
 mod gpu;
-mod raster;
-mod sampler;
+mod image;
+mod maxwell;
+pub mod raster;
+pub mod sampler;
 mod tessellator;
 mod wave;
 
@@ -50,7 +52,7 @@ pub struct Outcome {
     pub steps: u64,
 }
 
-type Result<T> = std::result::Result<T, Diagnostic>;
+pub type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// Runs a capture's dispatch or draw. A run that its observer ends gives an error.
 pub fn run(source: &Source, settings: Settings) -> Result<Outcome> {
@@ -60,9 +62,11 @@ pub fn run(source: &Source, settings: Settings) -> Result<Outcome> {
     };
     let mut gpu = gpu::Gpu::new(memory.clone(), settings);
     let mut outputs = Vec::new();
-    match work {
-        Work::Dispatch(groups) => amd::dispatch(&mut gpu, source, groups)?,
-        Work::Draw(draw) => outputs.extend(amd::draw(&mut gpu, source, &draw)?.into_outputs()),
+    match (work, source.maxwell.is_some()) {
+        (Work::Dispatch(groups), true) => maxwell::dispatch(&mut gpu, source, groups)?,
+        (Work::Dispatch(groups), false) => amd::dispatch(&mut gpu, source, groups)?,
+        (Work::Draw(draw), true) => outputs.extend(maxwell::draw(&mut gpu, source, &draw)?.into_outputs()),
+        (Work::Draw(draw), false) => outputs.extend(amd::draw(&mut gpu, source, &draw)?.into_outputs()),
     }
     for region in gpu.memory.regions() {
         outputs.extend(region.output.clone().map(|name| Output { name, bytes: region.bytes.clone() }));

@@ -60,8 +60,10 @@ pub(crate) fn run(gpu: &mut Gpu, source: &Source, draw: &Draw) -> Result<Targets
 impl Pipeline<'_> {
     fn draw_vertices(&mut self, gpu: &mut Gpu, count: u32, instance: u32) -> Result<()> {
         let topology = topology(self.program.state.bits("VGT_PRIMITIVE_TYPE", 5, 0))?;
+        let is_numbered = self.program.unit == Unit::Vs && self.program.state.bit("VGT_PRIMITIVEID_EN", 0);
         for (indices, id) in topology.primitives(count, self.pixels.provokes_last).zip(0..) {
-            self.add(gpu, indices.iter().map(|&index| [index, 0, 0, instance]).collect(), id)?;
+            let number = if is_numbered { id } else { 0 };
+            self.add(gpu, indices.iter().map(|&index| [index, 0, number, instance]).collect(), id)?;
         }
         self.flush(gpu)
     }

@@ -1,16 +1,17 @@
 //! Makes one instruction ready to evaluate.
 
 use shaderlift_amd::format;
-use shaderlift_amd::image::{Access, Operands, Operation, PENDING};
+use shaderlift_amd::image::{Access, Operands, PENDING};
 use shaderlift_amd::isa::{Fields, Instruction, Opcode, Operand};
 use shaderlift_amd::lift::{FloatMode, Machine, Register, Transfer, lift_step};
 use shaderlift_amd::resolve::direct;
 use shaderlift_ir::texel::Numeric;
-use shaderlift_ir::{Builder, Diagnostic, Inst, Op, Type, Value, rewrite};
+use shaderlift_ir::{Builder, Diagnostic, Function, Inst, Op, Type, Value, rewrite};
 
 use super::wave::{TRANSFER, is_scalar};
 use crate::Result;
 use crate::gpu::IMAGE_STEPS;
+use crate::image::convert_data;
 use crate::wave::Routine;
 
 pub(super) struct Fragment {
@@ -62,7 +63,7 @@ impl Fragment {
             Inst { op: Op::CodeAddress, imm, .. } => Some(b.u32((origin >> (32 * imm)) as u32)),
             inst @ Inst { op: Op::PendingRead | Op::PendingWrite, imm: PENDING, .. } => {
                 let access = *image.insert(step.images.get(inst.aux()));
-                Some(convert_image_data(b, value, access))
+                Some(convert_data(b, value, access, numeric(b.function, value), 0))
             }
             _ => direct::lower(b, value),
         });
@@ -75,22 +76,9 @@ impl Fragment {
     }
 }
 
-/// Moves the choice and the packing of components out of an image operation, into IR.
-fn convert_image_data(b: &mut Builder, pending: Value, access: Access) -> Value {
-    let op = b.function.op(pending);
-    let mut list = b.function.operands(pending).to_vec();
-    let operands = Operands::from_slice(&list);
-    let layout = b.function.word(operands.image[1]).and_then(|word| format::layout(word >> 20 & 0x1ff));
-    let numeric = layout.map_or(Numeric::Float, |layout| layout.numeric);
-    if access.operation == Operation::Store || access.operation == Operation::StoreBits {
-        let data = list.len() - operands.data.len();
-        list[data..].copy_from_slice(&access.collect(b, numeric, operands.data));
-    }
-    let tuple = b.list(op, Type::Tuple, PENDING, 0, &list);
-    if access.operation.writes() {
-        return tuple;
-    }
-    let results = [0, 1, 2, 3].map(|component| b.extract(tuple, component));
-    let words = access.deliver(b, numeric, results);
-    b.tuple(&words)
+/// How the components of the image that a pending operation names are read, if its T# is known.
+fn numeric(function: &Function, pending: Value) -> Numeric {
+    let operands = Operands::from_slice(function.operands(pending));
+    let layout = function.word(operands.image[1]).and_then(|word| format::layout(word >> 20 & 0x1ff));
+    layout.map_or(Numeric::Float, |layout| layout.numeric)
 }

@@ -1,7 +1,7 @@
 //! Steps the waves that share an LDS and a barrier.
 
 use shaderlift_amd::isa::Opcode;
-use shaderlift_amd::lift::Transfer;
+use shaderlift_amd::lift::{Register, Transfer};
 use shaderlift_ir::{Code, Diagnostic};
 
 use super::pixel::Attributes;
@@ -58,6 +58,8 @@ impl<'a> Group<'a> {
         let fragment = program.fragment(gpu, wave, &instruction)?;
         gpu.budget.spend(fragment.steps)?;
         let wave_size = wave.size();
+        let [low, high] = [Register::FlatScratchLow, Register::FlatScratchHigh]
+            .map(|register| u64::from(wave.registers[register.variable() as usize][0]));
         let mut reach = Reach {
             memory: &mut gpu.memory,
             gds: &mut gpu.gds,
@@ -69,6 +71,7 @@ impl<'a> Group<'a> {
             wave_size,
             wave_index: index,
             scratch_bytes: program.scratch.1,
+            scratch_address: low | high << 32,
         };
         gpu.evaluator.run(&fragment.routine, wave_size, u64::MAX, &mut wave.registers, &mut reach)?;
         wave.float_mode = fragment.float_mode;

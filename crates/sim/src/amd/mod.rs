@@ -5,7 +5,6 @@ mod draw;
 mod fragment;
 mod geometry;
 mod group;
-pub(crate) mod image;
 mod pixel;
 mod program;
 mod surroundings;

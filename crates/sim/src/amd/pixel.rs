@@ -66,6 +66,7 @@ struct Shader<'s> {
     colors: Vec<(usize, u32)>,
     write_mask: u32,
     exports_depth: bool,
+    exports_coverage: bool,
     tests_early: bool,
 }
 
@@ -157,6 +158,7 @@ impl<'s> Shader<'s> {
             colors: formats.filter(|&(_, format)| format != 0).collect(),
             write_mask: if state.has("CB_TARGET_MASK") { state.get("CB_TARGET_MASK") } else { u32::MAX },
             exports_depth: state.bit("DB_SHADER_CONTROL", 0),
+            exports_coverage: state.bit("DB_SHADER_CONTROL", 8),
             tests_early: state.bit("DB_SHADER_CONTROL", 12),
             program,
         }
@@ -217,11 +219,15 @@ impl<'s> Shader<'s> {
 
     /// Tests and writes a pixel that the shader has let live.
     fn write(&self, targets: &mut Targets, wave: &Wave, lane: usize, pixel: [u32; 2], depth: f32) {
-        let exported_depth = wave
-            .exports(lane)
-            .find(|(exported, _)| exported.target == Target::MrtZ && exported.component == 0);
-        let depth =
-            exported_depth.filter(|_| self.exports_depth).map_or(depth, |(_, bits)| f32::from_bits(bits));
+        let beside_colors = |component: usize| {
+            wave.exports(lane)
+                .find(|(exported, _)| exported.target == Target::MrtZ && exported.component == component)
+                .map(|(_, bits)| bits)
+        };
+        if self.exports_coverage && beside_colors(2).is_some_and(|samples| samples & 1 == 0) {
+            return;
+        }
+        let depth = beside_colors(0).filter(|_| self.exports_depth).map_or(depth, f32::from_bits);
         if !self.tests_early && !targets.test_depth(pixel, depth) {
             return;
         }

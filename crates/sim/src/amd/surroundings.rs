@@ -1,22 +1,23 @@
 //! What an instruction reaches outside its wave's registers: memories, attributes, exports and messages.
 
-use shaderlift_amd::image::Access;
+use shaderlift_amd::image::{Access, Rdna};
 use shaderlift_amd::isa::Target;
 use shaderlift_amd::lift::{Message, Parameter, Slot};
 use shaderlift_amd::resolve::direct;
 use shaderlift_input::GuestMemory;
 use shaderlift_ir::{Builtin, Op};
 
-use super::image::{self, Codecs};
 use super::pixel::Attributes;
 use super::wave::{Effects, Exported};
 use super::{guest_bytes, inconsistent};
 use crate::Result;
 use crate::gpu::JUNK;
+use crate::image::{self, Codecs};
 use crate::wave::{Lanes, MAX_LANES, Step, Surroundings, lanes_in, unknown};
 
 /// The most vertices that a lane of a legacy geometry shader may emit.
 const MAX_EMITTED: u32 = 1024;
+const ADDRESS_BITS: u64 = (1 << 48) - 1;
 
 pub(super) struct Reach<'a> {
     pub memory: &'a mut GuestMemory,
@@ -30,24 +31,24 @@ pub(super) struct Reach<'a> {
     pub wave_index: usize,
     /// For the whole wave.
     pub scratch_bytes: u32,
+    /// FLAT_SCR. Code may reach the same scratch memory through a V# at this address.
+    pub scratch_address: u64,
 }
 
 impl Surroundings for Reach<'_> {
     fn memory(&mut self, resource: u16, lane: usize, index: u64) -> Result<&mut [u8]> {
         let start = usize::try_from(index.saturating_mul(4)).unwrap_or(usize::MAX);
+        let in_scratch = index.wrapping_sub(self.scratch_address) & ADDRESS_BITS;
         Ok(match resource {
             direct::GUEST if index == direct::OUT_OF_RANGE => &mut [],
+            direct::GUEST if in_scratch < self.scratch_bytes.into() => {
+                self.scratch_word(in_scratch as usize / 4)
+            }
             direct::GUEST => guest_bytes(self.memory, index)?,
             direct::SHARED => self.lds.get_mut(start..).unwrap_or_default(),
             direct::GDS => self.gds.get_mut(start..).unwrap_or_default(),
             _ if start.saturating_mul(self.wave_size) >= self.scratch_bytes as usize => &mut [],
-            _ => {
-                let (scratch, row) = (&mut self.effects.scratch, index as usize * self.wave_size);
-                if scratch.len() <= row {
-                    scratch.resize(row + self.wave_size, JUNK.to_le_bytes());
-                }
-                &mut scratch[row + lane]
-            }
+            _ => self.scratch_word(index as usize * self.wave_size + lane),
         })
     }
 
@@ -67,7 +68,7 @@ impl Surroundings for Reach<'_> {
         if step.op != Op::Output {
             let access = self.image.ok_or_else(|| unknown(step))?;
             let operands = |lane: usize| image::operands(step, values, lane);
-            return image::run(self.memory, self.codecs, access, guard, &operands, results);
+            return image::run(self.memory, self.codecs, &Rdna, access, guard, &operands, results);
         }
         let payload = &values[step.operands[1] as usize];
         match Slot::from_number(step.imm) {
@@ -87,6 +88,14 @@ impl Surroundings for Reach<'_> {
 }
 
 impl Reach<'_> {
+    fn scratch_word(&mut self, index: usize) -> &mut [u8] {
+        let scratch = &mut self.effects.scratch;
+        if scratch.len() <= index {
+            scratch.resize(index + 1, JUNK.to_le_bytes());
+        }
+        &mut scratch[index]
+    }
+
     fn exported(&mut self, target: Target, component: usize) -> &mut Exported {
         let exports = &mut self.effects.exports;
         let found =

@@ -10,7 +10,7 @@ use super::{Gpu, Wave};
 use crate::Result;
 use crate::raster::Corner;
 
-/// The VGPRs that a vertex starts with: its index, two unused words and its instance; or u, v, its patch's
+/// The VGPRs that a vertex starts with: its index, an unused word, its primitive and its instance; or u, v, its patch's
 /// number in the HS group and its patch's ID.
 pub(super) type Inputs = [u32; 4];
 

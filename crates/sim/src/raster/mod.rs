@@ -10,7 +10,7 @@ const SUBPIXELS: i64 = 256;
 
 /// What the rasteriser needs of a vertex.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Corner {
+pub struct Corner {
     /// In clip space.
     pub position: [f32; 4],
     /// What is drawn lies where none of these is negative.
@@ -20,7 +20,7 @@ pub(crate) struct Corner {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Rasteriser {
+pub struct Rasteriser {
     pub size: [u32; 2],
     /// A window coordinate is `scale * clip / w + offset`.
     pub scale: [f32; 3],
@@ -36,7 +36,7 @@ pub(crate) struct Rasteriser {
 
 /// Two rows of two pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Quad {
+pub struct Quad {
     /// The top left pixel, at even coordinates.
     pub origin: [u32; 2],
     /// Bits for top left, top right, bottom left and bottom right.
@@ -51,7 +51,7 @@ impl Quad {
 
 /// A triangle at one pixel, which need not be inside it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Sample {
+pub struct Sample {
     /// The weights of the second and third corners.
     pub perspective: [f32; 2],
     /// The same, linear in the window.
@@ -62,7 +62,7 @@ pub(crate) struct Sample {
 }
 
 /// A triangle that has survived clipping and culling.
-pub(crate) struct Triangle {
+pub struct Triangle {
     pub is_front: bool,
     /// What clipping left, in subpixels.
     outline: Vec<[i64; 2]>,

@@ -5,7 +5,7 @@ use shaderlift_job::TextureFormat::{self, *};
 use super::Texel;
 
 /// Texel `index`, in rows of four, of a block whose bytes are padded to 16.
-pub(crate) fn decode_texel(format: TextureFormat, block: &[u8; 16], index: usize) -> Texel {
+pub fn decode_texel(format: TextureFormat, block: &[u8; 16], index: usize) -> Texel {
     let colors = |decode: fn(&[u8], &mut [u8], usize)| {
         let mut bytes = [0; 64];
         decode(block, &mut bytes, 16);

@@ -14,7 +14,7 @@ const FRAMES: [[(usize, f32); 3]; 6] = [
 ];
 
 /// The direction of a point on a face, whose coordinates run from 0 to 1.
-pub(crate) fn direction(face: u32, [s, t]: [f32; 2]) -> [f32; 3] {
+pub fn direction(face: u32, [s, t]: [f32; 2]) -> [f32; 3] {
     let mut direction = [0.0; 3];
     for ((axis, sign), length) in
         FRAMES[face as usize % 6].into_iter().zip([1.0, 2.0 * s - 1.0, 2.0 * t - 1.0])
@@ -24,8 +24,22 @@ pub(crate) fn direction(face: u32, [s, t]: [f32; 2]) -> [f32; 3] {
     direction
 }
 
+/// The face that a direction points at.
+pub fn face(direction: [f32; 3]) -> u32 {
+    let facing = |face: &u32| FRAMES[*face as usize][0].1 * direction[FRAMES[*face as usize][0].0];
+    (0..6).max_by(|a, b| facing(a).total_cmp(&facing(b))).unwrap_or(0)
+}
+
+/// How the coordinates on its face change with a direction.
+pub fn gradient(direction: [f32; 3], change: [f32; 3]) -> [f32; 3] {
+    let frame = FRAMES[face(direction) as usize];
+    let [[major, s, t], [outwards, ds, dt]] =
+        [direction, change].map(|vector| frame.map(|(axis, sign)| sign * vector[axis]));
+    [ds - s / major * outwards, dt - t / major * outwards, 0.0].map(|along| along / major * 0.5)
+}
+
 /// Where a direction meets the plane of a face.
-pub(crate) fn project(face: u32, direction: [f32; 3]) -> [f32; 2] {
+pub fn project(face: u32, direction: [f32; 3]) -> [f32; 2] {
     let [major, s, t] = FRAMES[face as usize % 6].map(|(axis, sign)| sign * direction[axis]);
     [s, t].map(|coordinate| coordinate / major.abs() * 0.5 + 0.5)
 }
@@ -43,8 +57,7 @@ pub(super) fn seamless_texel(
         let layer = layer as u32;
         let centre = [(x as f32 + 0.5) / size[0] as f32, (y as f32 + 0.5) / size[1] as f32];
         let direction = direction(layer, centre);
-        let facing = |face: &u32| FRAMES[*face as usize][0].1 * direction[FRAMES[*face as usize][0].0];
-        let face = (0..6).max_by(|a, b| facing(a).total_cmp(&facing(b))).unwrap_or(0);
+        let face = face(direction);
         let [s, t] = project(face, direction);
         let position = [(s * size[0] as f32) as u32, (t * size[1] as f32) as u32, layer - layer % 6 + face];
         texture.texel(level, std::array::from_fn(|axis| position[axis].min(size[axis] - 1)))

@@ -1,18 +1,18 @@
 //! Filters textures as the Vulkan specification describes, with exact weights.
 
 mod compressed;
-pub(crate) mod cube;
+pub mod cube;
 
 use shaderlift_job::{Compare, Filter};
 
 use crate::Result;
-pub(crate) use compressed::decode_texel;
+pub use compressed::decode_texel;
 
 /// Four components: floats, or integers as their bits.
-pub(crate) type Texel = [u32; 4];
+pub type Texel = [u32; 4];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Shape {
+pub enum Shape {
     /// One or two axes. The third coordinate is a layer.
     Flat(usize),
     Volume,
@@ -31,7 +31,7 @@ impl Shape {
     }
 }
 
-pub(crate) trait Texture {
+pub trait Texture {
     fn shape(&self) -> Shape;
     fn levels(&self) -> u32;
     /// Width, height, and depth or layers.
@@ -44,14 +44,14 @@ pub(crate) trait Texture {
 
 /// What a coordinate outside the texture reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Wrap {
+pub enum Wrap {
     Repeat,
     Mirror,
     Clamp { to: Limit, mirrors_once: bool },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Limit {
+pub enum Limit {
     Edge,
     /// The coordinate stops at the edge, where a linear filter takes half the border.
     HalfBorder,
@@ -59,7 +59,7 @@ pub(crate) enum Limit {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Sampler {
+pub struct Sampler {
     pub wrap: [Wrap; 3],
     /// For each axis.
     pub magnify: [Filter; 3],
@@ -76,7 +76,7 @@ pub(crate) struct Sampler {
 
 /// Where a texture is read.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Lookup {
+pub struct Lookup {
     /// From 0 to 1 across the texture, or across a cube's face.
     pub coordinates: [f32; 3],
     /// The layer; for a cube, six times the layer plus the face.
@@ -242,7 +242,7 @@ impl Wrap {
 }
 
 /// Whether `left` stands to `right` as `compare` asks.
-pub(crate) fn holds(compare: Compare, left: f32, right: f32) -> bool {
+pub fn holds(compare: Compare, left: f32, right: f32) -> bool {
     match compare {
         Compare::Never => false,
         Compare::Less => left < right,

@@ -7,8 +7,13 @@ use serde_json::Value;
 use shaderlift_input::Source;
 use shaderlift_sim::{Settings, run};
 
+fn fixtures(isa: &str) -> impl Iterator<Item = PathBuf> + use<> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures").join(isa);
+    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())
+}
+
 pub fn folder(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/rdna2").join(name)
+    fixtures("rdna2").chain(fixtures("maxwell")).find(|folder| folder.ends_with(name)).expect(name)
 }
 
 pub fn load(folder: &Path) -> Source {
@@ -35,11 +40,10 @@ fn matches(rule: &Value, found: &[u8], expected: &[u8]) -> bool {
     wrong as f64 <= outliers * (found.len() / 4) as f64
 }
 
-#[test]
-fn every_fixture_gives_its_expected_results() {
+/// Gives the number of outputs that were compared.
+fn check_fixtures(isa: &str) -> usize {
     let mut checked = 0;
-    for entry in fs::read_dir(folder("")).unwrap() {
-        let folder = entry.unwrap().path();
+    for folder in fixtures(isa) {
         let outcome =
             run(&load(&folder), Settings::default()).unwrap_or_else(|error| panic!("{folder:?}: {error}"));
         let rules: Value = serde_json::from_slice(&fs::read(folder.join("compare.json")).unwrap()).unwrap();
@@ -50,7 +54,17 @@ fn every_fixture_gives_its_expected_results() {
             checked += 1;
         }
     }
-    assert!(checked >= 40);
+    checked
+}
+
+#[test]
+fn every_rdna_fixture_gives_its_expected_results() {
+    assert!(check_fixtures("rdna2") >= 40);
+}
+
+#[test]
+fn every_maxwell_fixture_gives_its_expected_results() {
+    assert!(check_fixtures("maxwell") >= 19);
 }
 
 /// Which pixels the triangle's vertices light when they are drawn with other registers.

@@ -7,15 +7,21 @@ use shaderlift_sim::{Settings, run};
 
 use crate::captures::{folder, load};
 
-const CAPTURES: [&str; 10] = [
+const CAPTURES: [&str; 16] = [
     "array-scratch.aco-w64",
     "atomic-image.aco-w32",
+    "atomic-image.nak",
+    "cuda-calls.ptxas",
+    "cuda-jump-table.ptxas",
     "geometry-instanced.aco-w64-legacy",
+    "geometry-instanced.uam",
     "geometry-wireframe.aco-w32",
     "mesh-fan.aco-w32",
     "opencl-calls.clang-w32",
     "tessellation-flat.aco-w32",
+    "tessellation-flat.uam",
     "texture-fetch-gather.llvm-w64",
+    "texture-fetch-gather.uam",
     "textured.llvm-w32-legacy",
     "triangle.aco-w64-cull",
 ];
@@ -29,7 +35,8 @@ fn damage(rng: &mut Rng, source: &mut Source) {
     let index = rng.usize(..source.shaders.len());
     let shader = &mut source.shaders[index];
     match (rng.u8(..8), &mut source.work) {
-        (0..3, _) => {
+        // Maxwell's header is part of its code.
+        (kind @ 0..6, _) if kind < 3 || shader.maxwell.is_some() => {
             let index = rng.usize(..shader.code.len());
             spoil(rng, &mut shader.code[index]);
         }

@@ -3,17 +3,17 @@
 use std::cell::Cell;
 
 use rustc_hash::FxHashMap;
-use shaderlift_amd::image::{
-    self, Access, Descriptor, Encoding, Level, Operands, Operation, Reduction, Rows,
-};
-use shaderlift_amd::isa::Dim;
 use shaderlift_input::GuestMemory;
 use shaderlift_ir::texel::{Channel, Codec, Layout, Numeric};
-use shaderlift_ir::{Atomic, Code, Diagnostic, Type, eval};
+use shaderlift_ir::{Atomic, Builder, Code, Diagnostic, Type, Value, eval};
 use shaderlift_job::{Border, Compare};
+use shaderlift_resources::image::{
+    self, Access, Descriptor, Descriptors, Dim, Encoding, Level, Operands, Operation, PENDING, Reduction,
+    Rows,
+};
 
-use super::guest_bytes;
 use crate::Result;
+use crate::gpu::{guest_bytes, inconsistent};
 use crate::sampler::{Limit, Lookup, Sampler, Shape, Texel, Texture, Wrap, cube, decode_texel};
 use crate::wave::{Lanes, Step, lanes_in};
 
@@ -31,41 +31,76 @@ impl Codecs {
     }
 }
 
-pub(super) fn operands(step: &Step, values: &[Lanes], lane: usize) -> Operands<u32> {
+/// Moves the choice and the packing of components out of a pending image operation, into IR.
+/// The operation that is left has the number `aux`.
+pub(crate) fn convert_data(
+    b: &mut Builder,
+    pending: Value,
+    access: Access,
+    numeric: Numeric,
+    aux: u32,
+) -> Value {
+    let op = b.function.op(pending);
+    let mut list = b.function.operands(pending).to_vec();
+    let operands = Operands::from_slice(&list);
+    if access.operation == Operation::Store || access.operation == Operation::StoreBits {
+        let data = list.len() - operands.data.len();
+        list[data..].copy_from_slice(&access.collect(b, numeric, operands.data));
+    }
+    let tuple = b.list(op, Type::Tuple, PENDING, aux, &list);
+    if access.operation.writes() {
+        return tuple;
+    }
+    let results = [0, 1, 2, 3].map(|component| b.extract(tuple, component));
+    let words = access.deliver(b, numeric, results);
+    b.tuple(&words)
+}
+
+pub(crate) fn operands(step: &Step, values: &[Lanes], lane: usize) -> Operands<u32> {
     let words: [u32; 32] = std::array::from_fn(|index| values[step.operands[index] as usize][lane] as u32);
     Operands::from_slice(&words)
 }
 
-/// Gives four components to each lane of `guard`.
-pub(super) fn run(
+/// Gives four components to each lane of `guard`. Lanes that name the same image and sampler go together.
+pub(crate) fn run(
     memory: &mut GuestMemory,
     codecs: &mut Codecs,
+    descriptors: &dyn Descriptors,
     access: Access,
-    guard: u64,
+    mut guard: u64,
     operands: &dyn Fn(usize) -> Operands<u32>,
     results: &mut [Lanes],
 ) -> Result<()> {
     results[..4].iter_mut().for_each(|component| component.fill(0));
-    let scalars = operands(0);
-    let Some(descriptor) = (if guard == 0 { None } else { image::decode_image(scalars.image)? }) else {
-        return Ok(());
-    };
-    if !matches!(access.operation, Operation::QuerySize | Operation::QueryLevel) {
-        descriptor.require_linear()?;
-    }
-    let mut surface = Surface { memory, codecs, descriptor, access, last_rows: Cell::new(None) };
-    let sampler = access.operation.has_sampler().then(|| surface.sampler(scalars.sampler)).transpose()?;
-    for lane in lanes_in(guard) {
-        let texel = match &sampler {
-            Some(sampler) => surface.sample(sampler, lane, operands)?,
-            None => surface.access(&operands(lane))?,
-        };
-        results.iter_mut().zip(texel).for_each(|(component, word)| component[lane] = word.into());
+    while let Some(first) = lanes_in(guard).next().map(operands) {
+        let is_alike = |other: Operands<u32>| (other.image, other.sampler) == (first.image, first.sampler);
+        let lanes = lanes_in(guard).fold(0, |mask, lane| mask | u64::from(is_alike(operands(lane))) << lane);
+        guard &= !lanes;
+        if !descriptors.knows(&first.image) {
+            return Err(inconsistent(format!("the capture has no texture for {:#x}", first.image[0])));
+        }
+        let Some(descriptor) = descriptors.image(&first.image)? else { continue };
+        if !matches!(access.operation, Operation::QuerySize | Operation::QueryLevel) {
+            descriptor.require_linear()?;
+        }
+        let mut surface = Surface { memory, codecs, descriptor, access, last_rows: Cell::new(None) };
+        let sampler = access.operation.has_sampler().then(|| {
+            let missing = || inconsistent(format!("the capture has no sampler for {:#x}", first.sampler[0]));
+            surface.sampler(descriptors.sampler(&first.sampler).ok_or_else(missing)?)
+        });
+        let sampler = sampler.transpose()?;
+        for lane in lanes_in(lanes) {
+            let texel = match &sampler {
+                Some(sampler) => surface.sample(sampler, lane, operands)?,
+                None => surface.access(&operands(lane))?,
+            };
+            results.iter_mut().zip(texel).for_each(|(component, word)| component[lane] = word.into());
+        }
     }
     Ok(())
 }
 
-/// An S#, as the software sampler takes it, and the parts that go into each lookup.
+/// A sampler's state, as the software sampler takes it, and the parts that go into each lookup.
 struct Sampling {
     sampler: Sampler,
     bias: f32,
@@ -151,17 +186,22 @@ impl Surface<'_> {
 
     /// The operations that have no sampler. Out of bounds they read zeros and write nothing.
     fn access(&mut self, operands: &Operands<u32>) -> Result<Texel> {
-        let (level, position) = (operands.level, operands.coordinates);
+        let (level, mut position) = (operands.level, operands.coordinates);
         let size @ [width, height, depth] = if level < self.levels() { self.size(level) } else { [0; 3] };
+        if self.access.clamps_position {
+            let clamp =
+                |axis: usize| (position[axis].cast_signed().max(0) as u32).min(size[axis].saturating_sub(1));
+            position = [0, 1, 2].map(clamp);
+        }
         let is_outside = position.iter().zip(size).any(|(&at, size)| at >= size);
         match self.access.operation {
             Operation::QuerySize => {
                 let levels = self.levels().max(self.descriptor.samples);
-                let is_row_array = self.access.dim == Dim::D1Array;
-                return Ok(if is_row_array {
-                    [width, depth, height, levels]
-                } else {
-                    [width, height, depth, levels]
+                // An instruction set that names no faces counts cubes, and its query states no shape.
+                return Ok(match (self.access.by_direction, self.access.dim, self.descriptor.dim) {
+                    (true, _, Dim::Cube) => [width, height, depth / 6, levels],
+                    (true, _, Dim::D1Array) | (false, Dim::D1Array, _) => [width, depth, height, levels],
+                    _ => [width, height, depth, levels],
                 });
             }
             Operation::Load if is_outside => return Ok(self.swizzle([0; 4])),
@@ -207,8 +247,7 @@ impl Surface<'_> {
         self.write(level, position, words).map(|()| old)
     }
 
-    fn sampler(&self, words: [u32; 4]) -> Result<Sampling> {
-        let state = image::decode_sampler(words);
+    fn sampler(&self, state: image::Sampler) -> Result<Sampling> {
         let one = self.descriptor.encoding.numeric().one();
         let border = match state.border {
             Some(Border::OpaqueBlack) => [0, 0, 0, one],
@@ -260,9 +299,8 @@ impl Surface<'_> {
         let level = match self.access.level {
             Level::Zero => 0.0,
             Level::Explicit => float(operands.level),
-            Level::Gradients => {
-                sampler.level_of(self, operands.gradients.map(|gradient| gradient.map(float)))
-            }
+            Level::Gradients => sampler
+                .level_of(self, operands.gradients.map(|change| self.on_face(&operands, change.map(float)))),
             Level::Implicit => {
                 sampler.level_of(self, self.gradients([0, 1, 2].map(|index| all(lane & !3 | index))))
             }
@@ -292,7 +330,7 @@ impl Surface<'_> {
         Ok(sampler.gather(self, &lookup, steps)?.map(|texel| self.swizzle(texel)[self.access.component()]))
     }
 
-    /// The coordinates and the layer. A cube's run from 1 to 2, and its third is 8 times the cube plus the face.
+    /// The coordinates and the layer. See [`Access::by_direction`] for a cube's.
     fn place(&self, operands: &Operands<u32>) -> ([f32; 3], u32) {
         let [s, t, third] = operands.coordinates.map(f32::from_bits);
         let layer = third.round_ties_even() as u32;
@@ -300,11 +338,28 @@ impl Surface<'_> {
             return ([s, t, third], layer);
         }
         let last_cube = (self.descriptor.layers / 6).saturating_sub(1);
+        if self.access.by_direction {
+            let (face, number) =
+                (cube::face([s, t, third]), f32::from_bits(operands.data[0]).round_ties_even());
+            let [s, t] = cube::project(face, [s, t, third]);
+            return ([s, t, 0.0], (number as u32).min(last_cube) * 6 + face);
+        }
         ([s - 1.0, t - 1.0, 0.0], (layer / 8).min(last_cube) * 6 + (layer % 8).min(5))
+    }
+
+    /// Turns a change of the coordinates, which for a cube may be a direction, into one across the texture.
+    fn on_face(&self, operands: &Operands<u32>, change: [f32; 3]) -> [f32; 3] {
+        let is_direction = self.access.by_direction && self.shape() == Shape::Cube;
+        if is_direction { cube::gradient(operands.coordinates.map(f32::from_bits), change) } else { change }
     }
 
     /// From the top left pixel of a quad to the one on its right, and to the one below.
     fn gradients(&self, quad: [Operands<u32>; 3]) -> [[f32; 3]; 2] {
+        if self.access.by_direction {
+            let [origin, right, below] = quad.map(|operands| operands.coordinates.map(f32::from_bits));
+            return [right, below]
+                .map(|point| self.on_face(&quad[0], [0, 1, 2].map(|axis| point[axis] - origin[axis])));
+        }
         let [(origin, face), right, below] = quad.map(|operands| self.place(&operands));
         [right, below].map(|(mut point, other_face)| {
             if self.shape() == Shape::Cube && other_face != face {

@@ -1,0 +1,64 @@
+//! What a lifted instruction reaches outside its warp's registers: memories and textures.
+
+use shaderlift_input::GuestMemory;
+use shaderlift_maxwell::resolve::direct;
+use shaderlift_resources::image::Access;
+
+use super::LANES;
+use super::program::Program;
+use crate::Result;
+use crate::gpu::{JUNK, guest_bytes};
+use crate::image::{self, Codecs};
+use crate::wave::{Lanes, Step, Surroundings, unknown};
+
+pub(super) struct Reach<'a, 's> {
+    pub memory: &'a mut GuestMemory,
+    pub codecs: &'a mut Codecs,
+    pub program: &'a Program<'s>,
+    pub shared: &'a mut [u8],
+    pub local: &'a mut Vec<[[u8; 4]; LANES]>,
+    pub helpers: u32,
+    pub images: &'a [Access],
+    /// Holds a copy of memory that may only be read.
+    pub spare: [u8; 8],
+}
+
+impl Surroundings for Reach<'_, '_> {
+    fn memory(&mut self, resource: u16, lane: usize, index: u64) -> Result<&mut [u8]> {
+        let start = usize::try_from(index.saturating_mul(4)).unwrap_or(usize::MAX);
+        Ok(match resource {
+            direct::GUEST if self.helpers >> lane & 1 == 0 => guest_bytes(self.memory, index)?,
+            // A helper's address may be anything, and its stores do nothing.
+            direct::GUEST => {
+                let bytes = self.memory.tail(index).unwrap_or_default();
+                self.spare = std::array::from_fn(|byte| bytes.get(byte).copied().unwrap_or(0));
+                &mut self.spare
+            }
+            direct::CONSTANTS => {
+                let slot = u8::try_from(index >> 14).unwrap_or(u8::MAX);
+                self.spare =
+                    u64::from(self.program.constant(self.memory, slot, start as u32 & 0xffff)).to_le_bytes();
+                &mut self.spare
+            }
+            direct::SHARED => self.shared.get_mut(start..).unwrap_or_default(),
+            _ if start >= self.program.local_bytes => &mut [],
+            _ => {
+                if self.local.len() <= start / 4 {
+                    self.local.resize(start / 4 + 1, [JUNK.to_le_bytes(); LANES]);
+                }
+                &mut self.local[start / 4][lane]
+            }
+        })
+    }
+
+    fn input(&mut self, step: &Step, _: &mut [u64]) -> Result<()> {
+        Err(unknown(step))
+    }
+
+    fn perform(&mut self, step: &Step, guard: u64, values: &[Lanes], results: &mut [Lanes]) -> Result<()> {
+        let access = *self.images.get(step.aux as usize).ok_or_else(|| unknown(step))?;
+        let guard = if access.operation.writes() { guard & !u64::from(self.helpers) } else { guard };
+        let operands = |lane: usize| image::operands(step, values, lane);
+        image::run(self.memory, self.codecs, &self.program.tables, access, guard, &operands, results)
+    }
+}
