@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use shaderlift_input::{FactValue, Facts, Finding, Shader, Source, Work};
+use shaderlift_input::{FactValue, Facts, Finding, Line, Shader, Source, Work};
 use shaderlift_ir::guest::{Guest, Region};
 use shaderlift_ir::{Code, Diagnostic, Function, Stage, simplify};
 
@@ -30,14 +30,6 @@ pub struct Analysis {
     user_data: Vec<u32>,
     /// Inference lifts a dump, and translation goes on from there.
     lifted: Option<(Start, WaveShader)>,
-}
-
-/// One instruction of a listing, or one word that is none.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Line {
-    pub offset: u32,
-    pub words: Vec<u32>,
-    pub text: String,
 }
 
 /// `overrides` has the user's values for facts, by name. A faulty instruction is no error yet.

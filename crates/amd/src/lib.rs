@@ -15,6 +15,6 @@ pub mod resolve;
 mod stages;
 mod translate;
 
-pub use abi::{DrawState, draw_state};
-pub use analysis::{Analysis, Line, analyze};
-pub use translate::{AfterPhase, Module, translate};
+pub use abi::draw_state;
+pub use analysis::{Analysis, analyze};
+pub use translate::translate;

@@ -1,8 +1,8 @@
 //! Turns the analysed shaders of an input into host programs in wave form, with their resources bound.
 
 use shaderlift_input::{Basis, Source, State};
-use shaderlift_ir::{Capabilities, Code, Diagnostic, Function, Program, Severity, verify};
-use shaderlift_job::Topology;
+use shaderlift_ir::{Capabilities, Code, Diagnostic, Program, Severity, verify};
+use shaderlift_stages::{AfterPhase, Module};
 
 use crate::abi::{Link, Setup};
 use crate::isa::Target;
@@ -12,41 +12,6 @@ use crate::{Analysis, infer, resolve};
 
 /// Assumptions that change a result whenever they are wrong.
 const RISKY_FACTS: [&str; 4] = ["workgroup-size", "system-sgprs", "pixel-inputs", "position-exports"];
-
-/// One host shader.
-#[derive(Clone, Debug)]
-pub struct Module {
-    /// Unique among an input's modules, and fit for a file.
-    pub name: String,
-    /// The index of the guest shader that it comes from.
-    pub shader: usize,
-    pub program: Program,
-    /// For a compute pass that prepares a draw, how many workgroups the captured draw needs.
-    pub workgroups: Option<[u32; 3]>,
-    /// For a vertex shader that replays such a pass, how many vertices to draw, in one instance.
-    pub vertices: Option<u32>,
-    /// And how they form primitives.
-    pub topology: Option<Topology>,
-    /// The name and the size in bytes of each buffer that passes hand to each other.
-    pub internal: Vec<(String, u64)>,
-}
-
-impl Module {
-    pub(crate) fn new(name: &str, shader: usize, program: Program) -> Self {
-        Module {
-            name: name.into(),
-            shader,
-            program,
-            workgroups: None,
-            vertices: None,
-            topology: None,
-            internal: Vec::new(),
-        }
-    }
-}
-
-/// Is told of the function after each phase.
-pub type AfterPhase<'a> = &'a mut dyn FnMut(&'static str, &Function);
 
 /// Gives the modules in the order in which they run, or `None` after adding errors to `diagnostics`.
 pub fn translate(

@@ -115,22 +115,31 @@ fn read_file(name: &str, files: Option<ReadFile>) -> Result<Vec<u8>, Diagnostic>
     })
 }
 
-fn read_shader(entry: ShaderEntry, is_maxwell: bool, files: Option<ReadFile>) -> Result<Shader, Diagnostic> {
-    let bytes = read_file(&entry.code, files)?;
+fn read_code(name: &str, files: Option<ReadFile>) -> Result<Vec<u8>, Diagnostic> {
+    let bytes = read_file(name, files)?;
     if bytes.len() > MAX_CODE_BYTES {
-        let message = format!("{} has {} bytes; the limit is {MAX_CODE_BYTES}", entry.code, bytes.len());
+        let message = format!("{name} has {} bytes; the limit is {MAX_CODE_BYTES}", bytes.len());
         return Err(Diagnostic::error(Code::LimitExceeded, message));
     }
     if bytes.len() < 4 {
-        return Err(malformed(format!("{} is too short to hold an instruction", entry.code)));
+        return Err(malformed(format!("{name} is too short to hold an instruction")));
     }
+    Ok(bytes)
+}
+
+fn read_shader(entry: ShaderEntry, is_maxwell: bool, files: Option<ReadFile>) -> Result<Shader, Diagnostic> {
+    let bytes = read_code(&entry.code, files)?;
     let register = |(name, value): (&String, &Number)| {
         let value = u32::try_from(value.get(name)?);
         Ok((name.clone(), value.map_err(|_| malformed(format!("{name} does not fit in 32 bits")))?))
     };
     let given = serde_json::Value::Object(entry.state);
     let (state, maxwell) = if is_maxwell {
-        (None, Some(serde_json::from_value(given).map_err(invalid)?))
+        let mut state: maxwell::State = serde_json::from_value(given).map_err(invalid)?;
+        if let Some(name) = &state.first_part {
+            state.first_part_code = dump::words(&read_code(name, files)?);
+        }
+        (None, Some(state))
     } else {
         let registers: BTreeMap<String, Number> = serde_json::from_value(given).map_err(invalid)?;
         (Some(State(registers.iter().map(register).collect::<Result<_, Diagnostic>>()?)), None)

@@ -39,9 +39,26 @@ pub(crate) fn ps5_code_length(bytes: &[u8]) -> Option<usize> {
     })
 }
 
+/// The stage in the names of yuzu and its forks: `FS<hash>`, `<hash>_FS_<hash>` or `<id>_<hash>_fs`.
+fn stage_in_ash_name(stem: &str) -> Option<Stage> {
+    let tag = stem.split('_').find(|part| part.len() == 2).or(stem.get(..2).filter(|_| stem.len() == 18))?;
+    match &*tag.to_ascii_lowercase() {
+        "va" | "vb" | "vs" => Some(Stage::Vertex),
+        "tc" => Some(Stage::TessControl),
+        "te" => Some(Stage::TessEval),
+        "gs" => Some(Stage::Geometry),
+        "fs" => Some(Stage::Fragment),
+        "cs" => Some(Stage::Compute),
+        _ => None,
+    }
+}
+
 /// The stage in a name such as `0001_new_shader_ps_00000000deadbeef.bin` or `cs_0x1f_0.bin`.
 fn stage_in_name(path: &str) -> Option<Stage> {
     let name = path.rsplit(['/', '\\']).next()?;
+    if let Some(stage) = name.strip_suffix(".ash").and_then(stage_in_ash_name) {
+        return Some(stage);
+    }
     let mut parts = name.split(['_', '.']).peekable();
     let is_hash = |part: &str| {
         let digits = part.strip_prefix("0x").unwrap_or(part);

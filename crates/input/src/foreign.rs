@@ -7,7 +7,8 @@ const HOST_OUTPUT: &str =
     "this is an emulator's output; bring the guest's code, such as a .bin from KytyPS5's _Shaders/original";
 const UNPACK: &str = "unpack it, and bring a shader dump or a capture's folder from inside";
 const CONTAINER: &str = "bring the code alone, from its entry point on";
-const SWITCH: &str = "only RDNA machine code, as on the PS5, is read";
+const OTHER_CONSOLE: &str = "only the machine code of the PS5 and of the Switch is read";
+const SWITCH: &str = "bring one shader's code, from its 80-byte header on or without it";
 
 /// The first bytes of a file, what it is, and the remedy.
 const SIGNATURES: &[(&[u8], &str, &str)] = &[
@@ -20,7 +21,7 @@ const SIGNATURES: &[(&[u8], &str, &str)] = &[
     (b"\x7fELF", "an ELF file", "bring the bytes of its code section alone: .shader_text or .text"),
     (b"1234\x18\0\0\0", "a PS5 shader's header, without its code", "bring the code that goes with it"),
     (b"B00P", "a Radeon GPU Profiler trace", CONTAINER),
-    (b"Shdr", "a PS4 shader", SWITCH),
+    (b"Shdr", "a PS4 shader", OTHER_CONSOLE),
     (b"yuzucach", "a Switch pipeline cache", SWITCH),
     (b"TOCG", "a Switch shader cache", SWITCH),
     (b"TOCS", "a Switch shader cache", SWITCH),

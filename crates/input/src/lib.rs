@@ -57,6 +57,14 @@ pub struct Shader {
     pub has_ps5_trailer: bool,
 }
 
+/// One instruction of a listing, or one word that is none.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line {
+    pub offset: u32,
+    pub words: Vec<u32>,
+    pub text: String,
+}
+
 /// Pipeline registers, by name.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct State(pub BTreeMap<String, u32>);

@@ -21,6 +21,11 @@ pub struct State {
     /// In bytes, for each thread.
     pub local_memory_size: Option<u32>,
     pub vertex_attributes: Vec<VertexAttribute>,
+    /// For a vertex shader in two parts, the file of the one that runs first.
+    pub first_part: Option<String>,
+    /// The words of that file.
+    #[serde(skip)]
+    pub first_part_code: Vec<u32>,
     /// For evaluation shaders.
     pub tessellation: Option<Tessellation>,
 }

@@ -1,7 +1,8 @@
 //! Translates console shader dumps into SPIR-V and WGSL.
 //!
-//! The input is the machine code of AMD's RDNA 2, as in the PS5: a bare dump, or a capture that also
-//! has pipeline registers and memory. The result is a plan of modules, bindings and passes.
+//! The input is the machine code of AMD's RDNA 2, as in the PS5, or of NVIDIA's Maxwell, as in the
+//! Switch: a bare dump, or a capture that also has pipeline state and memory. The result is a plan of
+//! modules, bindings and passes.
 //!
 //! ```
 //! use shaderlift::{Format, Input, Options};
@@ -20,12 +21,13 @@
 
 #![warn(missing_docs)]
 
-#[cfg(not(feature = "rdna2"))]
-compile_error!("shaderlift needs a front end: enable the `rdna2` feature");
+#[cfg(not(any(feature = "rdna2", feature = "maxwell")))]
+compile_error!("shaderlift needs a front end: enable the `rdna2` or the `maxwell` feature");
 
 mod bind;
 mod companion;
 mod diagnostic;
+mod front_end;
 mod input;
 #[cfg(feature = "interpreter")]
 mod interpret;

@@ -56,6 +56,8 @@ named! {
         Spvasm = "spvasm",
         /// WGSL, which implies [`Target::Webgpu`]. Needs the `wgsl` feature.
         Wgsl = "wgsl",
+        /// NV_gpu_program5 assembly, which implies [`Target::Opengl`]. Needs the `glasm` feature.
+        Glasm = "glasm",
     }
 }
 
@@ -66,6 +68,8 @@ named! {
         Vulkan = "vulkan",
         /// Keeps to the subset that naga and browsers take.
         Webgpu = "webgpu",
+        /// NVIDIA's OpenGL driver, for [`Format::Glasm`] only.
+        Opengl = "opengl",
     }
 }
 
@@ -74,6 +78,8 @@ named! {
     Isa {
         /// AMD RDNA 1 and 2, as in the PS5. Needs the `rdna2` feature.
         Rdna2 = "rdna2",
+        /// NVIDIA Maxwell (sm_53), as in the Switch. Needs the `maxwell` feature.
+        Maxwell = "maxwell",
     }
 }
 
@@ -134,7 +140,7 @@ named! {
 pub struct Options {
     /// The language of the modules.
     pub to: Format,
-    /// The API that will run them: WebGPU for WGSL, and otherwise Vulkan unless set.
+    /// The API that will run them: WebGPU for WGSL, OpenGL for GLASM, and otherwise Vulkan unless set.
     pub target: Option<Target>,
     /// The instruction set.
     pub isa: Option<Isa>,
@@ -176,7 +182,9 @@ impl Options {
         let threads = |size: [u32; 3]| size.into_iter().fold(1, u32::saturating_mul);
         let problem = if self.to == Format::Wgsl && self.target == Some(Target::Vulkan) {
             "WGSL is made for the target webgpu, not vulkan"
-        } else if self.native_subgroups && self.effective_target() == Target::Webgpu {
+        } else if (self.to == Format::Glasm) != (self.effective_target() == Target::Opengl) {
+            "the format glasm and the target opengl go only with each other"
+        } else if self.native_subgroups && self.effective_target() != Target::Vulkan {
             "native subgroups need the target vulkan"
         } else if self.wave.is_some_and(|lanes| lanes != 32 && lanes != 64) {
             "a wave has 32 or 64 lanes"
@@ -201,6 +209,10 @@ impl Options {
     }
 
     pub(crate) fn effective_target(&self) -> Target {
-        self.target.unwrap_or(if self.to == Format::Wgsl { Target::Webgpu } else { Target::Vulkan })
+        self.target.unwrap_or(match self.to {
+            Format::Spv | Format::Spvasm => Target::Vulkan,
+            Format::Wgsl => Target::Webgpu,
+            Format::Glasm => Target::Opengl,
+        })
     }
 }

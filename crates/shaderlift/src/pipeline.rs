@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use shaderlift_amd::{self as amd, Analysis};
 use shaderlift_emit as emit;
 use shaderlift_input::{ReadFile, Source};
 use shaderlift_ir::{self as ir, Capabilities, Program};
 use shaderlift_passes as passes;
 
+use crate::front_end::FrontEnd;
 use crate::phases::Phases;
 use crate::{
-    Code, Error, Form, Format, Input, Isa, Line, Listing, Module, Options, Pass, Shader, Stage, Target,
+    Code, Error, Form, Format, Input, Line, Listing, Module, Options, Pass, Shader, Stage, Target,
     Translation, reflect,
 };
 
@@ -30,7 +30,7 @@ pub(crate) struct Pipeline<'a> {
     phases: Phases<'a>,
     pub diagnostics: Vec<ir::Diagnostic>,
     pub source: Source,
-    pub analyses: Vec<Analysis>,
+    pub front_end: FrontEnd,
     pub modules: Vec<Module>,
     /// One for each module.
     pub units: Vec<Unit>,
@@ -50,13 +50,14 @@ impl<'a> Pipeline<'a> {
         let source =
             shaderlift_input::read(input.bytes, input.file_name, read_file).map_err(reflect::diagnostic)?;
         phases.end("read");
-        let analyses = amd::analyze(&source, &options.overruled_facts()).map_err(reflect::diagnostic)?;
+        let front_end = FrontEnd::analyze(&source, options).map_err(reflect::diagnostic)?;
         phases.end("analyze");
         let capabilities = match options.effective_target() {
             Target::Vulkan => {
                 Capabilities { native_subgroups: options.native_subgroups, ..Capabilities::VULKAN }
             }
             Target::Webgpu => Capabilities::WEBGPU,
+            Target::Opengl => Capabilities::OPENGL,
         };
         let (diagnostics, modules, units, internal_sizes, keeps_lane_form) = Default::default();
         Ok(Self {
@@ -65,7 +66,7 @@ impl<'a> Pipeline<'a> {
             phases,
             diagnostics,
             source,
-            analyses,
+            front_end,
             modules,
             units,
             internal_sizes,
@@ -74,26 +75,21 @@ impl<'a> Pipeline<'a> {
     }
 
     pub fn listings(&self) -> Vec<Listing> {
-        let listing = |analysis: &Analysis| {
-            let lines = analysis.listing().into_iter();
+        let listing = |shader: usize| {
+            let lines = self.front_end.listing(shader).into_iter();
             let lines =
                 lines.map(|line| Line { offset: line.offset, words: line.words.to_vec(), text: line.text });
-            Listing { shader: describe(analysis), lines: lines.collect() }
+            Listing { shader: self.describe(shader), lines: lines.collect() }
         };
-        self.analyses.iter().map(listing).collect()
+        (0..self.source.shaders.len()).map(listing).collect()
     }
 
     /// Makes a module of each program that the front end gives. One that fails does not stop the rest.
     pub fn translate(&mut self) -> Result<(), Error> {
         let after_phase = &mut |phase, function: &ir::Function| self.phases.end_with(phase, function);
-        let lifted = amd::translate(
-            &self.source,
-            &mut self.analyses,
-            &self.capabilities,
-            &mut self.diagnostics,
-            after_phase,
-        );
-        for amd::Module { name, shader, program, workgroups, vertices, topology, internal } in
+        let lifted =
+            self.front_end.translate(&self.source, &self.capabilities, &mut self.diagnostics, after_phase);
+        for shaderlift_stages::Module { name, shader, program, workgroups, vertices, topology, internal } in
             lifted.into_iter().flatten()
         {
             self.internal_sizes.extend(internal);
@@ -126,7 +122,7 @@ impl<'a> Pipeline<'a> {
         }
         if let Some(shader) = shader {
             for diagnostic in &mut self.diagnostics[earlier..] {
-                self.analyses[shader].annotate(diagnostic);
+                self.front_end.annotate(shader, diagnostic);
             }
         }
     }
@@ -146,13 +142,24 @@ impl<'a> Pipeline<'a> {
         let tree = passes::structure(program, self.options.loop_limit, &mut self.diagnostics)?;
         self.phases.dump("structure", || tree.display(&program.function).to_string());
         self.phases.end("structure");
-        let words = emit::spirv(program, &tree, &self.capabilities)?;
-        self.phases.end("spirv");
+        let code = self.emit(program, &tree)?;
         if let Some(function) = lane_form {
             program.function = function;
         }
         let form = if form == passes::Form::Exact { Form::Exact } else { Form::Lane };
-        Ok((form, self.convert(words)?))
+        Ok((form, code))
+    }
+
+    fn emit(&mut self, program: &Program, tree: &ir::Tree) -> Result<Code, ir::Diagnostic> {
+        #[cfg(feature = "glasm")]
+        if self.options.to == Format::Glasm {
+            let text = emit::glasm(program, tree)?;
+            self.phases.end("glasm");
+            return Ok(Code::Text(text));
+        }
+        let words = emit::spirv(program, tree, &self.capabilities)?;
+        self.phases.end("spirv");
+        self.convert(words)
     }
 
     fn convert(&mut self, words: Vec<u32>) -> Result<Code, ir::Diagnostic> {
@@ -163,7 +170,6 @@ impl<'a> Pipeline<'a> {
             Format::Spvasm => emit::spvasm(&words),
             #[cfg(feature = "wgsl")]
             Format::Wgsl => emit::wgsl(&words),
-            #[cfg(not(all(feature = "spvasm", feature = "wgsl")))]
             _ => Err(ir::Diagnostic::error(
                 ir::Code::InvalidOption,
                 format!("this build has no `{format}` feature"),
@@ -176,7 +182,7 @@ impl<'a> Pipeline<'a> {
     /// A misspelt name would otherwise change nothing, silently.
     fn check_overruled_facts(&mut self) {
         for name in self.options.facts.keys() {
-            if self.analyses.iter().all(|analysis| analysis.facts.get(name).is_none()) {
+            if (0..self.source.shaders.len()).all(|shader| self.front_end.facts(shader).get(name).is_none()) {
                 let error = ir::Diagnostic::error(
                     ir::Code::InvalidOption,
                     format!("this input has no fact `{name}`"),
@@ -214,7 +220,7 @@ impl<'a> Pipeline<'a> {
         self.phases.end("reflect");
         Translation {
             target: self.options.effective_target(),
-            shaders: self.analyses.iter().map(describe).collect(),
+            shaders: (0..self.source.shaders.len()).map(|shader| self.describe(shader)).collect(),
             passes: self.passes(),
             bindings,
             modules: self.modules,
@@ -222,13 +228,13 @@ impl<'a> Pipeline<'a> {
             timings: self.phases.timings,
         }
     }
-}
 
-fn describe(analysis: &Analysis) -> Shader {
-    Shader {
-        isa: Isa::Rdna2,
-        stage: reflect::stage(analysis.stage()),
-        instructions: analysis.instruction_count(),
-        facts: analysis.facts.list().iter().map(reflect::fact).collect(),
+    fn describe(&self, shader: usize) -> Shader {
+        Shader {
+            isa: self.front_end.isa(),
+            stage: reflect::stage(self.front_end.stage(shader)),
+            instructions: self.front_end.instruction_count(shader),
+            facts: self.front_end.facts(shader).list().iter().map(reflect::fact).collect(),
+        }
     }
 }

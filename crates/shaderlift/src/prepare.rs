@@ -1,7 +1,6 @@
 //! Turns a plan into a job: binds its resources, and adds its dispatches, targets and draw.
 
 use serde::Serialize;
-use shaderlift_amd::DrawState;
 use shaderlift_input::{Draw, Work};
 use shaderlift_ir::guest::{Guest, Region};
 use shaderlift_ir::{self as ir, Interface, SampleType};
@@ -9,6 +8,7 @@ use shaderlift_job::{
     self as job, Binding, ColorTarget, ComputePass, DepthTarget, Job, Output, Placement, Readback,
     RenderPass, Resource, RowCopy, StorageAccess, Texture, TextureFormat, Visibility,
 };
+use shaderlift_stages::DrawState;
 
 use crate::bind::{self, User};
 use crate::pipeline::{Pipeline, Unit};
@@ -75,7 +75,7 @@ fn add_missing_stage(pipeline: &mut Pipeline) -> Result<(), Error> {
 fn job_module(module: &Module) -> job::Module {
     let code = match &module.code {
         Code::Words(words) => job::Code::Spirv(words.clone()),
-        Code::Text(text) => job::Code::Wgsl(text.clone()),
+        Code::Text(text) => job::Code::Text(text.clone()),
     };
     let (label, entry_point) = (module.name.clone(), module.entry_point.clone());
     job::Module { label, code, entry_point, subgroup_size: module.subgroup_size }
@@ -92,7 +92,7 @@ fn fill(pipeline: &Pipeline, job: &mut Job) -> Result<(Vec<Output>, Vec<Placemen
         &users,
         &pipeline.internal_sizes,
         pipeline.capabilities,
-        &shaderlift_amd::image::Rdna,
+        &*pipeline.front_end.descriptors(source),
         job,
     )?;
     let mut outputs = match &source.memory {
@@ -128,7 +128,7 @@ fn users<'a>(pipeline: &'a Pipeline, dumped: &'a [u8]) -> Vec<User<'a>> {
     let user = |(index, (module, unit)): (usize, (&Module, &'a Unit))| {
         let guest = match module.shader {
             Some(shader) if pipeline.source.memory.is_some() => {
-                pipeline.analyses[shader].guest(&pipeline.source)
+                pipeline.front_end.guest(shader, &pipeline.source)
             }
             _ => {
                 let code = Region {
@@ -202,7 +202,7 @@ fn add_draw(
     let fragment = pipeline.module_of(Stage::Fragment);
     let written = fragment.map_or(&[][..], |module| &pipeline.units[module].program.interface.outputs);
     let (draw, state) = match pipeline.source.work {
-        Some(Work::Draw(draw)) => (draw, shaderlift_amd::draw_state(&pipeline.source)?),
+        Some(Work::Draw(draw)) => (draw, pipeline.front_end.draw_state(&pipeline.source)?),
         _ => stand_in_draw(written),
     };
     let mut add_target = |name: String, format, is_output: bool| {

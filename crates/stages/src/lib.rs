@@ -6,6 +6,7 @@
 
 mod assembly;
 mod mesh;
+mod module;
 mod points;
 mod strips;
 mod tessellator;
@@ -15,6 +16,7 @@ use shaderlift_ir::{Builder, Interface, ResourceKind, Value};
 
 pub use assembly::{Assembly, Primitives};
 pub use mesh::Mesh;
+pub use module::{AfterPhase, DrawState, Module};
 pub use points::PointLists;
 pub use strips::{StripCorner, Strips};
 pub use tessellator::{Domain, DomainPoint, Spacing, Tessellator};

@@ -3,20 +3,7 @@
 use shaderlift_input::{Source, State, Work};
 use shaderlift_ir::{Code, Diagnostic, Stage};
 use shaderlift_job::{Compare, Cull, FrontFace, Topology, Viewport};
-
-/// What the registers say of a draw, apart from its shaders.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct DrawState {
-    /// Unless the vertex [`Module`](crate::Module) has its own.
-    pub topology: Topology,
-    pub cull: Cull,
-    pub front_face: FrontFace,
-    pub viewport: Viewport,
-    /// The depth test, and whether depth is written.
-    pub depth: Option<(Compare, bool)>,
-    /// For each target, the channels that are written, red in bit 0.
-    pub write_masks: [u32; 8],
-}
+use shaderlift_stages::DrawState;
 
 fn refusal(what: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(Code::UnsupportedByTarget, format!("the draw {what}, so it cannot be run"))

@@ -13,7 +13,7 @@ use shaderlift_input::{Facts, Finding};
 use shaderlift_ir::{Builder, Code, Diagnostic, Function, Op, Output, Type, Value, rewrite, simplify};
 
 use crate::lift::{Register, Slot};
-pub use draw::{DrawState, draw_state};
+pub use draw::draw_state;
 pub(crate) use interpolation::Link;
 pub(crate) use pixel_input::PixelInput;
 

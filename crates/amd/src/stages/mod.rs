@@ -12,12 +12,12 @@ use shaderlift_input::{Draw, Source, State, Work};
 use shaderlift_ir::{
     Builder, Code, Diagnostic, Function, Interface, Interpolation, Op, Program, Stage, Value,
 };
-use shaderlift_stages::{Internal, Primitives};
+use shaderlift_stages::{Internal, Module, Primitives};
 
 use crate::abi::vertex::{Vertex, VertexInputs};
 use crate::abi::{Link, Setup, UserWord};
 use crate::lift::{WaveShader, image};
-use crate::{Analysis, Module, infer};
+use crate::{Analysis, infer};
 use group::Feed;
 use patches::Patches;
 
@@ -138,8 +138,10 @@ impl Plan<'_> {
             return self.add_ngg(shader, function, feed);
         }
         let Some(patches) = patches else {
-            let program =
-                vertex.program(function, Interface::default(), self.links, VertexInputs::of_draw)?;
+            let is_numbered = !vertex.ngg && shader.state.bit("VGT_PRIMITIVEID_EN", 0);
+            let numbered = is_numbered.then(|| group::assembly(&shader)).transpose()?;
+            let program = vertex
+                .program(function, Interface::default(), self.links, |b| VertexInputs::of_draw(b, numbered))?;
             notes.extend(self.provoking_warning(&shader));
             self.add("vertex", &shader, program);
             return Ok(());

@@ -29,8 +29,8 @@ pub(crate) fn lift(l: &mut Lifter, i: &Instruction) -> Lifted {
             (Transfer::Bytes((i.types[0].bits() / 8) as u8), read_words(l, i.b.register(), i.types[0]))
         }
         _ => {
-            let kind = atomic_kind(i)?;
-            let mut data = read_words(l, i.b.register(), i.types[0]);
+            let (kind, source) = atomic(i)?;
+            let mut data = read_words(l, source, i.types[0]);
             if kind == Atomic::CompareSwap {
                 data.insert_many(0, read_words(l, i.c.register(), i.types[0]));
             }
@@ -66,6 +66,13 @@ pub(crate) fn lift(l: &mut Lifter, i: &Instruction) -> Lifted {
     Ok(())
 }
 
+/// Up to a word, for the code around a shader. The bits above it are unspecified.
+pub(crate) fn load(b: &mut shaderlift_ir::Builder, space: Space, address: [Value; 2], bytes: u8) -> Value {
+    let operands = Operands { guard: Value::TRUE, address, displacement: Value::ZERO, data: Values::new() };
+    let loaded = Access { space, transfer: Transfer::Bytes(bytes), generic: false }.emit(b, &operands);
+    b.extract(loaded, 0)
+}
+
 /// All memory is mapped, so the predicate that tells of a sparse fault is false.
 pub(super) fn report_resident(l: &mut Lifter, i: &Instruction) {
     l.set_predicate(i.predicate_dst[0], Value::FALSE);
@@ -87,16 +94,30 @@ pub(super) fn write_words(l: &mut Lifter, first: Register, ty: Type, words: &[Va
     }
 }
 
-pub(super) fn atomic_kind(i: &Instruction) -> Result<Atomic, Diagnostic> {
+/// Whether the hardware lacks this operation on this type. It then only reads.
+fn is_inert(i: &Instruction) -> bool {
+    use Modifier::*;
+    match (i.mode, i.types[0]) {
+        (EXCH | CAS | CAST | SAFEADD, _) => false,
+        (MIN | MAX, ty) => ty == Type::F32,
+        (ADD, ty) => ty == Type::S64,
+        (INC | DEC, ty) => matches!(ty, Type::S32 | Type::F32 | Type::F16X2) || ty.bits() == 64,
+        (_, ty) => matches!(ty, Type::S64 | Type::F32 | Type::F16X2),
+    }
+}
+
+/// The operation, and the register of its first operand.
+pub(super) fn atomic(i: &Instruction) -> Result<(Atomic, Register), Diagnostic> {
     use Modifier::*;
     let ty = i.types[0];
-    Ok(match (i.mode, ty) {
+    let kind = match (i.mode, ty) {
+        _ if is_inert(i) => return Ok((Atomic::Or, Register::ZERO)),
         (EXCH, _) => Atomic::Swap,
         (CAS | CAST, _) => Atomic::CompareSwap,
         (ADD, Type::F32) => Atomic::FAdd,
-        (MIN, Type::F32) => Atomic::FMin,
-        (MAX, Type::F32) => Atomic::FMax,
-        (_, Type::F32 | Type::F16X2) => return Err(unsupported(i)),
+        (ADD, Type::F16X2) => Atomic::HalvesAdd,
+        (MIN, Type::F16X2) => Atomic::HalvesMin,
+        (MAX, Type::F16X2) => Atomic::HalvesMax,
         (ADD, _) => Atomic::Add,
         (MIN, _) if ty.is_signed() => Atomic::SMin,
         (MAX, _) if ty.is_signed() => Atomic::SMax,
@@ -108,7 +129,8 @@ pub(super) fn atomic_kind(i: &Instruction) -> Result<Atomic, Diagnostic> {
         (OR, _) => Atomic::Or,
         (XOR, _) => Atomic::Xor,
         _ => return Err(unsupported(i)),
-    })
+    };
+    Ok((kind, i.b.register()))
 }
 
 /// Gives what the access loads, which is nothing for a store.

@@ -1,0 +1,153 @@
+//! Lifts one machine instruction at a time, as one thread sees it.
+//!
+//! Branches are per lane. Within an instruction, a write is `select(guard, new, old)`, and an
+//! effect takes the guard as its own.
+
+mod alu;
+pub mod memory;
+mod registers;
+mod single;
+mod stage;
+mod surface;
+mod system;
+pub mod texture;
+mod whole;
+
+use rustc_hash::FxHashMap;
+use shaderlift_ir::{Builder, Code, Diagnostic, Function, Interface, Stage, Value, Variables};
+
+use crate::isa::{Instruction, Opcode};
+pub use registers::{CONSTANT_READ, Flag, Variable};
+pub(crate) use registers::Usage;
+pub use single::{Step, lift_step};
+pub(crate) use stage::{multiplies, space_of, words_of};
+pub(crate) use surface::{Identity, Place, Slot, Space, Surface};
+pub(crate) use system::register as system_register;
+pub(crate) use whole::{LiftedShader, build_shader, lift_shader};
+
+/// The number of threads in a warp.
+pub const WARP_SIZE: u32 = 32;
+
+/// An instruction is lifted, or refused. [`Lifter::lift`] adds the offset.
+pub(crate) type Lifted = Result<(), Diagnostic>;
+
+/// What the meaning of an instruction depends on, apart from registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Machine {
+    pub stage: Stage,
+    /// The constant buffer that holds the handles of bound textures.
+    pub texture_handle_slot: u8,
+}
+
+/// The state of lifting: the function under construction, and what each register holds.
+pub(crate) struct Lifter<'f> {
+    pub b: Builder<'f>,
+    pub machine: Machine,
+    /// Whether the current instruction takes effect.
+    pub guard: Value,
+    pub variables: Variables,
+    pub diagnostics: Vec<Diagnostic>,
+    /// What the stage has declared.
+    pub interface: Interface,
+    /// Whether a variable holds nothing before it is written, rather than an `Op::Argument`.
+    starts_undefined: bool,
+    /// Whether the current instruction's results depend on its operands where its guard is false.
+    sees_other_lanes: bool,
+    usage: Usage,
+    /// The words of constant buffers that the current block has read, by slot and offset.
+    constants: FxHashMap<(u8, u32), Value>,
+}
+
+/// An empty function whose branches are per lane.
+fn new_function() -> Function {
+    let mut function = Function::new(WARP_SIZE);
+    function.branches_per_lane = true;
+    function
+}
+
+impl<'f> Lifter<'f> {
+    /// Starts in the entry block, where every register is an `Op::Argument`.
+    pub fn new(function: &'f mut Function, machine: Machine) -> Self {
+        Lifter {
+            b: Builder::new(function),
+            machine,
+            guard: Value::TRUE,
+            variables: Variables::new(Variable::all().map(Variable::ty).collect()),
+            diagnostics: Vec::new(),
+            interface: Interface::default(),
+            starts_undefined: false,
+            sees_other_lanes: false,
+            usage: Usage::default(),
+            constants: FxHashMap::default(),
+        }
+    }
+
+    /// Makes an instruction the current one, and reads its guard.
+    fn begin(&mut self, instruction: &Instruction) {
+        self.b.offset = instruction.offset;
+        self.guard = Value::TRUE;
+        self.guard = self.predicate(instruction.guard);
+        self.usage = Usage { is_guarded: self.guard != Value::TRUE, ..Usage::default() };
+        self.sees_other_lanes = matches!(instruction.opcode, Opcode::SHFL | Opcode::FSWZADD)
+            || Unit::of(instruction.opcode) == Unit::Texture && self.machine.stage == Stage::Fragment;
+        if Unit::of(instruction.opcode) == Unit::Control {
+            let holds = self.test_flags(instruction.condition);
+            self.guard = self.b.and(self.guard, holds);
+        }
+    }
+
+    /// Lifts the current instruction, if it means the same in every stage.
+    fn lift(&mut self, instruction: &Instruction) -> Lifted {
+        match Unit::of(instruction.opcode) {
+            Unit::Alu => alu::lift(self, instruction),
+            Unit::Memory => memory::lift(self, instruction),
+            Unit::Texture => texture::lift(self, instruction),
+            Unit::Stage | Unit::Control | Unit::System => Ok(()),
+        }
+    }
+
+    /// Adds a diagnostic about the current instruction. An error fails the translation.
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics.push(diagnostic.at(self.b.offset));
+    }
+}
+
+/// The part of the machine that runs an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    Alu,
+    Memory,
+    /// Textures and surfaces.
+    Texture,
+    /// Attributes and system registers, whose meaning depends on the stage.
+    Stage,
+    /// Jumps, the reconvergence stack, `EXIT` and `KIL`.
+    Control,
+    /// Barriers, and what manages the machine.
+    System,
+}
+
+impl Unit {
+    pub const fn of(opcode: Opcode) -> Self {
+        use Opcode::*;
+        match opcode {
+            TEX | TEXS | TLD | TLD4 | TLD4S | TLDS | TMML | TXA | TXD | TXQ | STP => Unit::Texture,
+            SUATOM | SULD | SURED | SUST => Unit::Texture,
+            ATOM | ATOMS | CCTL | CCTLL | CCTLT | MEMBAR | RED => Unit::Memory,
+            LD | LDC | LDG | LDL | LDS | ST | STG | STL | STS => Unit::Memory,
+            AL2P | ALD | AST | IPA | ISBERD | OUT | PIXLD | S2R | CS2R => Unit::Stage,
+            BRA | BRK | BRX | CAL | CONT | EXIT | JCAL | JMP | JMX | KIL | LONGJMP => Unit::Control,
+            PBK | PCNT | PEXIT | PLONGJMP | PRET | RET | SSY | SYNC => Unit::Control,
+            B2R | BAR | BPT | DEPBAR | GETCRSPTR | GETLMEMBASE | IDE | LEPC | NOP => Unit::System,
+            R2B | RAM | RTT | SAM | SETCRSPTR | SETLMEMBASE => Unit::System,
+            _ => Unit::Alu,
+        }
+    }
+}
+
+/// The refusal of an instruction that has no translation.
+pub(crate) fn unsupported(instruction: &Instruction) -> Diagnostic {
+    let message = format!("this form of {} is not translated", instruction.opcode.name());
+    Diagnostic::error(Code::UnsupportedInstruction, message)
+        .help("report this instruction, so that it can be added")
+}

@@ -1,0 +1,179 @@
+//! Lifts a whole shader, block by block, into one function with one exit.
+
+use shaderlift_ir::{
+    Block, Code, Diagnostic, Function, Inst, Interface, NO_OFFSET, Op, Terminator, Value, Variables,
+};
+
+use super::surface::{Slot, Surface};
+use super::{Lifter, Machine, Unit, Usage, Variable, memory, new_function, stage, system};
+use crate::flow::{Exit, Flow};
+use crate::isa::{Instruction, Opcode, Target};
+
+/// The most IR values that one shader may become.
+const MAX_VALUES: usize = 1 << 23;
+
+/// A shader whose inputs and outputs have their meaning, and whose memory is still to be bound.
+pub(crate) struct LiftedShader {
+    pub function: Function,
+    pub interface: Interface,
+    pub diagnostics: Vec<Diagnostic>,
+    /// For each block of the flow.
+    pub usage: Vec<Vec<Usage>>,
+}
+
+/// With `records_usage`, also lists the registers that each instruction reads and writes.
+pub(crate) fn lift_shader(
+    flow: &Flow,
+    machine: Machine,
+    surface: &mut dyn Surface,
+    records_usage: bool,
+) -> LiftedShader {
+    let mut function = new_function();
+    let blocks: Vec<Block> = flow.blocks.iter().map(|_| function.add_block()).collect();
+    let exit = function.add_block();
+    let mut l = Lifter::new(&mut function, machine);
+    l.variables = Variables::new(Variable::all().map(Variable::ty).chain(Slot::types()).collect());
+    l.starts_undefined = true;
+    l.set_slot(Slot::Killed, Value::FALSE);
+    l.set_slot(Slot::Clock, Value::ZERO);
+    let runs = surface.start(&mut l);
+    l.close(if runs == Value::TRUE {
+        Terminator::Jump(blocks[0])
+    } else {
+        Terminator::Branch(runs, blocks[0], exit)
+    });
+
+    let mut usage = Vec::new();
+    for (block, &own) in flow.blocks.iter().zip(&blocks) {
+        l.open(own, !block.has_backward_edge);
+        l.b.offset = block.offset;
+        let (mut last, mut used) = (None, Vec::new());
+        for instruction in flow.instructions_of(block) {
+            if l.b.function.value_count() > MAX_VALUES {
+                break;
+            }
+            l.begin(instruction);
+            if let Err(refusal) = l.lift_in(surface, instruction) {
+                l.report(refusal);
+            }
+            used.extend(records_usage.then_some(l.usage));
+            last = Some(instruction);
+        }
+        usage.extend(records_usage.then_some(used));
+        let otherwise = block.edges.otherwise.map(|next| blocks[next]);
+        match (&block.edges.exit, last) {
+            (Exit::Table(entries), Some(jump)) => l.jump_by_table(jump, entries, &blocks, otherwise),
+            (Exit::Jump(target), _) => l.jump(blocks[*target], otherwise),
+            _ => l.jump(exit, otherwise),
+        }
+    }
+
+    l.open(exit, true);
+    (l.b.offset, l.guard) = (NO_OFFSET, Value::TRUE);
+    if !l.b.function.block(exit).predecessors.is_empty() {
+        surface.finish(&mut l);
+    }
+    l.variables.leave(l.b.block());
+    let Lifter { variables, mut diagnostics, interface, .. } = l;
+    variables.finish(&mut function);
+    if function.value_count() > MAX_VALUES {
+        let message = format!("the shader takes over {MAX_VALUES} operations to express");
+        diagnostics
+            .push(Diagnostic::error(Code::LimitExceeded, message).help("check that the dump is one shader"));
+    }
+    for input in function.inputs().to_vec() {
+        if function.op(input) == Op::Argument {
+            function.redefine(input, Inst::new(Op::Undef, function.ty(input), 0, &[]));
+        }
+    }
+    LiftedShader { function, interface, diagnostics, usage }
+}
+
+/// A shader of one block, which has no machine code.
+pub(crate) fn build_shader(machine: Machine, build: impl FnOnce(&mut Lifter)) -> LiftedShader {
+    let mut function = new_function();
+    let mut l = Lifter::new(&mut function, machine);
+    build(&mut l);
+    let Lifter { diagnostics, interface, .. } = l;
+    LiftedShader { function, interface, diagnostics, usage: Vec::new() }
+}
+
+impl Lifter<'_> {
+    fn lift_in(&mut self, surface: &mut dyn Surface, instruction: &Instruction) -> super::Lifted {
+        match Unit::of(instruction.opcode) {
+            _ if self.guard == Value::FALSE => Ok(()),
+            Unit::Stage => stage::lift(self, surface, instruction),
+            Unit::System => system::lift(self, instruction),
+            Unit::Control if instruction.opcode == Opcode::KIL => stage::kill(self, instruction),
+            _ => self.lift(instruction),
+        }
+    }
+
+    fn open(&mut self, block: Block, has_all_predecessors: bool) {
+        self.b.switch_to(block);
+        self.constants.clear();
+        self.variables.enter(self.b.function, block, has_all_predecessors);
+    }
+
+    fn close(&mut self, terminator: Terminator) {
+        self.b.terminate(terminator);
+        self.variables.leave(self.b.block());
+    }
+
+    /// Ends a block. Threads whose guard is false go to `otherwise`, if there is one.
+    fn jump(&mut self, target: Block, otherwise: Option<Block>) {
+        self.close(match otherwise.filter(|&next| next != target) {
+            Some(next) => Terminator::Branch(self.guard, target, next),
+            None => Terminator::Jump(target),
+        });
+    }
+
+    /// Sends the threads where `condition` holds to `target`, and goes on with the others.
+    fn leave_if(&mut self, condition: Value, target: Block) {
+        let rest = self.b.function.add_block();
+        self.close(Terminator::Branch(condition, target, rest));
+        self.open(rest, true);
+    }
+
+    fn jump_by_table(
+        &mut self,
+        jump: &Instruction,
+        entries: &[(u32, usize)],
+        blocks: &[Block],
+        otherwise: Option<Block>,
+    ) {
+        let word = if jump.target == Target::Constant {
+            let base = self.read(jump.address.base);
+            let offset = self.b.iadd_imm(base, jump.address.offset as u32);
+            let slot = self.b.u32(jump.address.slot.into());
+            memory::load(&mut self.b, memory::Space::Constant, [offset, slot], 4)
+        } else {
+            self.read(jump.a.register())
+        };
+        if let Some(next) = otherwise {
+            let skips = self.b.not(self.guard);
+            self.leave_if(skips, next);
+        }
+        for (index, &(entry, target)) in entries.iter().enumerate() {
+            if index + 1 == entries.len() {
+                self.jump(blocks[target], None);
+            } else {
+                let is_picked = self.b.ieq_imm(word, entry);
+                self.leave_if(is_picked, blocks[target]);
+            }
+        }
+    }
+
+    /// Builds what cannot take a guard, in a block that only the guarded threads enter.
+    pub fn branch_on_guard(&mut self, build: impl FnOnce(&mut Self)) {
+        if self.guard == Value::TRUE {
+            return build(self);
+        }
+        let (skips, join) = (self.b.not(self.guard), self.b.function.add_block());
+        self.leave_if(skips, join);
+        self.guard = Value::TRUE;
+        build(self);
+        self.jump(join, None);
+        self.open(join, true);
+    }
+}

@@ -1,0 +1,139 @@
+//! The front ends behind one interface, and the choice between them.
+
+#[cfg(feature = "rdna2")]
+use shaderlift_amd as amd;
+use shaderlift_input::{Facts, Line, Source};
+use shaderlift_ir::guest::Guest;
+use shaderlift_ir::{Capabilities, Code, Diagnostic, Stage};
+#[cfg(feature = "maxwell")]
+use shaderlift_maxwell as maxwell;
+use shaderlift_resources::image::Descriptors;
+use shaderlift_stages::{AfterPhase, DrawState, Module};
+
+use crate::{Isa, Options};
+
+/// The decoded shaders of an input.
+pub(crate) enum FrontEnd {
+    #[cfg(feature = "rdna2")]
+    Rdna2(Vec<amd::Analysis>),
+    #[cfg(feature = "maxwell")]
+    Maxwell(Vec<maxwell::Analysis>),
+}
+
+/// Evaluates one expression for whichever front end it is.
+macro_rules! either {
+    ($front_end:expr, $shaders:pat => $body:expr) => {
+        match $front_end {
+            #[cfg(feature = "rdna2")]
+            FrontEnd::Rdna2($shaders) => $body,
+            #[cfg(feature = "maxwell")]
+            FrontEnd::Maxwell($shaders) => $body,
+        }
+    };
+}
+
+/// A capture names its instruction set. A dump's comes from the options, or else from its content.
+fn choose(source: &Source, wanted: Option<Isa>) -> Result<Isa, Diagnostic> {
+    match (source.isa.as_deref().and_then(|name| name.parse::<Isa>().ok()), wanted) {
+        (Some(named), Some(wanted)) if named != wanted => {
+            Err(Facts::invalid("isa", wanted.name(), &format!("{named}, as the capture says")))
+        }
+        (Some(isa), _) | (None, Some(isa)) => Ok(isa),
+        #[cfg(feature = "maxwell")]
+        _ if !cfg!(feature = "rdna2") || maxwell::recognizes(&source.shaders[0]) => Ok(Isa::Maxwell),
+        _ => Ok(Isa::Rdna2),
+    }
+}
+
+impl FrontEnd {
+    pub fn analyze(source: &Source, options: &Options) -> Result<Self, Diagnostic> {
+        let (isa, facts) = (choose(source, options.isa)?, options.overruled_facts());
+        #[cfg(feature = "rdna2")]
+        if isa == Isa::Rdna2 {
+            return amd::analyze(source, &facts).map(Self::Rdna2);
+        }
+        #[cfg(feature = "maxwell")]
+        if isa == Isa::Maxwell {
+            return maxwell::analyze(source, &facts).map(Self::Maxwell);
+        }
+        Err(Diagnostic::error(Code::ForeignInput, format!("this build does not read {isa} code"))
+            .help(format!("enable the `{isa}` feature")))
+    }
+
+    pub fn isa(&self) -> Isa {
+        match self {
+            #[cfg(feature = "rdna2")]
+            Self::Rdna2(_) => Isa::Rdna2,
+            #[cfg(feature = "maxwell")]
+            Self::Maxwell(_) => Isa::Maxwell,
+        }
+    }
+
+    /// Gives the modules in the order in which they run, or `None` after adding errors to `diagnostics`.
+    pub fn translate(
+        &mut self,
+        source: &Source,
+        capabilities: &Capabilities,
+        diagnostics: &mut Vec<Diagnostic>,
+        after_phase: AfterPhase,
+    ) -> Option<Vec<Module>> {
+        match self {
+            #[cfg(feature = "rdna2")]
+            Self::Rdna2(shaders) => amd::translate(source, shaders, capabilities, diagnostics, after_phase),
+            #[cfg(feature = "maxwell")]
+            Self::Maxwell(shaders) => {
+                maxwell::translate(source, shaders, capabilities, diagnostics, after_phase)
+            }
+        }
+    }
+
+    pub fn draw_state(&self, source: &Source) -> Result<DrawState, Diagnostic> {
+        match self {
+            #[cfg(feature = "rdna2")]
+            Self::Rdna2(_) => amd::draw_state(source),
+            #[cfg(feature = "maxwell")]
+            Self::Maxwell(_) => maxwell::draw_state(source),
+        }
+    }
+
+    /// What the words that name an image or a sampler mean.
+    pub fn descriptors<'s>(
+        &self,
+        #[cfg_attr(not(feature = "maxwell"), expect(unused_variables))] source: &'s Source,
+    ) -> Box<dyn Descriptors + 's> {
+        match self {
+            #[cfg(feature = "rdna2")]
+            Self::Rdna2(_) => Box::new(amd::image::Rdna),
+            #[cfg(feature = "maxwell")]
+            Self::Maxwell(_) => Box::new(match &source.maxwell {
+                Some(pipeline) => maxwell::resolve::Tables::new(&pipeline.textures, &pipeline.samplers),
+                None => maxwell::resolve::Tables::new(&[], &[]),
+            }),
+        }
+    }
+
+    pub fn stage(&self, shader: usize) -> Stage {
+        either!(self, shaders => shaders[shader].stage())
+    }
+
+    pub fn facts(&self, shader: usize) -> &Facts {
+        either!(self, shaders => &shaders[shader].facts)
+    }
+
+    pub fn instruction_count(&self, shader: usize) -> usize {
+        either!(self, shaders => shaders[shader].instruction_count())
+    }
+
+    pub fn listing(&self, shader: usize) -> Vec<Line> {
+        either!(self, shaders => shaders[shader].listing())
+    }
+
+    /// Adds the stage, and the text of the instruction at the diagnostic's offset.
+    pub fn annotate(&self, shader: usize, diagnostic: &mut Diagnostic) {
+        either!(self, shaders => shaders[shader].annotate(diagnostic));
+    }
+
+    pub fn guest<'s>(&self, shader: usize, source: &'s Source) -> Guest<'s> {
+        either!(self, shaders => shaders[shader].guest(source))
+    }
+}
