@@ -168,6 +168,15 @@ pub fn atomic(kind: Atomic, ty: Type, old: u64, value: u64, second: u64) -> u64 
         Atomic::FAdd => float(Op::FAdd, value),
         Atomic::FMin => float(Op::FMin, value),
         Atomic::FMax => float(Op::FMax, value),
+        Atomic::HalvesAdd | Atomic::HalvesMin | Atomic::HalvesMax => {
+            let each = kind.on_each_half().expect("these work on halves");
+            let half = |first: u32| {
+                let widen = |bits: u64| f16::from_bits((bits >> first) as u16).to_f32().to_bits().into();
+                let result = atomic(each, Type::B32, widen(old), widen(value), 0);
+                u64::from(f16::from_f32(f32::from_bits(result as u32)).to_bits()) << first
+            };
+            half(0) | half(16)
+        }
     };
     result & u64::MAX >> spare_bits
 }

@@ -306,10 +306,27 @@ numbered! {
         FAdd,
         FMin,
         FMax,
+        /// On each binary16 of a `B32`, as are the next two.
+        HalvesAdd,
+        HalvesMin,
+        HalvesMax,
     }
 }
 
 impl Atomic {
+    /// The kinds that take a whole `B32` or `B64` as one number.
+    pub const WHOLE: &[Atomic] = Self::ALL.split_at(Self::HalvesAdd as usize).0;
+
+    /// The kind that this applies to each half of a word, if it does.
+    pub const fn on_each_half(self) -> Option<Self> {
+        match self {
+            Self::HalvesAdd => Some(Self::FAdd),
+            Self::HalvesMin => Some(Self::FMin),
+            Self::HalvesMax => Some(Self::FMax),
+            _ => None,
+        }
+    }
+
     pub const fn has_second_operand(self) -> bool {
         matches!(self, Self::CompareSwap | Self::FCompareSwap | Self::MaskOr | Self::Wrap)
     }

@@ -163,6 +163,19 @@ impl Writer {
                 let is_short = op!(w, ULessThan, Bool, old, value);
                 op!(w, Select, ty, is_short, op!(w, IAdd, ty, old, second), op!(w, ISub, ty, old, value))
             }
+            Atomic::HalvesAdd | Atomic::HalvesMin | Atomic::HalvesMax => {
+                let each = kind.on_each_half().expect("these work on halves");
+                let [low, high] = [0, 16].map(|first| {
+                    let [old, value] = [old, value].map(|bits| {
+                        let half = op!(w, ShiftRightLogical, ty, bits, w.constant(ty, first));
+                        op!(w, Bitcast, ty, w.call(Routine::FromHalf, &[half]))
+                    });
+                    let result = op!(w, Bitcast, Float, w.combine(each, ty, old, value, value));
+                    let half = w.call(Routine::ToHalf { towards_zero: false }, &[result]);
+                    op!(w, ShiftLeftLogical, ty, half, w.constant(ty, first))
+                });
+                op!(w, BitwiseOr, ty, low, high)
+            }
             Atomic::FCompareSwap | Atomic::FAdd | Atomic::FMin | Atomic::FMax => {
                 let real = if ty == Long { Double } else { Float };
                 let other = if kind == Atomic::FCompareSwap { second } else { value };

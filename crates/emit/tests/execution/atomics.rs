@@ -40,7 +40,8 @@ fn check(host: Host, space: Space, ty: Type) {
     let (cases, mut draft) = (cases(ty), Draft::compute());
     let words: Vec<u32> =
         cases.as_flattened().iter().flat_map(|&bits| [bits as u32, (bits >> 32) as u32]).collect();
-    let (input, output) = (draft.storage(&words, false), draft.results(cases.len() * Atomic::ALL.len() * 4));
+    let (input, output) =
+        (draft.storage(&words, false), draft.results(cases.len() * Atomic::WHOLE.len() * 4));
     // A second array shows up any overlap in explicit layouts.
     let neighbour = draft.resource(ResourceKind::Shared { words: GROUP_SIZE * 2 + 1 });
     let memory = match space {
@@ -56,7 +57,7 @@ fn check(host: Host, space: Space, ty: Type) {
         let cell = [low, b.iadd_imm(low, 1)];
         let operands = [2, 4].map(|at| if ty == Type::B64 { b.pack(row[at], row[at + 1]) } else { row[at] });
         let mut columns = Vec::new();
-        for &kind in Atomic::ALL {
+        for &kind in Atomic::WHOLE {
             b.store(memory, Value::TRUE, cell[0], row[0]);
             b.store(memory, Value::TRUE, cell[1], row[1]);
             b.store(neighbour, Value::TRUE, cell[0], Value::ONES);
@@ -73,8 +74,8 @@ fn check(host: Host, space: Space, ty: Type) {
         store_row(b, output, &columns);
     });
     let results = draft.dispatch(host, cases.len()).remove(0);
-    for (&case, row) in cases.iter().zip(results.chunks(Atomic::ALL.len() * 4)) {
-        for (&kind, words) in Atomic::ALL.iter().zip(row.chunks(4)) {
+    for (&case, row) in cases.iter().zip(results.chunks(Atomic::WHOLE.len() * 4)) {
+        for (&kind, words) in Atomic::WHOLE.iter().zip(row.chunks(4)) {
             let [old, left] = [0, 2].map(|at| u64::from(words[at]) | u64::from(words[at + 1]) << 32);
             let is_right = old == case[0] && is_allowed(kind, ty, case, left);
             assert!(is_right, "{host:?}: {kind:?} in {space:?} on {case:x?} gave {old:x} and left {left:x}");
@@ -95,6 +96,7 @@ fn every_kind_on_words() {
 fn every_kind_on_64_bits() {
     for space in [Space::Storage, Space::Shared, Space::Private] {
         check(Host::Vulkan, space, Type::B64);
+        check(Host::Glasm, space, Type::B64);
     }
 }
 

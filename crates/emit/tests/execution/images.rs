@@ -244,7 +244,8 @@ fn every_kind_of_atomic() {
     let words: Vec<u32> = cases.as_flattened().iter().map(|&bits| bits as u32).collect();
     for format in [Format::R32Uint, Format::R32Sint] {
         let mut draft = Draft::compute();
-        let (input, output) = (draft.storage(&words, false), draft.results(cases.len() * Atomic::ALL.len()));
+        let (input, output) =
+            (draft.storage(&words, false), draft.results(cases.len() * Atomic::WHOLE.len()));
         let image = draft.storage_image(format, cases.len() as u32, true);
         let (x, [old, value, second]) = draft.code(|b| (invocation(b), load_row(b, input)));
         let mut atomic = |kind: Atomic, value: Value| {
@@ -260,11 +261,11 @@ fn every_kind_of_atomic() {
             atomic(kind, value);
             atomic(Atomic::Swap, old)
         };
-        let columns: Vec<Value> = Atomic::ALL.iter().map(apply).collect();
+        let columns: Vec<Value> = Atomic::WHOLE.iter().map(apply).collect();
         draft.code(|b| store_row(b, output, &columns));
         let results = draft.dispatch(Host::Vulkan, cases.len()).remove(0);
-        for (&case, row) in cases.iter().zip(results.chunks(Atomic::ALL.len())) {
-            for (&kind, &left) in Atomic::ALL.iter().zip(row) {
+        for (&case, row) in cases.iter().zip(results.chunks(Atomic::WHOLE.len())) {
+            for (&kind, &left) in Atomic::WHOLE.iter().zip(row) {
                 assert!(
                     atomics::is_allowed(kind, Type::B32, case, left.into()),
                     "{format:?}: {kind:?} on {case:x?} left {left:x}"

@@ -18,7 +18,7 @@ use shaderlift_resources::window::{Values, advance};
 use crate::lift::memory::{Access, Operands};
 use crate::lift::texture::Request;
 use memory::Memories;
-pub use tables::Tables;
+pub use tables::{Tables, measures};
 use textures::Textures;
 
 /// How many constant buffers a stage has, and the most bytes of one.

@@ -24,8 +24,21 @@ impl<'a> Tables<'a> {
         Tables { textures, samplers }
     }
 
-    pub(super) fn texture(&self, handle: u32) -> Option<&'a maxwell::Texture> {
+    pub fn texture(&self, handle: u32) -> Option<&'a maxwell::Texture> {
         self.textures.iter().find(|texture| texture.index == handle % (1 << TEXTURE_BITS))
+    }
+}
+
+/// For each of the three sizes that `TXQ` gives: which of width, height and depth or layers it is,
+/// and what that is divided by. The others are zero.
+pub fn measures(dim: Dimension) -> [Option<(usize, u32)>; 3] {
+    let [width, height, depth] = [0, 1, 2].map(|axis| Some((axis, 1)));
+    match dim {
+        Dimension::D1 | Dimension::Buffer => [width, None, None],
+        Dimension::D1Array => [width, depth, None],
+        Dimension::D2 | Dimension::Cube => [width, height, None],
+        Dimension::D2Array | Dimension::D3 => [width, height, depth],
+        Dimension::CubeArray => [width, height, Some((2, 6))],
     }
 }
 

@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
+use shaderlift_input::maxwell::Dimension;
 use shaderlift_input::{Facts, Finding};
 use shaderlift_ir::recipe::Word;
 use shaderlift_ir::{Builder, Code, Diagnostic, Value};
 use shaderlift_resources::choice::{Choice, MAX_CANDIDATES, for_each};
-use shaderlift_resources::image::{Descriptor, Descriptors, Dim, Images, Operands, Operation};
+use shaderlift_resources::image::{Access, Descriptor, Descriptors, Dim, Images, Operands, Operation};
 use shaderlift_resources::window::Values;
 use shaderlift_resources::{Resolver, TABLE_LENGTH};
 
-use super::Tables;
+use super::{Tables, measures};
 use crate::lift::texture::Request;
 
 pub(super) struct Textures<'a> {
@@ -85,6 +86,39 @@ impl<'a> Textures<'a> {
         Ok(())
     }
 
+    /// The shape of a texture that `query` measures, which gets a `dim` that shows every size.
+    fn shape(&self, cx: &mut Resolver, handle: Word, query: &mut Access) -> Dimension {
+        let known = cx.book.value(handle).and_then(|handle| self.tables.texture(handle));
+        let asks_depth = query.dim == Dim::D2Array;
+        let shape = known.map(|texture| texture.dim).unwrap_or_else(|| match self.dims.get(&handle) {
+            Some(Dim::D1) => Dimension::D1,
+            Some(Dim::D1Array) => Dimension::D1Array,
+            Some(Dim::D2 | Dim::D2Msaa) => Dimension::D2,
+            Some(Dim::D2Array | Dim::D2MsaaArray) => Dimension::D2Array,
+            Some(Dim::D3) => Dimension::D3,
+            Some(Dim::Cube) => {
+                if asks_depth {
+                    Dimension::CubeArray
+                } else {
+                    Dimension::Cube
+                }
+            }
+            None => {
+                let (name, shape) =
+                    if asks_depth { ("a 2D array", Dimension::D2Array) } else { ("2D", Dimension::D2) };
+                cx.assume(&format!("a texture that is only measured is {name}"), "translate a capture");
+                shape
+            }
+        });
+        query.dim = match (self.dims.get(&handle), shape) {
+            (Some(&dim @ (Dim::D2Msaa | Dim::D2MsaaArray)), _) => dim,
+            (_, Dimension::D1 | Dimension::Buffer | Dimension::D2) => Dim::D2,
+            (_, Dimension::D3) => Dim::D3,
+            _ => Dim::D2Array,
+        };
+        shape
+    }
+
     /// What replaces a pending access.
     pub fn lower(
         &mut self,
@@ -104,15 +138,8 @@ impl<'a> Textures<'a> {
         let operands = Operands::from_slice(b.function.operands(pending));
         for_each(b, choice, operands.guard, operands.image[0], |b, guard, words| {
             let (mut access, descriptor) = (request.access, self.descriptor(cx, words[0]));
-            let is_query = access.operation == Operation::QuerySize;
-            if is_query {
-                let dim = descriptor.map(|known| known.dim).or(self.dims.get(&words[0]).copied());
-                access.dim = dim.unwrap_or_else(|| {
-                    let shape = if access.dim == Dim::D2 { "2D" } else { "a 2D array" };
-                    cx.assume(&format!("a texture that is only measured is {shape}"), "translate a capture");
-                    access.dim
-                });
-            }
+            let shape =
+                (access.operation == Operation::QuerySize).then(|| self.shape(cx, words[0], &mut access));
             let texel_bytes = descriptor.map(|known| known.encoding.block().1);
             if let Some(bytes) =
                 texel_bytes.filter(|&bytes| request.bytes != 0 && bytes != u32::from(request.bytes))
@@ -123,8 +150,11 @@ impl<'a> Textures<'a> {
             }
             let mut results =
                 self.images.lower(cx, b, access, words, words, Operands { guard, ..operands })?;
-            if is_query && access.dim == Dim::Cube {
-                results[2] = b.udiv_imm(results[2], 6);
+            if let Some(shape) = shape {
+                let sizes = measures(shape).map(|measure| {
+                    measure.map_or(Value::ZERO, |(axis, divisor)| b.udiv_imm(results[axis], divisor))
+                });
+                results[..3].copy_from_slice(&sizes);
             }
             Ok(results[..].into())
         })

@@ -5,13 +5,14 @@ use shaderlift_resources::image::{Access, Dim, Operands, Operation};
 
 use super::{Lifted, Lifter, Request, axes, bound_handle, dim, perform, unsupported};
 use crate::isa::{Dimension, Instruction, Modifier, Opcode, Operand, Type};
-use crate::lift::memory::{atomic_kind, read_words, write_words};
+use crate::lift::memory::{atomic, read_words, write_words};
 
 pub(super) fn lift(l: &mut Lifter, i: &Instruction) -> Lifted {
     let dim = dim(i).ok_or_else(|| unsupported(i))?;
     let is_raw = i.has(Modifier::D);
     let ty = if is_raw { i.types[0] } else { Type::U32 };
     let (bytes, words) = ((ty.bits() / 8) as u8, ty.bits().div_ceil(32));
+    let mut source = i.b.register();
     let (operation, dmask) = match i.opcode {
         Opcode::SULD if is_raw => (Operation::LoadBits { signed: false }, (1 << words) - 1),
         Opcode::SUST if is_raw => (Operation::StoreBits, (1 << words) - 1),
@@ -24,7 +25,8 @@ pub(super) fn lift(l: &mut Lifter, i: &Instruction) -> Lifted {
             return Err(unsupported(i));
         }
         _ => {
-            let kind = atomic_kind(i)?;
+            let kind;
+            (kind, source) = atomic(i)?;
             (Operation::Atomic(kind), (1 << (words << u32::from(kind.has_second_operand()))) - 1)
         }
     };
@@ -44,7 +46,7 @@ pub(super) fn lift(l: &mut Lifter, i: &Instruction) -> Lifted {
         operands.coordinates[0] = l.b.sar_imm(operands.coordinates[0], bytes.ilog2());
     }
     if operation.writes() {
-        let data = read_words(l, i.b.register(), Type::B128);
+        let data = read_words(l, source, Type::B128);
         let count = access.data_words();
         operands.data[..count].copy_from_slice(&data[..count]);
         if operation == Operation::Atomic(Atomic::CompareSwap) {
