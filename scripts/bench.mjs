@@ -2,10 +2,10 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { capturesIn, CORPUS, FIXTURES, readCapture } from "../tests/support/captures.mjs";
+import { capturesIn, CORPUS, FIXTURES, ISAS, readCapture } from "../tests/support/captures.mjs";
 import { buildPackage, IS_QUICK } from "./lib/artifacts.mjs";
 import { report } from "./lib/bench-report.mjs";
-import { fail, outputOf, run, say } from "./lib/shell.mjs";
+import { fail, outputOf, ROOT, run, say } from "./lib/shell.mjs";
 
 /** @typedef {import("./lib/bench-report.mjs").Sample} Sample */
 
@@ -18,9 +18,19 @@ const FORMATS = /** @type {const} */ (["spv", "wgsl"]);
  * @returns {Sample[]}
  */
 function timeNatively(folders, to) {
-  const printed = outputOf("cargo", ["run", ...EXAMPLE, "--", to, `${ROUNDS}`, ...folders]);
+  const program = path.join(
+    ROOT,
+    "target",
+    IS_QUICK ? "debug" : "release",
+    "examples",
+    "time_phases",
+  );
+  const printed = outputOf(program, [to, `${ROUNDS}`, ...folders]);
   if (printed === undefined) fail("the native benchmark failed");
-  return printed.split("\n").map((line) => JSON.parse(line));
+  return printed
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
 }
 
 /**
@@ -51,7 +61,6 @@ async function timeInWasm(folders, to) {
 const EXAMPLE = ["--locked", "--package", "shaderlift", "--example", "time_phases"];
 if (!IS_QUICK) EXAMPLE.push("--release");
 const hasCorpus = fs.existsSync(CORPUS);
-const captureFolders = capturesIn(hasCorpus ? path.join(CORPUS, "rdna2") : FIXTURES);
 
 buildPackage();
 say("Compiling the native benchmark");
@@ -59,9 +68,12 @@ run("cargo", ["build", ...EXAMPLE], { isProgress: true });
 
 const build = IS_QUICK ? "unoptimised" : "optimised";
 console.log(`${os.cpus()[0]?.model}, one thread, Node ${process.versions.node}, ${build}.`);
-const set = { name: hasCorpus ? "corpus" : "fixtures", size: captureFolders.length };
-for (const to of FORMATS) {
-  say(`Timing ${set.size} captures to ${to}, ${ROUNDS} times each`);
-  console.log(report(`To ${to}, natively`, set, timeNatively(captureFolders, to)));
-  console.log(report(`To ${to}, in WebAssembly`, set, await timeInWasm(captureFolders, to)));
+for (const isa of ISAS) {
+  const captureFolders = capturesIn(path.join(hasCorpus ? CORPUS : FIXTURES, isa));
+  const set = { name: `${isa} ${hasCorpus ? "corpus" : "fixtures"}`, size: captureFolders.length };
+  for (const to of FORMATS) {
+    say(`Timing ${set.size} captures to ${to}, ${ROUNDS} times each`);
+    console.log(report(`To ${to}, natively`, set, timeNatively(captureFolders, to)));
+    console.log(report(`To ${to}, in WebAssembly`, set, await timeInWasm(captureFolders, to)));
+  }
 }

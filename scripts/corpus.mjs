@@ -1,32 +1,44 @@
-// Judges the whole RDNA 2 corpus, and holds what is expected of it:
+// Judges the whole corpus, and holds what is expected of it:
 //
 // - on Vulkan and on the interpreter, every capture passes;
 // - in Chromium, every capture passes or is refused by name for f64 or 64-bit atomics;
-// - every compute, vertex and fragment shader translates alone, to valid SPIR-V and WGSL.
+// - as GLASM, on the evaluator, every Maxwell capture passes;
+// - shaders translate alone, as tests/support/bare-dumps.mjs asks.
 //
 // Name checks to run only those: `npm run corpus -- chromium bare`.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { capturesIn, CORPUS } from "../tests/support/captures.mjs";
+import { capturesIn, CORPUS, ISAS } from "../tests/support/captures.mjs";
 import { isBeyondWebGpu } from "../tests/support/refusals.mjs";
-import { buildCli, buildPackage } from "./lib/artifacts.mjs";
+import { buildCli, buildGlasmRunner, buildPackage } from "./lib/artifacts.mjs";
 import { provideOracles } from "./lib/oracles.mjs";
 import { fail, ROOT, say } from "./lib/shell.mjs";
 import { runSuites } from "./lib/suites.mjs";
 
-const CAPTURES = path.join(CORPUS, "rdna2");
+const FOLDERS = ISAS.map((isa) => path.join(CORPUS, isa));
+/** Software drivers take minutes to compile a huge capture. */
+const WITHOUT_HUGE = ["--without", "huge"];
 
 /**
- * Runs the corpus's own judge, and tells whether the results are as expected.
+ * Judges each instruction set's captures, even after a failure.
  * @param {string[]} runner
  * @param {string[]} [options]
  * @param {(failure: string) => boolean} [isExcused] Which of the runner's refusals are allowed.
  */
 function judge(runner, options = [], isExcused = () => false) {
-  const program = path.join(CORPUS, "tools", "judge");
-  // Software drivers take minutes to compile a huge capture.
-  const args = [program, CAPTURES, "--without", "huge", ...options, "--", ...runner];
+  return FOLDERS.map((folder) => judgeFolder(folder, runner, options, isExcused)).every(Boolean);
+}
+
+/**
+ * Runs the corpus's own judge, and tells whether the results are as expected.
+ * @param {string} folder
+ * @param {string[]} runner
+ * @param {string[]} options
+ * @param {(failure: string) => boolean} isExcused
+ */
+function judgeFolder(folder, runner, options, isExcused) {
+  const args = [path.join(CORPUS, "tools", "judge"), folder, ...options, "--", ...runner];
   const result = spawnSync("python3", args, { cwd: ROOT, encoding: "utf8", maxBuffer: Infinity });
   const [, passed, failed] = result.stdout?.match(/^(\d+) passed, (\d+) failed$/m) ?? [];
   if (!passed) fail(`the judge did not finish: ${result.error ?? result.stderr}`);
@@ -42,30 +54,35 @@ function judge(runner, options = [], isExcused = () => false) {
     else console.log([line, complaint].filter(Boolean).join("\n"));
   }
   if (excused > 0) say(`${excused} captures were refused for f64 or 64-bit atomics`);
-  console.log(`${passed} passed, ${Number(failed) - excused} failed`);
+  console.log(`${path.basename(folder)}: ${passed} passed, ${Number(failed) - excused} failed`);
   return Number(failed) === excused;
 }
 
 async function bareDumps() {
   const { checkBareDumps } = await import("../tests/support/bare-dumps.mjs");
-  const { checked, beyondWebGpu, failures } = await checkBareDumps(capturesIn(CAPTURES));
+  const results = await checkBareDumps(FOLDERS.flatMap(capturesIn));
+  const { checked, beyondWebGpu, lackingTables, failures } = results;
   for (const failure of failures) console.log(failure);
   say(`${beyondWebGpu} dumps have no WGSL, for f64 or 64-bit atomics`);
+  say(`${lackingTables} dumps were refused for lack of a jump table`);
   console.log(`${checked - failures.length} passed, ${failures.length} failed`);
   return checked > 0 && failures.length === 0;
 }
 
-if (!fs.existsSync(CAPTURES)) fail(`there is no corpus in ${CORPUS}; set SHADERLIFT_CORPUS`);
+if (!FOLDERS.every(fs.existsSync)) fail(`there is no corpus in ${CORPUS}; set SHADERLIFT_CORPUS`);
 const inChromium = [process.execPath, "tests/browser/run-captures.mjs"];
+let cli = "";
 await runSuites(
   {
-    vulkan: () => judge([buildCli(), "run", "--on", "vulkan"]),
-    interpreter: () => judge([buildCli(), "run", "--on", "interpreter"]),
-    chromium: () => judge(inChromium, ["--swiftshader"], isBeyondWebGpu),
+    vulkan: () => judge([cli, "run", "--on", "vulkan"], WITHOUT_HUGE),
+    interpreter: () => judge([cli, "run", "--on", "interpreter"]),
+    chromium: () => judge(inChromium, [...WITHOUT_HUGE, "--swiftshader"], isBeyondWebGpu),
+    glasm: () => judgeFolder(path.join(CORPUS, "maxwell"), [buildGlasmRunner()], [], () => false),
     bare: bareDumps,
   },
   (chosen) => {
     provideOracles();
+    if (chosen.includes("vulkan") || chosen.includes("interpreter")) cli = buildCli();
     if (chosen.includes("chromium") || chosen.includes("bare")) buildPackage();
   },
 );

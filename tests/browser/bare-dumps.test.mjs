@@ -2,10 +2,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { checkBareDumps } from "../support/bare-dumps.mjs";
-import { capturesIn, FIXTURES } from "../support/captures.mjs";
+import { allFixtures } from "../support/captures.mjs";
 
 test("each gives SPIR-V that spirv-val accepts and WGSL that Chromium accepts", async () => {
-  const { checked, failures } = await checkBareDumps(capturesIn(FIXTURES));
+  const { checked, failures } = await checkBareDumps(allFixtures());
   assert.deepEqual(failures, []);
   assert.ok(checked > 0);
 });

@@ -7,9 +7,9 @@ import path from "node:path";
 import { after, test } from "node:test";
 import { ROOT } from "../../scripts/lib/shell.mjs";
 import {
-  capturesIn,
+  allFixtures,
   difference,
-  FIXTURES,
+  fixture,
   readBytes,
   rulesInChromium,
 } from "../support/captures.mjs";
@@ -23,16 +23,16 @@ after(() => fs.rmSync(out, { recursive: true }));
 /** @param {string[]} args */
 function runCaptures(...args) {
   const script = path.join(ROOT, "tests", "browser", "run-captures.mjs");
-  return spawnSync(process.execPath, [script, ...args], { cwd: FIXTURES, encoding: "utf8" });
+  return spawnSync(process.execPath, [script, ...args], { encoding: "utf8" });
 }
 
-const names = capturesIn(FIXTURES).map((folder) => path.basename(folder));
+const names = allFixtures().map((folder) => path.basename(folder));
 const { status, stderr } = runCaptures(
   "--out",
   out,
-  ...names.map((name) => `${name}/capture.json`),
+  ...names.map((name) => fixture(name, "capture.json")),
 );
-const complaints = stderr.split(/^(\S+)\/capture\.json: /m);
+const complaints = stderr.split(/^.*?([^/\s]+)\/capture\.json: /m);
 
 /** @param {string} name */
 function complaintAbout(name) {
@@ -42,9 +42,9 @@ function complaintAbout(name) {
 for (const name of names.filter((each) => !BEYOND_WEBGPU.includes(each))) {
   test(`${name} gives its expected results`, () => {
     assert.equal(complaintAbout(name), undefined);
-    for (const [output, rule] of rulesInChromium(path.join(FIXTURES, name))) {
+    for (const [output, rule] of rulesInChromium(fixture(name))) {
       const got = readBytes(path.join(out, name, `${output}.bin`));
-      const want = readBytes(path.join(FIXTURES, name, "expected", `${output}.bin`));
+      const want = readBytes(fixture(name, "expected", `${output}.bin`));
       assert.equal(difference(got, want, rule), undefined);
     }
   });
@@ -59,8 +59,9 @@ for (const name of BEYOND_WEBGPU) {
 }
 
 test("the exit status tells a failed capture from a wrong call", () => {
+  const folder = fixture("add-integers.aco-w32");
   assert.equal(status, 1);
-  assert.equal(runCaptures("--out", out, "add-integers.aco-w32").status, 0);
-  assert.equal(runCaptures("add-integers.aco-w32").status, 2);
-  assert.equal(runCaptures("--out", out, "--fast", "add-integers.aco-w32").status, 2);
+  assert.equal(runCaptures("--out", out, folder).status, 0);
+  assert.equal(runCaptures(folder).status, 2);
+  assert.equal(runCaptures("--out", out, "--fast", folder).status, 2);
 });

@@ -4,11 +4,11 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { after, test } from "node:test";
-import { FIXTURES } from "../support/captures.mjs";
+import { fixture } from "../support/captures.mjs";
 import { UNTRANSLATABLE } from "../support/dumps.mjs";
 import { download, drop, openTab, settled, startSite } from "../support/site.mjs";
 
-const COMPUTE_SHADER = path.join(FIXTURES, "add-integers.aco-w32", "compute.bin");
+const COMPUTE_SHADER = fixture("add-integers.aco-w32", "compute.bin");
 
 const site = await startSite({ hasWebGpu: false });
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "shaderlift-"));
@@ -88,8 +88,8 @@ test("a trap is reported, and a new worker takes over", async (context) => {
   await Promise.all([worker.waitForEvent("close"), drop(page, COMPUTE_SHADER)]);
   assert.match(await page.getByRole("tabpanel").innerText(), /the translator crashed/);
 
-  await page.getByRole("button", { name: "Aurora" }).click();
-  await settled(page, "Aurora");
+  await page.getByRole("button", { name: "Aurora on Switch" }).click();
+  await settled(page, "Aurora on Switch");
   assert.match(await page.getByRole("status").innerText(), /Translated/);
 });
 

@@ -1,10 +1,10 @@
 // The built page, with WebGPU.
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import path from "node:path";
 import { after, test } from "node:test";
 import { disassemble, translate } from "shaderlift";
-import { FIXTURES, readBytes, readFixture } from "../support/captures.mjs";
+import { fixture, readBytes, readFixture } from "../support/captures.mjs";
+import { ENDLESS } from "../support/dumps.mjs";
 import { canvasPixels, download, drop, openTab, settled, startSite } from "../support/site.mjs";
 
 const site = await startSite();
@@ -45,14 +45,21 @@ test("it opens on a gallery shader that moves, with the others a click away", as
   await page.getByRole("button", { name: "Pause" }).click();
   assert.notDeepEqual(await canvasPixels(page), first);
 
-  await page.getByRole("button", { name: "Aurora" }).click();
-  await settled(page, "Aurora");
-  assert.ok(countColours(await canvasPixels(page)) > 1000);
+  for (const { console, last } of [
+    { console: "PS5", last: /s_endpgm/ },
+    { console: "Switch", last: /EXIT/ },
+  ]) {
+    await page.getByRole("button", { name: `Aurora on ${console}` }).click();
+    await settled(page, `Aurora on ${console}`);
+    assert.ok(countColours(await canvasPixels(page)) > 1000);
+    const listing = await download(await openTab(page, "Disassembly"), ".s");
+    assert.match(listing.bytes.toString(), last);
+  }
 });
 
 test("a dropped pixel shader gives each download, and a picture", async (context) => {
   const page = await site.open(context);
-  const dump = path.join(FIXTURES, "textured.llvm-w32-legacy", "fragment.bin");
+  const dump = fixture("textured.llvm-w32-legacy", "fragment.bin");
   await drop(page, dump);
   const bytes = readBytes(dump);
   const spv = await translate(bytes, { fileName: "fragment.bin" });
@@ -94,7 +101,7 @@ test("a dropped pixel shader gives each download, and a picture", async (context
 
 test("a dropped capture draws its expected picture", async (context) => {
   const page = await site.open(context);
-  await drop(page, path.join(FIXTURES, "triangle.aco-w32"));
+  await drop(page, fixture("triangle.aco-w32"));
   assertShows(await canvasPixels(page), readFixture("triangle.aco-w32", "expected", "color0.bin"));
 
   const panel = await openTab(page, "WGSL");
@@ -112,14 +119,14 @@ test("a picked compute capture shows its buffer as a table, or its image", async
       page.waitForEvent("filechooser"),
       page.getByRole("button", { name: "folder" }).click(),
     ]);
-    await chooser.setFiles(path.join(FIXTURES, name));
+    await chooser.setFiles(fixture(name));
     await settled(page, name);
   }
 
   await pick("add-integers.aco-w32");
   const preview = page.locator(".preview");
   const { name, bytes } = await download(preview, ".bin");
-  const expected = fs.readFileSync(path.join(FIXTURES, "add-integers.aco-w32", "expected", name));
+  const expected = fs.readFileSync(fixture("add-integers.aco-w32", "expected", name));
   assert.deepEqual(bytes, expected);
   await preview.getByLabel("Type").selectOption("u32");
   const cells = await preview.locator("td:not(:first-child)").allTextContents();
@@ -131,4 +138,15 @@ test("a picked compute capture shows its buffer as a table, or its image", async
 
   await pick("image-store.aco-w32");
   assert.ok(countColours(await canvasPixels(page)) > 10);
+});
+
+test("a dump's endless loop ends in the preview, and only there", async (context) => {
+  const page = await site.open(context);
+  const file = { name: "endless.bin", mimeType: "", buffer: Buffer.from(ENDLESS) };
+  await page.locator("input[multiple]").setInputFiles(file);
+  await settled(page, file.name);
+  const { bytes } = await download(page.locator(".preview"), ".bin");
+  assert.equal(bytes.readUInt32LE(0), 10_000);
+  const wgsl = await download(await openTab(page, "WGSL"), ".wgsl");
+  assert.doesNotMatch(wgsl.bytes.toString(), /10000/);
 });

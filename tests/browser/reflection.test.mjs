@@ -6,10 +6,10 @@ import assert from "node:assert/strict";
 import path from "node:path";
 import { after, test } from "node:test";
 import { translate } from "shaderlift";
+import { withoutHeader } from "../support/bare-dumps.mjs";
 import {
-  capturesIn,
+  allFixtures,
   difference,
-  FIXTURES,
   readBytes,
   readCapture,
   rulesInChromium,
@@ -27,26 +27,32 @@ function pointer(low, high) {
   return (high & 0xffff) * 2 ** 32 + low;
 }
 
+/** @typedef {{constant_buffers?: {slot: number, address: string, size: number}[]}} Slots */
+
 /** @param {string} folder */
 function readConsole(folder) {
   const { bytes, files } = readCapture(folder);
   /**
    * @type {{
-   *   shaders: {stage: string, state: Record<string, string>}[],
-   *   memory: {address: string, file: string}[],
+   *   isa: string,
+   *   shaders: {stage: string, state: Record<string, string> & Slots}[],
+   *   memory: {address: string, file?: string, size?: number}[],
    *   draw: {size: [number, number]},
    * }}
    */
-  const { shaders, memory, draw } = JSON.parse(new TextDecoder().decode(bytes));
+  const { isa, shaders, memory, draw } = JSON.parse(new TextDecoder().decode(bytes));
   const state = shaders.find(({ stage }) => stage === "fragment")?.state;
   return {
+    isa,
     size: draw.size,
+    constantBuffers: state?.constant_buffers ?? [],
     /** @param {number} index */
     userData: (index) => Number(state?.[`SPI_SHADER_USER_DATA_PS_${index}`]),
     /** @type {(address: number, size: number) => Uint8Array} */
     read(address, size) {
       for (const region of memory) {
-        const [start, file] = [address - Number(region.address), files[region.file]];
+        const start = address - Number(region.address);
+        const file = region.file ? files[region.file] : new Uint8Array(region.size ?? 0);
         if (file && start >= 0 && start + size <= file.length)
           return file.slice(start, start + size);
       }
@@ -56,11 +62,16 @@ function readConsole(folder) {
 }
 
 /**
- * The memory that a binding's buffer descriptor covers.
+ * The memory that a binding's constant buffer or buffer descriptor covers.
  * @param {import("shaderlift").Binding} binding
  * @param {ReturnType<typeof readConsole>} guest
  */
 function contentsOf({ origin }, guest) {
+  if (origin.type === "constantBuffer") {
+    const bound = guest.constantBuffers.find(({ slot }) => slot === origin.slot);
+    assert.ok(bound, `slot ${origin.slot} is not bound`);
+    return guest.read(Number(bound.address), bound.size);
+  }
   assert.ok(origin.type === "buffer" && origin.descriptor.place, JSON.stringify(origin));
   const { userData, high, offsets } = origin.descriptor.place;
   let words = [0, 1, 2, 3].map((index) => guest.userData(userData + index));
@@ -135,15 +146,19 @@ async function drawInPage({ fragment, buffers, size }) {
   return new Uint8Array(buffer.getMappedRange().slice(0));
 }
 
-const gallery = capturesIn(FIXTURES).filter((each) => path.basename(each).startsWith("gallery-"));
+const gallery = allFixtures().filter((each) => path.basename(each).startsWith("gallery-"));
 assert.ok(gallery.length > 0);
 for (const folder of gallery) {
   test(`the bare pixel shader of ${path.basename(folder)} draws its picture`, async () => {
     const code = readBytes(path.join(folder, "fragment.bin"));
-    const { modules, bindings } = await translate(code, { to: "wgsl" });
+    const guest = readConsole(folder);
+    const { bytes, fileName } =
+      guest.isa === "maxwell"
+        ? withoutHeader(code, "fragment")
+        : { bytes: code, fileName: "dump.bin" };
+    const { modules, bindings } = await translate(bytes, { to: "wgsl", fileName });
     const [fragment] = modules;
     assert.equal(fragment?.inputs.length, 1);
-    const guest = readConsole(folder);
     const buffers = bindings.map((each) => ({ ...each, contents: contentsOf(each, guest) }));
     const got = await page.evaluate(drawInPage, { fragment, buffers, size: guest.size });
     const rule = new Map(rulesInChromium(folder)).get("color0");

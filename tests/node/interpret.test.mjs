@@ -1,21 +1,23 @@
 // The interpreter, as WebAssembly.
 import assert from "node:assert/strict";
-import path from "node:path";
 import { test } from "node:test";
 import { interpret } from "shaderlift/unstable";
-import { difference, FIXTURES, readCapture, readFixture } from "../support/captures.mjs";
+import { difference, fixture, readCapture, readFixture } from "../support/captures.mjs";
 
 const CAPTURES = [
   "array-scratch.aco-w64",
+  "cuda-jump-table.ptxas",
   "geometry-instanced.aco-w64-legacy",
   "opencl-flat.clang-w64",
   "tessellation-flat.aco-w32",
+  "tessellation-flat.uam",
   "textured.llvm-w32-legacy",
+  "textured.nak",
 ];
 
 for (const name of CAPTURES) {
   test(`the interpreter runs ${name}`, async () => {
-    const { bytes, files } = readCapture(path.join(FIXTURES, name));
+    const { bytes, files } = readCapture(fixture(name));
     const { outputs } = await interpret(bytes, { files });
     const rules = JSON.parse(new TextDecoder().decode(readFixture(name, "compare.json")));
     assert.deepEqual(

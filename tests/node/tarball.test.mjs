@@ -7,9 +7,9 @@ import path from "node:path";
 import { after, before, test } from "node:test";
 import { disassemble, translate } from "shaderlift";
 import { ROOT } from "../../scripts/lib/shell.mjs";
-import { capturesIn, FIXTURES, readBytes, readCapture } from "../support/captures.mjs";
+import { allFixtures, fixture, readBytes, readCapture } from "../support/captures.mjs";
 
-const DUMP = path.join(FIXTURES, "gallery-aurora.aco-w32", "fragment.bin");
+const DUMP = fixture("gallery-aurora.aco-w32", "fragment.bin");
 const project = fs.mkdtempSync(path.join(os.tmpdir(), "shaderlift-"));
 
 /**
@@ -65,7 +65,7 @@ test("its types need no other package, and follow the format", () => {
 
 test("its types declare exactly the fields that results have", async () => {
   const lines = ['import type { Listing, Translation } from "shaderlift";'];
-  for (const folder of capturesIn(FIXTURES)) {
+  for (const folder of allFixtures()) {
     const { bytes, files } = readCapture(folder);
     const result = await translate(bytes, { files, to: "spvasm", timings: true });
     for (const module of result.modules) module.code = "";

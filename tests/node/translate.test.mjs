@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { disassemble, ShaderliftError, translate } from "shaderlift";
 import { spirvValComplaint } from "../support/bare-dumps.mjs";
-import { FIXTURES, readCapture, readFixture } from "../support/captures.mjs";
+import { fixture, readCapture, readFixture } from "../support/captures.mjs";
 import { UNTRANSLATABLE } from "../support/dumps.mjs";
 
 const PIXEL_SHADER = readFixture("textured.llvm-w32-legacy", "fragment.bin");
@@ -66,7 +66,7 @@ test("the input may be a buffer, or a view of part of one", async () => {
 });
 
 test("a capture translates with its files, and names one that is missing", async () => {
-  const { bytes, files } = readCapture(`${FIXTURES}/triangle.aco-w32`);
+  const { bytes, files } = readCapture(fixture("triangle.aco-w32"));
   const { shaders } = await translate(bytes, { files });
   assert.deepEqual(
     shaders.map(({ stage }) => stage),

@@ -5,37 +5,81 @@ import path from "node:path";
 import { ShaderliftError, translate } from "shaderlift";
 import { readBytes } from "./captures.mjs";
 import { openPackagePage } from "./chromium.mjs";
-import { isBeyondWebGpu } from "./refusals.mjs";
+import { isBeyondWebGpu, lacksJumpTable } from "./refusals.mjs";
 
-const STAGES = ["compute", "vertex", "fragment"];
+/** The stages that WebGPU has. An RDNA shader of any other needs its registers. */
+const HOST_STAGES = ["compute", "vertex", "fragment"];
+/** What yuzu calls each stage, in the name of a Maxwell dump that has no header. */
+const YUZU_STAGES = {
+  compute: "CS",
+  vertex: "VB",
+  "tess-control": "TC",
+  "tess-eval": "TE",
+  geometry: "GS",
+  fragment: "FS",
+};
+const HEADER_BYTES = 80;
+
+/** @typedef {{label: string, stage: string, bytes: Uint8Array, fileName: string}} Dump */
 
 /**
- * Translates each compute, vertex and fragment shader of the captures under a meaningless name.
- * spirv-val must accept its SPIR-V, and Chromium its WGSL.
+ * A Maxwell shader as yuzu dumps it.
+ * @param {Uint8Array} bytes
+ * @param {keyof typeof YUZU_STAGES} stage
+ */
+export function withoutHeader(bytes, stage) {
+  const fileName = `${YUZU_STAGES[stage]}0123456789abcdef.ash`;
+  return { bytes: bytes.slice(stage === "compute" ? 0 : HEADER_BYTES), fileName };
+}
+
+/**
+ * Each shader of a capture under a meaningless name, and a Maxwell one without its header too.
+ * @param {string} folder
+ * @returns {Dump[]}
+ */
+function dumpsOf(folder) {
+  const { isa } = JSON.parse(fs.readFileSync(path.join(folder, "capture.json"), "utf8"));
+  const stages = /** @type {(keyof typeof YUZU_STAGES)[]} */ (Object.keys(YUZU_STAGES));
+  return stages.flatMap((stage) => {
+    const label = path.join(folder, `${stage}.bin`);
+    if (!fs.existsSync(label)) return [];
+    const whole = { label, stage, bytes: readBytes(label), fileName: "dump.bin" };
+    if (isa !== "maxwell") return HOST_STAGES.includes(stage) ? [whole] : [];
+    const cut = {
+      label: `${label} without its header`,
+      stage,
+      ...withoutHeader(whole.bytes, stage),
+    };
+    return stage === "compute" ? [whole] : [whole, cut];
+  });
+}
+
+/**
+ * Translates the captures' shaders alone. spirv-val must accept the SPIR-V, and Chromium the WGSL
+ * of a stage that it has.
  * @param {string[]} folders
  */
 export async function checkBareDumps(folders) {
-  const files = folders.flatMap((folder) => STAGES.map((name) => path.join(folder, `${name}.bin`)));
-  const present = files.filter((file) => fs.existsSync(file));
-  const distinct = [
-    ...new Map(present.map((file) => [fs.readFileSync(file, "hex"), file])).values(),
-  ];
+  const dumps = folders.flatMap(dumpsOf);
+  const distinct = new Map(dumps.map((dump) => [Buffer.from(dump.bytes).toString("hex"), dump]));
   const { page, close } = await openPackagePage();
   try {
     const device = await page.evaluateHandle(async () =>
       (await import("shaderlift/unstable")).requestDevice(),
     );
     const failures = [];
-    let beyondWebGpu = 0;
-    for (const file of distinct) {
-      const spirv = await spirvProblem(file).catch(refusal);
-      const wgsl = await wgslProblem(file, device).catch(refusal);
-      const isExcused = wgsl !== undefined && isBeyondWebGpu(wgsl);
-      if (isExcused) beyondWebGpu++;
-      const problem = spirv ?? (isExcused ? undefined : wgsl);
-      if (problem) failures.push(`${file}: ${problem}`);
+    let [beyondWebGpu, lackingTables] = [0, 0];
+    for (const dump of distinct.values()) {
+      const spirv = await spirvProblem(dump).catch(refusal);
+      if (spirv && lacksJumpTable(spirv)) lackingTables++;
+      else if (spirv) failures.push(`${dump.label}: ${spirv}`);
+      else if (HOST_STAGES.includes(dump.stage)) {
+        const wgsl = await wgslProblem(dump, device).catch(refusal);
+        if (wgsl && isBeyondWebGpu(wgsl)) beyondWebGpu++;
+        else if (wgsl) failures.push(`${dump.label}: ${wgsl}`);
+      }
     }
-    return { checked: distinct.length, beyondWebGpu, failures };
+    return { checked: distinct.size, beyondWebGpu, lackingTables, failures };
   } finally {
     await close();
   }
@@ -47,11 +91,11 @@ function refusal(error) {
   throw error;
 }
 
-/** @param {string} file */
-async function spirvProblem(file) {
-  const { modules, shaders } = await translate(readBytes(file), { fileName: "dump.bin" });
-  const stage = shaders[0]?.stage;
-  if (stage !== path.basename(file, ".bin")) return `it was taken for a ${stage} shader`;
+/** @param {Dump} dump */
+async function spirvProblem({ bytes, fileName, stage }) {
+  const { modules, shaders } = await translate(bytes, { fileName });
+  const found = shaders[0]?.stage;
+  if (found !== stage) return `it was taken for a ${found} shader`;
   if (modules.length === 0) return "it gave no module";
   return modules.map(({ code }) => spirvValComplaint(code)).find(Boolean);
 }
@@ -67,11 +111,11 @@ export function spirvValComplaint(words) {
 }
 
 /**
- * @param {string} file
+ * @param {Dump} dump
  * @param {import("playwright-core").JSHandle<GPUDevice>} device
  */
-async function wgslProblem(file, device) {
-  const { modules } = await translate(readBytes(file), { fileName: "dump.bin", to: "wgsl" });
+async function wgslProblem({ bytes, fileName }, device) {
+  const { modules } = await translate(bytes, { fileName, to: "wgsl" });
   const texts = modules.map(({ code }) => code);
   return device.evaluate(async (gpu, codes) => {
     const infos = codes.map((code) => gpu.createShaderModule({ code }).getCompilationInfo());

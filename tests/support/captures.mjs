@@ -3,7 +3,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { ROOT } from "../../scripts/lib/shell.mjs";
 
-export const FIXTURES = path.join(ROOT, "tests", "fixtures", "rdna2");
+/** The fixtures and the corpus each have a folder of captures for each of these. */
+export const ISAS = ["rdna2", "maxwell"];
+
+export const FIXTURES = path.join(ROOT, "tests", "fixtures");
 
 /** The full corpus, which is too large for the repository and so may be absent. */
 export const CORPUS = path.resolve(ROOT, process.env.SHADERLIFT_CORPUS ?? "../shared/corpus");
@@ -17,12 +20,29 @@ export function capturesIn(folder) {
   return folders.filter((each) => fs.existsSync(path.join(each, "capture.json"))).toSorted();
 }
 
+/** The folder of every fixture. */
+export function allFixtures() {
+  return ISAS.flatMap((isa) => capturesIn(path.join(FIXTURES, isa)));
+}
+
+/**
+ * The path of a fixture, or of a file in it. The compiler in a name tells its instruction set.
+ * @param {string} name
+ * @param {string[]} inside
+ */
+export function fixture(name, ...inside) {
+  const folder = allFixtures().find((each) => path.basename(each) === name);
+  if (!folder) throw new Error(`there is no fixture ${name}`);
+  return path.join(folder, ...inside);
+}
+
 /**
  * The bytes of a file of a fixture.
- * @param {string[]} names
+ * @param {string} name
+ * @param {string[]} inside
  */
-export function readFixture(...names) {
-  return readBytes(path.join(FIXTURES, ...names));
+export function readFixture(name, ...inside) {
+  return readBytes(fixture(name, ...inside));
 }
 
 /** @param {string} file */

@@ -4,10 +4,13 @@ import type { Origin } from "./origin.ts";
 /** The contents of a file. */
 export type Bytes = ArrayBuffer | ArrayBufferView;
 
-/** `spv` is SPIR-V words, `spvasm` is SPIR-V as text, and `wgsl` implies the `webgpu` target. */
-export type Format = "spv" | "spvasm" | "wgsl";
-export type Target = "vulkan" | "webgpu";
-export type Isa = "rdna2";
+/**
+ * `spv` is SPIR-V words, and `spvasm` is SPIR-V as text. `wgsl` implies the `webgpu` target, and
+ * `glasm`, which is NV_gpu_program5 assembly, the `opengl` target.
+ */
+export type Format = "spv" | "spvasm" | "wgsl" | "glasm";
+export type Target = "vulkan" | "webgpu" | "opengl";
+export type Isa = "rdna2" | "maxwell";
 /** A GPU, by LLVM's name. The PS5 is `gfx1013`. */
 export type Chip = "gfx1010" | "gfx1013" | "gfx1030";
 export type Stage =

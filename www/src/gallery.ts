@@ -2,27 +2,50 @@
 import { CAPTURE_FILE, type Source } from "./source.ts";
 
 const CAPTURE_URLS = import.meta.glob<string>(
-  ["../../tests/fixtures/rdna2/gallery-*/*.{bin,json}", "!**/compare.json"],
+  ["../../tests/fixtures/*/gallery-*/*.{bin,json}", "!**/compare.json"],
   { eager: true, query: "?url", import: "default" },
 );
 
-export const GALLERY: Source[] = [
-  demo("Ocean", 7, "Sharp-crested waves at sunset."),
-  demo("Planet", 4, "A ringed gas giant with storms and a moon."),
-  demo("Aurora", 6, "Northern lights above ridges and a lake."),
-  demo("Clouds", 5, "A flight over volumetric clouds."),
-  demo("Lattice", 2, "A tunnel through a Menger sponge."),
-  demo("Orrery", 3, "A golden orrery with soft shadows."),
+/** One console's demos. */
+export interface Shelf {
+  heading: string;
+  sources: Source[];
+}
+
+const CONSOLES = [
+  { console: "PS5", code: "RDNA 2", isa: "rdna2", uniforms: "binding0.bin" },
+  { console: "Switch", code: "Maxwell", isa: "maxwell", uniforms: "params.bin" },
 ];
 
-function demo(name: string, start: number, about: string): Source {
-  const id = name.toLowerCase();
+const SCENES = [
+  { title: "Ocean", start: 7, about: "Sharp-crested waves at sunset." },
+  { title: "Aurora", start: 6, about: "Northern lights above ridges and a lake." },
+  { title: "Clouds", start: 5, about: "A flight over volumetric clouds." },
+  { title: "Lattice", start: 2, about: "A tunnel through a Menger sponge." },
+  { title: "Orrery", start: 3, about: "A golden orrery with soft shadows." },
+  { title: "Planet", start: 4, about: "A ringed gas giant with storms and a moon." },
+];
+
+export const GALLERY: Shelf[] = CONSOLES.map((machine) => ({
+  heading: `${machine.console} · ${machine.code} machine code`,
+  sources: SCENES.flatMap((scene) => demo(machine, scene) ?? []),
+}));
+
+/** Nothing, if the scene has no capture for that console. */
+function demo(
+  { console, isa, uniforms }: (typeof CONSOLES)[number],
+  scene: (typeof SCENES)[number],
+): Source | undefined {
+  const [id, name] = [scene.title.toLowerCase(), `${scene.title} on ${console}`];
+  const own = Object.entries(CAPTURE_URLS).filter(([path]) =>
+    path.includes(`/${isa}/gallery-${id}.`),
+  );
+  if (own.length === 0) return undefined;
   const thumbnail = new URL(`./thumbnails/${id}.webp`, import.meta.url).href;
   return {
     name,
-    demo: { about, thumbnail, uniforms: "binding0.bin", start },
+    demo: { ...scene, thumbnail, uniforms },
     async read() {
-      const own = Object.entries(CAPTURE_URLS).filter(([path]) => path.includes(`/gallery-${id}.`));
       const entries = own.map(
         async ([path, url]) => [path.slice(path.lastIndexOf("/") + 1), await load(url)] as const,
       );

@@ -8,10 +8,13 @@ const NUMBER = /-?\b(?:0x[\da-f]+|\d+(?:\.\d*)?(?:e[+-]?\d+)?)[fhiu]?\b/.source;
 const GRAMMARS = {
   machine: grammar({
     comment: /;.*/.source,
-    keyword: /^s_(?:c?branch|endpgm|setpc|swappc)\w*/.source,
-    operation: /^[a-z]\w*/.source,
-    name: /\b[sv](?:\d+\b|\[\d+:\d+\])/.source,
-    type: /\b(?:exec|vcc|scc|m0|null|attr\d+|mrt\w|pos\d|param\d+)(?:_lo|_hi)?\b/.source,
+    keyword:
+      /^s_(?:c?branch|endpgm|setpc|swappc)\w*|\b(?:BR[AKX]|CAL|CONT|EXIT|KIL|P?RET|PBK|PCNT|SSY|SYNC)\b/
+        .source,
+    operation: /(?<=^(?:@!?P\w )?)[a-zA-Z][\w.]*/.source,
+    name: /\b[sv](?:\d+\b|\[\d+:\d+\])|\bR(?:\d+|Z)\b/.source,
+    type: /\b(?:exec|vcc|scc|m0|null|attr\d+|mrt\w|pos\d|param\d+)(?:_lo|_hi)?\b|@?!?\b(?:P[0-6T]|CC|SR_[\w.]+)\b/
+      .source,
     number: NUMBER,
   }),
   spirv: grammar({

@@ -61,4 +61,4 @@ function openFiles(finding: Promise<FoundFile[]>): void {
   );
 }
 
-openFirst(GALLERY.slice(0, 1));
+openFirst(GALLERY.flatMap(({ sources }) => sources).slice(0, 1));

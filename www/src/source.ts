@@ -16,6 +16,7 @@ export interface Source {
 }
 
 export interface Demo {
+  title: string;
   about: string;
   thumbnail: string;
   /** The capture's file whose first three floats are the picture's width, its height and the time. */

@@ -1,5 +1,6 @@
-// A row of buttons, one for each of the gallery's shaders.
+// A row of buttons for each console, one for each of the gallery's shaders.
 import { element } from "../element.ts";
+import type { Shelf } from "../gallery.ts";
 import type { Source } from "../source.ts";
 
 export interface GalleryStrip {
@@ -8,31 +9,36 @@ export interface GalleryStrip {
   mark(current: Source): void;
 }
 
-export function galleryStrip(sources: Source[], open: (source: Source) => void): GalleryStrip {
-  const buttons = sources.map((source) =>
-    element(
+export function galleryStrip(shelves: Shelf[], open: (source: Source) => void): GalleryStrip {
+  const buttons = new Map<Source, HTMLElement>();
+  function button(source: Source): HTMLElement {
+    const made = element(
       "button",
-      { title: source.demo?.about, onclick: () => open(source) },
+      { title: source.demo?.about, ariaLabel: source.name, onclick: () => open(source) },
       element("img", { src: source.demo?.thumbnail, alt: "", width: 128, height: 128 }),
-      source.name,
-    ),
-  );
+      source.demo?.title,
+    );
+    buttons.set(source, made);
+    return made;
+  }
   const root = element(
     "nav",
     { className: "gallery", ariaLabel: "Gallery" },
-    element("h2", {}, "Gallery"),
-    element("div", {}, ...buttons),
+    ...shelves.flatMap(({ heading, sources }) => [
+      element("h2", {}, heading),
+      element("div", {}, ...sources.map(button)),
+    ]),
     element(
       "p",
       {},
-      "Each is RDNA 2 machine code, translated when you open it. ",
+      "Each is translated when you open it. ",
       "To open your own, drop a dump or a capture’s folder anywhere on the page.",
     ),
   );
   return {
     root,
     mark(current) {
-      buttons.forEach((button, index) => (button.ariaCurrent = `${sources[index] === current}`));
+      buttons.forEach((each, source) => (each.ariaCurrent = `${source === current}`));
     },
   };
 }

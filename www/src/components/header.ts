@@ -9,7 +9,11 @@ export function header(open: Open): HTMLElement {
     "header",
     {},
     element("h1", {}, element("img", { src: "icon.svg", alt: "" }), "shaderlift"),
-    element("p", {}, "PS5 shaders to SPIR-V and WGSL. Your files never leave this browser."),
+    element(
+      "p",
+      {},
+      "PS5 and Switch shaders to SPIR-V and WGSL. Your files never leave this browser.",
+    ),
     element(
       "div",
       { className: "actions" },

@@ -87,5 +87,5 @@ export class Panes {
 }
 
 function stemOf(name: string): string {
-  return name.slice(name.lastIndexOf("/") + 1).replace(/\.(bin|json)$/, "");
+  return name.slice(name.lastIndexOf("/") + 1).replace(/\.(ash|bin|json)$/, "");
 }
