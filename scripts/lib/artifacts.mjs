@@ -46,3 +46,17 @@ export function buildCli() {
   const program = path.join(ROOT, "target", IS_QUICK ? "debug" : "release", "shaderlift");
   return fs.existsSync(`${program}.exe`) ? `${program}.exe` : program;
 }
+
+/** Builds the runner that evaluates captures as GLASM, and returns its path. */
+export function buildGlasmRunner() {
+  const example = ["--example", "run_glasm", ...(IS_QUICK ? [] : ["--release"])];
+  run("cargo", ["build", "--locked", ...example], { isProgress: true });
+  const program = path.join(
+    ROOT,
+    "target",
+    IS_QUICK ? "debug" : "release",
+    "examples",
+    "run_glasm",
+  );
+  return fs.existsSync(`${program}.exe`) ? `${program}.exe` : program;
+}

@@ -25,7 +25,11 @@ pub fn translate(sources: &[Source], options: &Options, out: Option<&Path>) -> b
         };
         let files: Vec<_> = translation.modules.iter().map(file).collect();
         if is_printed {
-            let comment = if options.to == Format::Spvasm { ";" } else { "//" };
+            let comment = match options.to {
+                Format::Spvasm => ";",
+                Format::Glasm => "#",
+                _ => "//",
+            };
             return files.iter().try_for_each(|(name, text)| {
                 if has_several || sources.len() > 1 {
                     print(&format!("{comment} {}\n", name.to_string_lossy().escape_debug()))?;

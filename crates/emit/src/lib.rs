@@ -1,9 +1,13 @@
-//! The back ends: SPIR-V from a structured tree, and text from that SPIR-V.
+//! The back ends: SPIR-V and GLASM from a structured tree, and text from that SPIR-V.
 
+#[cfg(feature = "glasm")]
+mod glasm;
 mod spirv;
 #[cfg(feature = "wgsl")]
 mod wgsl;
 
+#[cfg(feature = "glasm")]
+pub use glasm::glasm;
 pub use spirv::spirv;
 #[cfg(feature = "wgsl")]
 pub use wgsl::wgsl;
@@ -16,6 +20,9 @@ pub const MAX_NESTING: usize = 250;
 
 /// The same in the portable profile. Chromium takes 62 levels, and a bounds check adds one.
 pub const MAX_PORTABLE_NESTING: usize = 60;
+
+/// The same in GLASM, where a bounds check and an atomic's loop add a level each.
+pub const MAX_GLASM_NESTING: usize = 60;
 
 /// A module as text that `spirv-as` assembles.
 #[cfg(feature = "spvasm")]

@@ -102,7 +102,7 @@ fn what_the_device_cannot_do_is_refused() {
     assert!(refusal(tripling(tripler(1 << 20), 1)).contains("workgroup"));
     assert!(refusal(tripling(Module { subgroup_size: Some(256), ..tripler(1) }, 1)).contains("256 lanes"));
     assert!(
-        refusal(tripling(Module { code: Code::Wgsl(String::new()), ..tripler(1) }, 1)).contains("SPIR-V")
+        refusal(tripling(Module { code: Code::Text(String::new()), ..tripler(1) }, 1)).contains("SPIR-V")
     );
     let mut job = Job::default();
     job.add_texture(Texture::plain("wide", TextureFormat::R8Unorm, [1 << 24, 1]));

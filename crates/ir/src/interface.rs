@@ -288,6 +288,15 @@ impl Capabilities {
         invocations: 1024,
     };
 
+    /// NVIDIA's OpenGL driver, less the binding points that are kept for the vertex stage.
+    pub const OPENGL: Self = Capabilities {
+        storage_buffers: 8,
+        textures: 24,
+        storage_images: 6,
+        shared_words: 12288,
+        ..Self::VULKAN
+    };
+
     /// WebGPU's default limits, but for twice the workgroup memory, which a device can ask for.
     pub const WEBGPU: Self = Capabilities {
         portable: true,

@@ -99,11 +99,11 @@ pub struct Module {
     pub subgroup_size: Option<u32>,
 }
 
-/// A module's code: SPIR-V for the Vulkan runner, WGSL for the WebGPU runner.
+/// A module's code: SPIR-V for the Vulkan runner; as text, WGSL for the WebGPU runner, or GLASM.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Code {
-    Wgsl(String),
+    Text(String),
     Spirv(Vec<u32>),
 }
 

@@ -187,6 +187,9 @@ fn nesting_works_up_to_the_limit_and_is_refused_beyond() {
     let thread = std::thread::Builder::new().stack_size(8 << 20);
     thread.spawn(move || check(Host::Chromium, &nested(MAX_PORTABLE_NESTING))).unwrap().join().unwrap();
     check(Host::Vulkan, &nested(MAX_PORTABLE_NESTING));
+    check(Host::Glasm, &nested(shaderlift_emit::MAX_GLASM_NESTING));
+    let Draft { program, tree, .. } = nested(shaderlift_emit::MAX_GLASM_NESTING + 1);
+    assert_eq!(shaderlift_emit::glasm(&program, &tree).unwrap_err().code, Code::UnsupportedByTarget);
     Host::Vulkan.spirv(&nested(MAX_NESTING));
     let limits = [(MAX_NESTING, Code::LimitExceeded), (MAX_PORTABLE_NESTING, Code::UnsupportedByTarget)];
     for (host, (limit, code)) in HOSTS.into_iter().zip(limits) {

@@ -179,9 +179,7 @@ fn clip_distances_and_the_sample_mask_remove_pixels() {
         (b.select(is_far, far, near), b.f32(1.0))
     });
     write(&mut vertex, Output::ClipDistance { index: 1 }, distance);
-    for output in [Output::PointSize, Output::CullDistance { index: 0 }] {
-        write(&mut vertex, output, one);
-    }
+    write(&mut vertex, Output::PointSize, one);
     write(&mut vertex, Output::Layer, Value::ZERO);
     write(&mut vertex, Output::ViewportIndex, Value::ZERO);
     let (mut fragment, [x, y, _]) = fragment_shader();
@@ -191,10 +189,16 @@ fn clip_distances_and_the_sample_mask_remove_pixels() {
     });
     write(&mut fragment, Output::SampleMask, mask);
     write_color(&mut fragment, 0, SampleType::Float, &[y]);
-    for host in HOSTS {
-        let targets = draw_with(host, &vertex, &fragment, &[TextureFormat::R32Float]);
+    let check = |host: Host, vertex: &Draft| {
+        let targets = draw_with(host, vertex, &fragment, &[TextureFormat::R32Float]);
         assert_picture(host, &targets[0], |x, y| [if x < 3.0 && y > 1.0 { y } else { 0.0 }]);
-    }
+    };
+    check(Host::Glasm, &vertex);
+    write(&mut vertex, Output::CullDistance { index: 0 }, one);
+    check(Host::Vulkan, &vertex);
+    check(Host::Chromium, &vertex);
+    let refusal = shaderlift_emit::glasm(&vertex.program, &vertex.tree).unwrap_err();
+    assert_eq!(refusal.message, "GLASM lacks cull distances");
 }
 
 /// The clip leaves helper invocations in the top quads.

@@ -1,4 +1,4 @@
-//! The oracles: spirv-val, a Vulkan driver and Chromium.
+//! The oracles: spirv-val, a Vulkan driver, Chromium and the GLASM evaluator.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -15,15 +15,17 @@ use crate::draft::Draft;
 pub enum Host {
     Vulkan,
     Chromium,
+    Glasm,
 }
 
-pub const HOSTS: [Host; 2] = [Host::Vulkan, Host::Chromium];
+pub const HOSTS: [Host; 3] = [Host::Vulkan, Host::Chromium, Host::Glasm];
 
 impl Host {
     pub fn capabilities(self) -> &'static Capabilities {
         match self {
             Self::Vulkan => &Capabilities::VULKAN,
             Self::Chromium => &Capabilities::WEBGPU,
+            Self::Glasm => &Capabilities::OPENGL,
         }
     }
 
@@ -36,10 +38,10 @@ impl Host {
     }
 
     pub fn module(self, draft: &Draft) -> Module {
-        let words = self.spirv(draft);
         let code = match self {
-            Self::Vulkan => Code::Spirv(words),
-            Self::Chromium => Code::Wgsl(shaderlift_emit::wgsl(&words).unwrap()),
+            Self::Vulkan => Code::Spirv(self.spirv(draft)),
+            Self::Chromium => Code::Text(shaderlift_emit::wgsl(&self.spirv(draft)).unwrap()),
+            Self::Glasm => Code::Text(shaderlift_emit::glasm(&draft.program, &draft.tree).unwrap()),
         };
         let subgroup_size = draft.program.interface.subgroup_size;
         Module { label: "test".into(), code, entry_point: ENTRY_POINT.into(), subgroup_size }
@@ -52,6 +54,7 @@ impl Host {
         let readbacks = match self {
             Self::Vulkan => GPU.run(job).map_err(|error| error.to_string()),
             Self::Chromium => BROWSER.lock().unwrap_or_else(PoisonError::into_inner).run(job),
+            Self::Glasm => shaderlift_glasm_eval::run(job),
         };
         let readbacks = readbacks.unwrap_or_else(|error| panic!("{self:?} did not run the job: {error}"));
         readbacks.iter().map(|bytes| to_words(bytes)).collect()

@@ -1,5 +1,5 @@
-//! Runs what the emitters write, on Vulkan and in Chromium, against the IR's evaluator.
-//! Every module also has to pass `spirv-val`.
+//! Runs what the emitters write, on Vulkan, in Chromium and on the GLASM evaluator, against the IR's
+//! evaluator. Every SPIR-V module also has to pass `spirv-val`.
 
 mod atomics;
 mod control_flow;

@@ -37,7 +37,7 @@ impl Probe {
     }
 
     fn runs_on(self, host: Host) -> bool {
-        host == Host::Vulkan || !matches!(self.op, Op::SToDouble | Op::UToDouble | Op::FToDouble)
+        host != Host::Chromium || !matches!(self.op, Op::SToDouble | Op::UToDouble | Op::FToDouble)
     }
 
     /// Builds the operation on a row of three 64-bit operands.
@@ -180,9 +180,11 @@ fn words_with_constants() {
 
 #[test]
 fn doubles() {
-    check(Host::Vulkan, &on_memory(Type::B64), &cases(Type::B64));
     let doubles = [0.0, -0.0, 1.5, 5e-324, f64::MAX, f64::INFINITY, f64::NAN].map(f64::to_bits);
-    check(Host::Vulkan, &on_constants(Type::B64, INTEGERS, &doubles), &edges_alone(Type::B64));
+    for host in [Host::Vulkan, Host::Glasm] {
+        check(host, &on_memory(Type::B64), &cases(Type::B64));
+        check(host, &on_constants(Type::B64, INTEGERS, &doubles), &edges_alone(Type::B64));
+    }
 }
 
 #[test]
@@ -253,6 +255,8 @@ fn integer_bits_stay_out_of_floats() {
         let negated: Vec<u32> =
             draft.dispatch(host, words.len())[0].chunks(2).map(|row| row[0] ^ 1 << 31).collect();
         assert_eq!(negated, words, "{host:?}");
+    }
+    for host in [Host::Vulkan, Host::Chromium] {
         let text = shaderlift_emit::spvasm(&host.spirv(&draft)).unwrap();
         assert!(!text.contains("OpFNegate"), "{text}");
     }

@@ -6,7 +6,13 @@ use crate::fixture::{Fixture, check_each, with};
 
 #[test]
 fn every_capture_gives_its_expected_outputs() {
-    check_each(&Fixture::all(), |fixture| fixture.run(&with(|_| {})).map(drop));
+    check_each(&Fixture::of_every_isa(), |fixture| fixture.run(&with(|_| {})).map(drop));
+}
+
+#[test]
+fn glasm_gives_the_same_results() {
+    let as_glasm = |fixture: &Fixture| fixture.run(&with(|options| options.to = Format::Glasm)).map(drop);
+    check_each(&Fixture::of_every_isa(), as_glasm);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
 use serde_json::Value;
-use shaderlift::{Input, Options, Translation};
+use shaderlift::{Format, Input, Isa, Options, Translation};
 use shaderlift_gpu::Gpu;
 
 pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open().expect("`npm test` provides lavapipe"));
@@ -20,8 +20,8 @@ pub struct Fixture {
     folder: PathBuf,
 }
 
-fn root() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/rdna2")
+fn root(isa: Isa) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures").join(isa.name())
 }
 
 fn names_in(folder: &Path) -> Vec<String> {
@@ -39,14 +39,27 @@ pub fn with(set: impl FnOnce(&mut Options)) -> Options {
 
 impl Fixture {
     pub fn load(name: &str) -> Self {
-        let folder = root().join(name);
+        Self::load_of(Isa::Rdna2, name)
+    }
+
+    fn load_of(isa: Isa, name: &str) -> Self {
+        let folder = root(isa).join(name);
         let read = |name: String| Some((name.clone(), fs::read(folder.join(name)).ok()?));
         let files = names_in(&folder).into_iter().filter_map(read).collect();
         Self { name: name.into(), files, folder }
     }
 
+    pub fn maxwell() -> Vec<Self> {
+        names_in(&root(Isa::Maxwell)).iter().map(|name| Self::load_of(Isa::Maxwell, name)).collect()
+    }
+
+    pub fn of_every_isa() -> Vec<Self> {
+        [Self::all(), Self::maxwell()].concat()
+    }
+
+    /// Those of RDNA 2.
     pub fn all() -> Vec<Self> {
-        let all: Vec<_> = names_in(&root()).iter().map(|name| Self::load(name)).collect();
+        let all: Vec<_> = names_in(&root(Isa::Rdna2)).iter().map(|name| Self::load(name)).collect();
         assert!(all.len() >= 40, "fixtures are missing");
         all
     }
@@ -64,11 +77,15 @@ impl Fixture {
         serde_json::from_slice(&self.files[file]).unwrap()
     }
 
-    /// Runs the capture on Vulkan, and compares every output that it should have.
+    /// Runs the capture on Vulkan or on the GLASM evaluator, and compares every output that it should have.
     pub fn run(&self, options: &Options) -> Result<Translation, String> {
         let run = shaderlift::prepare(self.input(), options).map_err(|error| error.to_string())?;
-        validate(&run.translation)?;
-        let readbacks = GPU.run(&run.job).map_err(|error| error.to_string())?;
+        let readbacks = if options.to == Format::Glasm {
+            shaderlift_glasm_eval::run(&run.job)?
+        } else {
+            validate(&run.translation)?;
+            GPU.run(&run.job).map_err(|error| error.to_string())?
+        };
         for name in self.json("compare.json").as_object().unwrap().keys() {
             let output =
                 run.outputs.iter().find(|output| output.name == *name).ok_or(format!("no {name}"))?;

@@ -158,7 +158,7 @@ impl Rasteriser {
     }
 
     /// Moves a corner by a distance in pixels.
-    fn displace(&self, mut corner: Corner, pixels: [f32; 2]) -> Corner {
+    pub fn displace(&self, mut corner: Corner, pixels: [f32; 2]) -> Corner {
         for (axis, distance) in pixels.into_iter().enumerate() {
             corner.position[axis] += distance / self.scale[axis] * corner.position[3];
         }
@@ -166,7 +166,7 @@ impl Rasteriser {
     }
 
     /// The displacement from a line to one long side of the rectangle that draws it.
-    fn line_normal(&self, [from, to]: [Corner; 2], width: f32) -> [f32; 2] {
+    pub fn line_normal(&self, [from, to]: [Corner; 2], width: f32) -> [f32; 2] {
         let [from, to] = [from.position, to.position];
         let [x, y] = [0, 1].map(|axis| (to[axis] * from[3] - from[axis] * to[3]) * self.scale[axis]);
         [-y, x].map(|component| component / (x * x + y * y).sqrt() * width / 2.0)
