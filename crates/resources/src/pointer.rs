@@ -33,9 +33,10 @@ struct Walk {
 /// The pointers that an address may count from.
 pub struct Pointer {
     pub choice: Choice,
-    /// How far the address lies from the pointer, once `bias` is subtracted.
+    /// How far the address lies from the pointer.
     pub offset: Value,
-    pub bias: Option<Word>,
+    /// The offset is the address's low half, from which the pointer's is still to be subtracted.
+    pub is_absolute: bool,
     /// Nothing shows that the access does not lie before the pointer.
     pub assumes_forward: bool,
 }
@@ -56,8 +57,12 @@ impl Tracer<'_, '_> {
             let choice =
                 Choice { selector: Value::ZERO, candidates: [root[..].into()].into(), assumed_length: None };
             let rest = self.without(low, root[0]);
-            let bias = rest.is_none().then_some(root[0]);
-            return Some(Pointer { choice, offset: rest.unwrap_or(low), bias, assumes_forward: is_bare });
+            return Some(Pointer {
+                choice,
+                offset: rest.unwrap_or(low),
+                is_absolute: rest.is_none(),
+                assumes_forward: is_bare,
+            });
         }
         // Trying each outcome of an offset would only make bindings that overlap.
         let is_sum = matches!(self.book.step(own[0]), Step::Apply { op: Op::IAdd, .. });
@@ -69,7 +74,35 @@ impl Tracer<'_, '_> {
         let is_usable =
             choice.candidates.len() <= MAX_BUFFER_CANDIDATES && choice.candidates.iter().all(serves);
         let assumes_forward = is_bare && !goes_forward;
-        is_usable.then_some(Pointer { choice, offset: Value::ZERO, bias: None, assumes_forward })
+        is_usable.then_some(Pointer { choice, offset: Value::ZERO, is_absolute: false, assumes_forward })
+    }
+
+    /// For an address that is an offset from one of a few pointers in memory, which the shader picks.
+    pub fn picked_pointer(&mut self, [low, mut high]: [Value; 2]) -> Option<Pointer> {
+        for _ in 0..MAX_TERMS {
+            let Some([x, y, _]) = self.function.matches(high, Op::IAdd) else {
+                break;
+            };
+            let half = self.classify(x, &mut Walk { budget: BUDGET, open_phis: SmallVec::new() });
+            let (kept, other) = if half == Some(Half::Integer) { (y, x) } else { (x, y) };
+            let other = self.classify(other, &mut Walk { budget: BUDGET, open_phis: SmallVec::new() });
+            high = (other == Some(Half::Integer)).then_some(kept)?;
+        }
+        let mut choice = self.choose(&[high], None)?;
+        let is_bare = self.book.guest.regions().is_empty();
+        for words in &mut choice.candidates {
+            let Step::Load { low, high, offset } = *self.book.step(words[0]) else {
+                return None;
+            };
+            let before = self.book.as_constant(offset)?.checked_sub(4)?;
+            let offset = self.book.constant(before);
+            words.insert(0, self.book.add(Step::Load { low, high, offset }));
+            if !is_bare && !self.starts_allocation([words[0], words[1]]) {
+                return None;
+            }
+        }
+        let is_few = choice.candidates.len() <= MAX_BUFFER_CANDIDATES;
+        is_few.then_some(Pointer { choice, offset: low, is_absolute: true, assumes_forward: is_bare })
     }
 
     fn starts_allocation(&self, pointer: [Word; 2]) -> bool {

@@ -197,11 +197,11 @@ impl Surface<'_> {
         match self.access.operation {
             Operation::QuerySize => {
                 let levels = self.levels().max(self.descriptor.samples);
-                // An instruction set that names no faces counts cubes, and its query states no shape.
-                return Ok(match (self.access.by_direction, self.access.dim, self.descriptor.dim) {
-                    (true, _, Dim::Cube) => [width, height, depth / 6, levels],
-                    (true, _, Dim::D1Array) | (false, Dim::D1Array, _) => [width, depth, height, levels],
-                    _ => [width, height, depth, levels],
+                let is_row_array = self.access.dim == Dim::D1Array;
+                return Ok(if is_row_array {
+                    [width, depth, height, levels]
+                } else {
+                    [width, height, depth, levels]
                 });
             }
             Operation::Load if is_outside => return Ok(self.swizzle([0; 4])),

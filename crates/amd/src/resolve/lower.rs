@@ -106,9 +106,9 @@ impl Lowering<'_, '_> {
         Ok(self.in_heap(b, base, self.operands.guard, spot, texel))
     }
 
-    pub fn pointer(&mut self, b: &mut Builder, guard: Value, words: &[Word], bias: Option<Word>) -> Values {
+    pub fn pointer(&mut self, b: &mut Builder, guard: Value, words: &[Word], is_absolute: bool) -> Values {
         let (buffer, address) = (self.buffers.get(words), self.operands.address);
-        let bias = bias.map_or(Value::ZERO, |word| self.cx.runtime(b, word));
+        let bias = if is_absolute { self.cx.runtime(b, words[0]) } else { Value::ZERO };
         let offset = b.isub(address.index, bias);
         let offset = [address.offset, address.extra].into_iter().fold(offset, |sum, term| b.iadd(sum, term));
         let spot = Spot::at(b, offset);

@@ -167,9 +167,9 @@ impl Plan<'_> {
             Site::Buffer(choice) => {
                 for_each(b, choice, guard, selector, |b, guard, words| lowering.buffer(b, guard, words))
             }
-            Site::Pointer(Pointer { choice, bias, .. }) => {
+            Site::Pointer(Pointer { choice, is_absolute, .. }) => {
                 for_each(b, choice, guard, selector, |b, guard, words| {
-                    Ok(lowering.pointer(b, guard, words, *bias))
+                    Ok(lowering.pointer(b, guard, words, *is_absolute))
                 })
             }
             Site::Parameters(words) => {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use shaderlift_ir::origin::{Origin, Range};
-use shaderlift_ir::recipe::Word;
+use shaderlift_ir::recipe::{Step, Word};
 use shaderlift_ir::{Builder, Code, Diagnostic, Function, Op, Value};
 use shaderlift_resources::choice::for_each;
 use shaderlift_resources::local::{Memory, Reach};
@@ -28,13 +28,16 @@ pub(super) struct Memories {
     /// Of shared and of local memory.
     reaches: [Option<Reach>; 2],
     own: [Option<u16>; 2],
-    /// The first fence, and whether global memory has plain stores and has atomics.
-    pub fence: Option<u32>,
+    /// Whether a plain store to global memory has come, and the first fence after one.
     stores: bool,
-    atomics: bool,
+    fence: Option<u32>,
 }
 
 impl Memories {
+    pub fn declare_fence(&mut self, offset: u32) {
+        self.fence = self.fence.or(self.stores.then_some(offset));
+    }
+
     /// Notes what a pending access reaches.
     pub fn declare(
         &mut self,
@@ -66,13 +69,21 @@ impl Memories {
             }
             Space::Global => {
                 let is_atomic = matches!(access.transfer, Transfer::Atomic { .. });
-                self.atomics |= is_atomic;
+                if let Some(offset) = self.fence.filter(|_| is_atomic) {
+                    let message =
+                        "only a barrier orders stores, so another workgroup may see the next atomic first";
+                    let remedy = "check the result if workgroups pass data to each other";
+                    cx.report(Diagnostic::warning(Code::Approximated, message).help(remedy).at(offset));
+                }
                 self.stores |= !is_atomic && !data.is_empty();
                 let Some(pointer) = pointer else {
                     self.pool.declare_anywhere(!data.is_empty());
                     return Ok(());
                 };
-                cx.note_pointer(pointer)?;
+                let first = pointer.choice.candidates.first();
+                if first.is_none_or(|words| vertex_location(cx, words[0]).is_none()) {
+                    cx.note_pointer(pointer)?;
+                }
                 for words in &pointer.choice.candidates {
                     let number = self.pointed_at(cx, [words[0], words[1]])?;
                     self.pool.get_mut(number).written |= !data.is_empty();
@@ -92,7 +103,11 @@ impl Memories {
         }
         let size = cx.book.constant(u32::MAX);
         let range = Range(cx.book.export(&[words[0], words[1], size]));
-        let number = self.pool.add(Buffer::new(Origin::Pointer { pointer: cx.source(&words), range }))?;
+        let mut buffer = Buffer::new(Origin::Pointer { pointer: cx.source(&words), range });
+        if let Some(location) = vertex_location(cx, words[0]) {
+            (buffer.name, buffer.indexed) = (format!("vertices{location}"), true);
+        }
+        let number = self.pool.add(buffer)?;
         self.pointers.insert(words, number);
         Ok(number)
     }
@@ -115,12 +130,6 @@ impl Memories {
                 ..Buffer::new(origin)
             };
             self.constants[usize::from(slot)] = Some(self.pool.add(buffer)?);
-        }
-        if let Some(offset) = self.fence.filter(|_| self.stores && self.atomics) {
-            let message =
-                "the host orders stores only at barriers, so another workgroup may see an atomic before them";
-            let remedy = "check the result if workgroups pass data to each other";
-            cx.report(Diagnostic::warning(Code::Approximated, message).help(remedy).at(offset));
         }
         self.pool.allocate(cx)
     }
@@ -173,10 +182,10 @@ impl Memories {
                 }
             }
             (Space::Global, Some(pointer)) => {
-                let bias = pointer.bias.map_or(Value::ZERO, |word| cx.runtime(b, word));
-                let offset = b.isub(low, bias);
-                spot.offset = b.iadd(offset, displacement);
                 values = for_each(b, &pointer.choice, guard, high, |b, guard, words| {
+                    let start = if pointer.is_absolute { cx.runtime(b, words[0]) } else { Value::ZERO };
+                    let offset = b.isub(low, start);
+                    spot.offset = b.iadd(offset, displacement);
                     let place = self.locate(cx, b, self.pointers[&[words[0], words[1]]], words, spot);
                     Ok(transfer(b, place, guard))
                 })?;
@@ -210,5 +219,13 @@ impl Memories {
     fn in_heap(&self, b: &mut Builder, base: [Value; 2], spot: Spot) -> (u16, Spot) {
         let heap = self.pool.heap.expect("the heap exists if anything is in it");
         (heap.memory, heap.locate(b, base, spot))
+    }
+}
+
+/// The attribute whose buffer starts at this pointer. No other pointer comes from user data.
+fn vertex_location(cx: &Resolver, low: Word) -> Option<u16> {
+    match *cx.book.step(low) {
+        Step::UserData { index } => Some(index / 4),
+        _ => None,
     }
 }

@@ -61,7 +61,7 @@ pub(crate) fn resolve(
         } else if let Some(choice) = sites.handles.get(&value) {
             textures.declare(&mut cx, Request::decode(function.inst(value).aux()), choice)?;
         } else if !site::is_image_access(function, value) {
-            memories.fence.get_or_insert(cx.offset);
+            memories.declare_fence(cx.offset);
         }
     }
     textures.allocate(&mut cx)?;

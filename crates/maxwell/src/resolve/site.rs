@@ -33,6 +33,25 @@ pub(super) fn slot_words(book: &mut Cookbook, slot: u8) -> [Word; 3] {
     [0, 1, 2].map(|field| book.add(Step::ConstantBuffer { slot, field }))
 }
 
+/// A word that equals `handle` in the bits of `mask`, without what only set or cleared its others.
+pub(super) fn part(book: &Cookbook, mut handle: Word, mask: u32) -> Word {
+    let possible_bits = |word: Word| match book.step(word) {
+        Step::Apply { op: Op::And, operands } => book.as_constant(operands[1]),
+        _ => book.as_constant(word),
+    };
+    let is_outside = |word: Word| possible_bits(word).is_some_and(|bits| bits & mask == 0);
+    while let Step::Apply { op, operands } = book.step(handle) {
+        handle = match (op, &operands[..]) {
+            (Op::And, &[kept, bits]) if book.as_constant(bits).is_some_and(|bits| bits & mask == mask) => {
+                kept
+            }
+            (Op::Or, &[kept, other] | &[other, kept]) if is_outside(other) => kept,
+            _ => break,
+        };
+    }
+    handle
+}
+
 pub(super) fn find(cx: &mut Resolver, function: &mut Function, tables: &Tables) -> Result<Sites, Diagnostic> {
     let mut sites = Sites::default();
     let images: Vec<Value> =
@@ -54,11 +73,15 @@ pub(super) fn find(cx: &mut Resolver, function: &mut Function, tables: &Tables) 
     let is_global =
         |&value: &Value| Access::of(function, value).is_some_and(|access| access.space == Space::Global);
     let globals: Vec<Value> = function.instructions().filter(is_global).collect();
-    let mut tracer = cx.tracer(function, from_constants)?;
+    // A shader that writes global memory may have written a pointer that it loads from there.
+    let writes = globals.iter().any(|&value| function.op(value) == Op::PendingWrite);
+    let mut tracer = cx.tracer(function, if writes { from_constants } else { from_any_memory })?;
     for pending in globals {
         let Operands { address, displacement, .. } = Operands::of(tracer.function, pending);
         let goes_forward = tracer.function.word(displacement).is_some_and(|bytes| bytes as i32 >= 0);
-        if let Some(pointer) = tracer.pointer(address, goes_forward) {
+        if let Some(pointer) =
+            tracer.pointer(address, goes_forward).or_else(|| tracer.picked_pointer(address))
+        {
             let replaced = [pointer.offset, pointer.choice.selector];
             tracer.function.operands_mut(pending)[1..=2].copy_from_slice(&replaced);
             sites.pointers.insert(pending, pointer);
@@ -68,7 +91,6 @@ pub(super) fn find(cx: &mut Resolver, function: &mut Function, tables: &Tables) 
     Ok(sites)
 }
 
-/// A pointer in global memory may have been written by the shader, so only constants lead to one.
 fn from_constants(tracer: &mut Tracer, pending: Value, index: i32, depth: u32) -> Option<Word> {
     let is_constant = Access::of(tracer.function, pending)?.space == Space::Constant;
     is_constant.then(|| from_any_memory(tracer, pending, index, depth))?

@@ -8,6 +8,7 @@ use shaderlift_resources::image::{Arrangement, Descriptor, Descriptors, Dim, Enc
 
 /// A handle has the texture's index in this many bits, and the sampler's above them.
 const TEXTURE_BITS: u32 = 20;
+pub(super) const TEXTURE_MASK: u32 = (1 << TEXTURE_BITS) - 1;
 /// The hardware's longest edge of a texture, and of a buffer of texels.
 const MAX_EDGE: u32 = 1 << 14;
 const MAX_BUFFER_TEXELS: u32 = 1 << 27;
@@ -25,7 +26,7 @@ impl<'a> Tables<'a> {
     }
 
     pub fn texture(&self, handle: u32) -> Option<&'a maxwell::Texture> {
-        self.textures.iter().find(|texture| texture.index == handle % (1 << TEXTURE_BITS))
+        self.textures.iter().find(|texture| texture.index == handle & TEXTURE_MASK)
     }
 }
 
@@ -135,10 +136,10 @@ impl Descriptors for Tables<'_> {
     }
 
     fn image_masks(&self, _: &Descriptor) -> [u32; 8] {
-        [(1 << TEXTURE_BITS) - 1, 0, 0, 0, 0, 0, 0, 0]
+        [TEXTURE_MASK, 0, 0, 0, 0, 0, 0, 0]
     }
 
     fn sampler_masks(&self) -> [u32; 4] {
-        [u32::MAX << TEXTURE_BITS, 0, 0, 0]
+        [!TEXTURE_MASK, 0, 0, 0]
     }
 }

@@ -12,6 +12,8 @@ use shaderlift_resources::image::{Access, Descriptor, Descriptors, Dim, Images, 
 use shaderlift_resources::window::Values;
 use shaderlift_resources::{Resolver, TABLE_LENGTH};
 
+use super::site::part;
+use super::tables::TEXTURE_MASK;
 use super::{Tables, measures};
 use crate::lift::texture::Request;
 
@@ -43,17 +45,18 @@ impl<'a> Textures<'a> {
         let access = request.access;
         cx.note_table(choice)?;
         for words in &choice.candidates {
-            let handle = cx.book.value(words[0]).filter(|&handle| self.tables.knows(&[handle]));
+            let image = part(&cx.book, words[0], TEXTURE_MASK);
+            let handle = cx.book.value(image).filter(|&handle| self.tables.knows(&[handle]));
             if let Some(handle) = handle.filter(|&handle| self.tables.texture(handle).is_none()) {
                 let assumption =
                     format!("the handle {handle:#x}, whose texture the capture lacks, reads zeros");
                 cx.assume(&assumption, "record it in `textures`");
             }
-            let number = self.images.declare(cx, access, words);
+            let number = self.images.declare(cx, access, &[image]);
             if access.operation == Operation::QuerySize {
                 continue;
             }
-            self.dims.entry(words[0]).or_insert(access.dim);
+            self.dims.entry(image).or_insert(access.dim);
             if let Some(number) = number.filter(|_| handle.is_none() && access.dim == Dim::D1) {
                 let is_fetch = access.operation == Operation::Load;
                 let shown = (request.is_buffer || !is_fetch).then_some(request.is_buffer);
@@ -137,9 +140,10 @@ impl<'a> Textures<'a> {
         let request = Request::decode(b.function.inst(pending).aux());
         let operands = Operands::from_slice(b.function.operands(pending));
         for_each(b, choice, operands.guard, operands.image[0], |b, guard, words| {
-            let (mut access, descriptor) = (request.access, self.descriptor(cx, words[0]));
+            let [image, sampler] = [TEXTURE_MASK, !TEXTURE_MASK].map(|mask| part(&cx.book, words[0], mask));
+            let (mut access, descriptor) = (request.access, self.descriptor(cx, image));
             let shape =
-                (access.operation == Operation::QuerySize).then(|| self.shape(cx, words[0], &mut access));
+                (access.operation == Operation::QuerySize).then(|| self.shape(cx, image, &mut access));
             let texel_bytes = descriptor.map(|known| known.encoding.block().1);
             if let Some(bytes) =
                 texel_bytes.filter(|&bytes| request.bytes != 0 && bytes != u32::from(request.bytes))
@@ -149,7 +153,7 @@ impl<'a> Textures<'a> {
                     .help("give the image a format whose texels are as wide as the access"));
             }
             let mut results =
-                self.images.lower(cx, b, access, words, words, Operands { guard, ..operands })?;
+                self.images.lower(cx, b, access, &[image], &[sampler], Operands { guard, ..operands })?;
             if let Some(shape) = shape {
                 let sizes = measures(shape).map(|measure| {
                     measure.map_or(Value::ZERO, |(axis, divisor)| b.udiv_imm(results[axis], divisor))

@@ -9,6 +9,7 @@ mod images;
 mod inference;
 mod lanes;
 mod loop_limit;
+mod maxwell;
 mod memory;
 mod modifiers;
 mod opcodes;

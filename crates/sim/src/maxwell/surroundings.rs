@@ -1,15 +1,15 @@
 //! What a lifted instruction reaches outside its warp's registers: memories and textures.
 
 use shaderlift_input::GuestMemory;
-use shaderlift_maxwell::resolve::direct;
-use shaderlift_resources::image::Access;
+use shaderlift_maxwell::resolve::{direct, measures};
+use shaderlift_resources::image::{Access, Operation};
 
 use super::LANES;
 use super::program::Program;
 use crate::Result;
 use crate::gpu::{JUNK, guest_bytes};
 use crate::image::{self, Codecs};
-use crate::wave::{Lanes, Step, Surroundings, unknown};
+use crate::wave::{Lanes, Step, Surroundings, lanes_in, unknown};
 
 pub(super) struct Reach<'a, 's> {
     pub memory: &'a mut GuestMemory,
@@ -59,6 +59,13 @@ impl Surroundings for Reach<'_, '_> {
         let access = *self.images.get(step.aux as usize).ok_or_else(|| unknown(step))?;
         let guard = if access.operation.writes() { guard & !u64::from(self.helpers) } else { guard };
         let operands = |lane: usize| image::operands(step, values, lane);
-        image::run(self.memory, self.codecs, &self.program.tables, access, guard, &operands, results)
+        image::run(self.memory, self.codecs, &self.program.tables, access, guard, &operands, results)?;
+        for lane in lanes_in(if access.operation == Operation::QuerySize { guard } else { 0 }) {
+            let Some(texture) = self.program.tables.texture(operands(lane).image[0]) else { continue };
+            let sizes = measures(texture.dim)
+                .map(|measure| measure.map_or(0, |(axis, divisor)| results[axis][lane] / u64::from(divisor)));
+            results.iter_mut().zip(sizes).for_each(|(component, size)| component[lane] = size);
+        }
+        Ok(())
     }
 }
