@@ -59,6 +59,9 @@ impl<'s> Program<'s> {
         if stage == Stage::Geometry && header.is_passthrough() {
             return Err(not_interpreted("a pass-through geometry shader"));
         }
+        if state.first_part.is_some() {
+            return Err(not_interpreted("a vertex shader in two parts"));
+        }
         Ok(Some(Program {
             state,
             header,
