@@ -6,12 +6,14 @@
 //! all the same, and it is discarded at the end.
 
 use shaderlift_ir::cfg::Cfg;
-use shaderlift_ir::{Block, Class, Function, ImageOp, Interface, Lod, Op, Terminator, Value, rewrite};
+use shaderlift_ir::{Block, Class, Function, ImageOp, Interface, Lod, Op, Terminator, Type, Value, rewrite};
 
 use super::lone::Lone;
 
 /// How many blocks an early exit may pass through.
 const MAX_EXIT_BLOCKS: usize = 8;
+/// How many operations of a condition are taken apart.
+const MAX_SPLITS: usize = 256;
 
 fn reads_quad(function: &Function, interface: &Interface, value: Value) -> bool {
     let inst = function.inst(value);
@@ -71,7 +73,7 @@ pub(super) fn keep_helpers(function: &mut Function, interface: &Interface) {
         votes.extend(early.map(|(_, &value)| value));
         if let Terminator::Branch(vote, accept, reject) = function.block(block).terminator
             && (block, usize::MAX) <= last_use
-            && is_kill_exit(function, block)
+            && ends_wave(function, block, !interface.outputs.is_empty())
             && decides_survival[function.operands(vote)[0].index()]
         {
             function.block_mut(block).terminator = Terminator::Branch(Value::TRUE, accept, reject);
@@ -85,17 +87,51 @@ pub(super) fn keep_helpers(function: &mut Function, interface: &Interface) {
 
 /// Whether a block ends in a vote whose false edge, taken once all pixels are dead, ends the wave.
 pub(super) fn is_kill_exit(function: &Function, block: Block) -> bool {
+    ends_wave(function, block, false)
+}
+
+/// With `needs_outputs`, a pixel that may be discarded and is given no output counts as dead.
+fn ends_wave(function: &Function, block: Block, needs_outputs: bool) -> bool {
     let Terminator::Branch(condition, _, reject) = function.block(block).terminator else { return false };
     function
         .matches(condition, Op::Any)
-        .is_some_and(|[alive, ..]| only_discards(function, block, reject, alive))
+        .is_some_and(|[alive, ..]| only_discards(function, block, reject, alive, needs_outputs))
+}
+
+/// The conditions that together say that `value` is `holds`.
+fn consequences(function: &Function, value: Value, holds: bool) -> Vec<(Value, bool)> {
+    let (mut parts, mut work) = (Vec::new(), vec![(value, holds)]);
+    for _ in 0..MAX_SPLITS {
+        let Some((value, holds)) = work.pop() else { break };
+        match (function.op(value), holds, function.inst(value).args) {
+            _ if function.ty(value) != Type::Bool => {}
+            (Op::Not, _, [x, ..]) => work.push((x, !holds)),
+            (Op::And, true, [x, y, _]) | (Op::Or, false, [x, y, _]) => work.extend([(x, holds), (y, holds)]),
+            _ => parts.push((value, holds)),
+        }
+    }
+    parts.append(&mut work);
+    parts
 }
 
 /// Whether an edge, taken with `dead` false, leads straight to the end and discards the fragment.
-fn only_discards(function: &Function, mut from: Block, mut block: Block, dead: Value) -> bool {
+fn only_discards(
+    function: &Function,
+    mut from: Block,
+    mut block: Block,
+    dead: Value,
+    mut needs_outputs: bool,
+) -> bool {
     let mut known: Vec<(Value, bool)> = vec![(Value::FALSE, false), (Value::TRUE, true), (dead, false)];
+    // EXEC is often narrowed apart from the mask of living pixels, by the same conditions.
+    let impossible = consequences(function, dead, true);
+    let cannot_be = |value: Value, holds: bool| {
+        let following = consequences(function, value, holds);
+        !impossible.is_empty() && impossible.iter().all(|part| following.contains(part))
+    };
     let value_of = |known: &[(Value, bool)], value: Value| {
-        known.iter().find(|entry| entry.0 == value).map(|entry| entry.1)
+        let listed = known.iter().find(|entry| entry.0 == value).map(|entry| entry.1);
+        listed.or_else(|| [false, true].into_iter().find(|&holds| cannot_be(value, !holds)))
     };
     for _ in 0..MAX_EXIT_BLOCKS {
         let data = function.block(block);
@@ -107,8 +143,9 @@ fn only_discards(function: &Function, mut from: Block, mut block: Block, dead: V
             let first = function.operands(value).first().and_then(|&operand| value_of(&known, operand));
             match function.op(value) {
                 Op::Not => known.extend(first.map(|holds| (value, !holds))),
-                Op::Discard => return first == Some(true),
-                op if op.class() == Class::Effect && op != Op::Output && first != Some(false) => {
+                Op::Discard => return first.unwrap_or(needs_outputs),
+                Op::Output => needs_outputs = false,
+                op if op.class() == Class::Effect && first != Some(false) => {
                     return false;
                 }
                 _ => {}

@@ -12,10 +12,10 @@
 //! which survives is really used as a number.
 
 use rustc_hash::FxHashMap;
-use shaderlift_ir::{Builder, Class, Function, NO_OFFSET, Op, Type, Value, rewrite};
+use shaderlift_ir::{Builder, Class, Function, Interface, NO_OFFSET, Op, Type, Value, rewrite};
 
 use super::twins::Twins;
-use super::uniformity::spread;
+use super::uniformity::{Uniformity, spread};
 
 /// How many operations back one search goes; its results are remembered for the next.
 const MAX_DEPTH: usize = 128;
@@ -34,7 +34,8 @@ fn carries_mask(op: Op, operand: usize) -> bool {
     matches!(op, Op::And | Op::Or | Op::Xor | Op::Not | Op::Phi) || op == Op::Select && operand > 0
 }
 
-pub(super) fn cancel_masks(function: &mut Function) {
+pub(super) fn cancel_masks(function: &mut Function, interface: &Interface) {
+    let uniformity = Uniformity::new(function, interface);
     let is_ballot = |value: Value| function.op(value) == Op::Ballot;
     let mut canceller = Canceller {
         is_mask: spread(function, is_ballot, |user, operand| carries_mask(function.op(user), operand)),
@@ -47,6 +48,8 @@ pub(super) fn cancel_masks(function: &mut Function) {
         let [x, y, _] = inst.args;
         match inst.op {
             Op::LaneBit => Some(canceller.bit(b, (x, y), 0)),
+            // A register that once held a mask may reach values that differ from lane to lane.
+            Op::IEq if !uniformity.is_uniform(b.function, value) => None,
             Op::IEq if y == Value::ZERO => {
                 let mask = canceller.whole_mask(b.function, x)?;
                 let bit = canceller.bit(b, mask, 0);
@@ -102,6 +105,7 @@ impl Canceller {
         self.twins.move_to(b, self.twins.block_of(mask.0).max(self.twins.block_of(mask.1)));
         b.offset = Some(b.function.offset(mask.0)).filter(|&own| own != NO_OFFSET).unwrap_or(offset);
         let pushed = if depth < MAX_DEPTH { self.push(b, mask, depth + 1) } else { None };
+        let pushed = pushed.or_else(|| self.push_by_halves(b, mask, depth + 1));
         let bit = pushed.unwrap_or_else(|| b.lane_bit(mask.0, mask.1));
         self.twins.move_to(b, user);
         b.offset = offset;
@@ -123,6 +127,9 @@ impl Canceller {
         let mut operand =
             |b: &mut Builder, index: usize| self.bit(b, (first.args[index], second.args[index]), depth);
         match first.op {
+            Op::Ballot if first.imm == 0 && (is_narrow || second.imm == 1 && first.args == second.args) => {
+                Some(first.args[0])
+            }
             Op::Not => {
                 let x = operand(b, 0);
                 Some(b.not(x))
@@ -137,6 +144,39 @@ impl Canceller {
             }
             _ => None,
         }
+    }
+
+    /// For halves that went different ways, as when a constant mask folds one of them away.
+    fn push_by_halves(&mut self, b: &mut Builder, (low, high): Mask, depth: usize) -> Option<Value> {
+        let holds_ballot = self.is_mask(b.function, low) || self.is_mask(b.function, high);
+        let is_whole = [low, high].iter().all(|&half| b.function.op(half) == Op::Ballot);
+        if b.function.wave_size == 32 || depth > MAX_DEPTH || !holds_ballot || is_whole {
+            return None;
+        }
+        if low != Value::ZERO && high != Value::ZERO {
+            let halves = [(low, Value::ZERO), (Value::ZERO, high)].map(|half| self.bit(b, half, depth));
+            return Some(b.pure(Op::Or, &halves));
+        }
+        let is_high = low == Value::ZERO;
+        let inst = b.function.inst(if is_high { high } else { low });
+        let in_low_half = b.lane_bit(Value::ONES, Value::ZERO);
+        let in_half = if is_high { b.not(in_low_half) } else { in_low_half };
+        let mut operand = |b: &mut Builder, index: usize| {
+            let half = inst.args[index];
+            self.bit(b, if is_high { (Value::ZERO, half) } else { (half, Value::ZERO) }, depth)
+        };
+        Some(match inst.op {
+            Op::Ballot if inst.imm == u16::from(is_high) => b.and(inst.args[0], in_half),
+            Op::Not => {
+                let x = operand(b, 0);
+                b.and_not(in_half, x)
+            }
+            Op::And | Op::Or | Op::Xor => {
+                let operands = [operand(b, 0), operand(b, 1)];
+                b.pure(inst.op, &operands)
+            }
+            _ => return None,
+        })
     }
 
     /// Each half must be a phi of one block, or an input.

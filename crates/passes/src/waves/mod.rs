@@ -159,7 +159,7 @@ fn recover_booleans(program: &mut Program, diagnostics: &mut Vec<Diagnostic>) ->
         simplify(function)?;
     }
     if find(function, |op| matches!(op, Op::Ballot | Op::LaneBit)).is_some() {
-        masks::cancel_masks(function);
+        masks::cancel_masks(function, interface);
         simplify(function)?;
     }
     if find(function, |op| op.class() == Class::CrossLane).is_some() {

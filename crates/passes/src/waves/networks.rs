@@ -23,8 +23,9 @@ struct Collapser {
     found: FxHashMap<(Value, u32), Option<Value>>,
 }
 
+/// Helper lanes count as empty, as they do for a lane that is alone.
 fn find_waking(function: &Function) -> Vec<bool> {
-    let is_logic = |value: Value| matches!(function.op(value), Op::And | Op::Or | Op::Phi);
+    let is_logic = |value: Value| matches!(function.op(value), Op::And | Op::Or | Op::Phi | Op::QuadAny);
     let is_source = |value: Value| {
         !is_logic(value) && value != Value::FALSE && !function.is_builtin(value, Builtin::Live)
     };

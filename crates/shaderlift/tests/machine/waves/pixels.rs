@@ -82,3 +82,53 @@ fn a_read_of_another_pixel_of_the_wave_is_refused() {
     let error = Runner::Vulkan.run(&capture).unwrap_err();
     assert!(error.contains("unsupported-cross-lane") && error.contains("v_readlane_b32"), "{error}");
 }
+
+#[test]
+fn a_pixel_killed_in_a_loop_helps_although_exec_is_narrowed_apart() {
+    let capture = pixels(
+        "v_mov_b32 v4, 0; v_mov_b32 v5, 0; s_mov_b32 s22, 0
+         again: v_cmp_eq_f32 vcc, 0.5, v8; s_and_saveexec_b64 s[24:25], s[20:21]; s_andn2_b64 exec, exec, vcc
+         s_andn2_b64 s[20:21], s[20:21], vcc; s_cbranch_scc1 alive; exp null off, off, off, off done vm; s_endpgm
+         alive: s_mov_b64 exec, s[24:25]; v_add_f32 v5, v5, v8; v_mov_b32_dpp v7, v5 quad_perm:[0,0,2,2]
+         v_sub_f32_dpp v4, v5, v7 quad_perm:[1,1,3,3]; v_cmp_gt_f32 vcc, 9.0, v9; s_and_b64 exec, exec, vcc
+         s_add_u32 s22, s22, 1; s_cmp_lt_u32 s22, 2; s_cbranch_scc1 again; s_mov_b64 exec, s[20:21]",
+    );
+    expect(&capture, |x, _| if x < 1.0 { [0.0; 2] } else { [2.0, 2.0 * x] });
+}
+
+#[test]
+fn a_reduction_may_leave_out_helpers_in_whole_quad_mode() {
+    let steps = ["quad_perm:[1,0,3,2]", "quad_perm:[2,3,0,1]", "row_half_mirror", "row_mirror"];
+    let steps = steps.map(|step| format!("v_max_u32_dpp v6, v6, v6 {step}")).join(";");
+    let capture = pixels(&format!(
+        "s_andn2_b64 vcc, exec, s[20:21]; s_not_b64 vcc, vcc; s_and_b64 exec, exec, vcc
+         s_or_saveexec_b64 s[24:25], -1; v_cndmask_b32 v6, 0, 3, s[24:25]; {steps}; v_readlane_b32 s22, v6, 15
+         s_mov_b64 exec, s[20:21]; v_cvt_f32_u32 v4, s22; v_mov_b32 v5, v9"
+    ));
+    expect(&capture, |_, y| [3.0, y]);
+}
+
+#[test]
+fn a_pixel_that_exports_no_samples_is_not_drawn() {
+    let mut capture = pixels(
+        "s_mov_b64 exec, s[20:21]; v_cvt_u32_f32 v6, v8; exp mrtz off, off, v6, off; v_mov_b32 v4, v8; v_mov_b32 v5, v9",
+    );
+    let state = &mut capture.json["shaders"][1]["state"];
+    (state["DB_SHADER_CONTROL"], state["SPI_SHADER_Z_FORMAT"]) = ((1 << 8).into(), 9.into());
+    expect(&capture, |x, y| if x % 2.0 > 1.0 { [x, y] } else { [0.0; 2] });
+}
+
+#[test]
+fn a_demoted_pixel_helps_past_a_later_kill_that_ignores_it() {
+    let capture = pixels(
+        "v_cmp_eq_f32 vcc, 0.5, v8; s_andn2_b64 s[20:21], s[20:21], vcc; v_cmp_lt_f32 vcc, 2.0, v9
+         s_andn2_b64 exec, exec, vcc; s_andn2_b64 s[20:21], s[20:21], vcc; s_cbranch_scc1 alive
+         exp null off, off, off, off done vm; s_endpgm
+         alive: v_mul_f32 v6, v8, v8; v_mov_b32_dpp v7, v6 quad_perm:[0,0,2,2]
+         v_sub_f32_dpp v4, v6, v7 quad_perm:[1,1,3,3]; v_mov_b32 v5, 1.0; s_mov_b64 exec, s[20:21]",
+    );
+    expect(
+        &capture,
+        |x, y| if x < 1.0 || y > 2.0 { [0.0; 2] } else { [if x < 2.0 { 2.0 } else { 6.0 }, 1.0] },
+    );
+}
