@@ -41,6 +41,11 @@ impl Assembly {
         b.udiv_imm(new, self.step())
     }
 
+    /// The primitive that takes its flat attributes from a vertex, if the first one provokes.
+    pub fn provoked_by(self, b: &mut Builder, vertex: Value) -> Value {
+        if self == Self::Fan { b.iadd(vertex, Value::ONES) } else { b.udiv_imm(vertex, self.step()) }
+    }
+
     /// The vertex at a primitive's corner. All primitives wind alike, and keep their provoking vertex.
     pub fn vertex(self, b: &mut Builder, primitive: Value, corner: Value, provokes_last: bool) -> Value {
         match self {

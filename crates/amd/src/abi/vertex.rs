@@ -9,7 +9,7 @@ use shaderlift_ir::{
     Type, Value, Varying,
 };
 
-use shaderlift_stages::position_unless_absent;
+use shaderlift_stages::{Assembly, position_unless_absent};
 
 use super::registers::Registers;
 use super::{Link, Outputs, Surface, bind, decide_user_sgprs, fact_names, merged_sgpr, stray_export};
@@ -132,16 +132,18 @@ impl Vertex {
 pub(crate) struct VertexInputs {
     /// False where the host draws a vertex that the guest does not have.
     pub exists: Value,
-    /// Its index, two unused words and its instance; or u, v, and its patch's two numbers.
+    /// Its index, an unused word, its primitive and its instance; or u, v, and its patch's two numbers.
     pub words: [Value; 4],
     /// For an evaluation shader.
     pub off_chip: Option<Value>,
 }
 
 impl VertexInputs {
-    pub fn of_draw(b: &mut Builder) -> Self {
-        let unused = b.function.undef(Type::B32);
-        let words = [b.builtin(Builtin::VertexIndex), unused, unused, b.builtin(Builtin::InstanceIndex)];
+    /// `numbered` tells how vertices make primitives, if each is to be told its primitive's number.
+    pub fn of_draw(b: &mut Builder, numbered: Option<Assembly>) -> Self {
+        let (index, unused) = (b.builtin(Builtin::VertexIndex), b.function.undef(Type::B32));
+        let primitive = numbered.map_or(unused, |assembly| assembly.provoked_by(b, index));
+        let words = [index, unused, primitive, b.builtin(Builtin::InstanceIndex)];
         VertexInputs { exists: Value::TRUE, words, off_chip: None }
     }
 }

@@ -28,31 +28,35 @@ pub(super) enum Feed {
     Mesh(u32),
 }
 
+pub(super) fn assembly(shader: &Lifted) -> Result<Assembly, Diagnostic> {
+    const TYPE: &str = "VGT_PRIMITIVE_TYPE";
+    Ok(match shader.state.bits(TYPE, 5, 0) {
+        _ if !shader.state.has(TYPE) => Assembly::List(3),
+        1 => Assembly::List(1),
+        2 => Assembly::List(2),
+        3 => Assembly::Strip(2),
+        4 => Assembly::List(3),
+        5 => Assembly::Fan,
+        6 => Assembly::Strip(3),
+        10 => Assembly::List(4),
+        11 => Assembly::Strip(4),
+        12 => Assembly::List(6),
+        other => {
+            return Err(Diagnostic::error(
+                Code::UnsupportedStage,
+                format!("{TYPE} {other} is not assembled"),
+            )
+            .help("draw a list, a fan, or a strip without adjacent triangles"));
+        }
+    })
+}
+
 impl Feed {
     pub fn of_draw(shader: &Lifted) -> Result<Self, Diagnostic> {
-        const TYPE: &str = "VGT_PRIMITIVE_TYPE";
         if shader.analysis.stage() == Stage::Mesh {
             return Ok(Feed::Mesh(shader.state.bits("VGT_GS_MAX_VERT_OUT", 10, 0)));
         }
-        Ok(Feed::Draw(match shader.state.bits(TYPE, 5, 0) {
-            _ if !shader.state.has(TYPE) => Assembly::List(3),
-            1 => Assembly::List(1),
-            2 => Assembly::List(2),
-            3 => Assembly::Strip(2),
-            4 => Assembly::List(3),
-            5 => Assembly::Fan,
-            6 => Assembly::Strip(3),
-            10 => Assembly::List(4),
-            11 => Assembly::Strip(4),
-            12 => Assembly::List(6),
-            other => {
-                return Err(Diagnostic::error(
-                    Code::UnsupportedStage,
-                    format!("{TYPE} {other} is not assembled"),
-                )
-                .help("draw a list, a fan, or a strip without adjacent triangles"));
-            }
-        }))
+        assembly(shader).map(Feed::Draw)
     }
 
     pub fn corners(self) -> u32 {
@@ -80,6 +84,8 @@ pub(super) struct Group {
     vertex_stride: Option<u32>,
     provokes_last: bool,
     user_sgprs: u8,
+    /// The most groups that one patch is given.
+    patch_share: u32,
 }
 
 /// The values that differ from group to group and from thread to thread.
@@ -134,11 +140,22 @@ impl Group {
             vertex_stride,
             provokes_last: shader.primitives(1).provokes_last,
             user_sgprs: analysis.user_sgprs(),
+            patch_share: u32::MAX,
         })
     }
 
     fn groups_per_patch(&self, patches: Patches) -> u32 {
-        (patches.tessellator.vertices_per_patch() / patches.corners()).div_ceil(self.primitives)
+        (patches.tessellator.vertices_per_patch() / patches.corners())
+            .div_ceil(self.primitives)
+            .min(self.patch_share)
+    }
+
+    /// Shares `slots` threads evenly among the patches, and gives how many primitives each may then have.
+    pub fn share_among_patches(&mut self, slots: u64, draw: Draw) -> Option<u32> {
+        let Feed::Patches(patches) = self.feed else { return None };
+        let share = slots.checked_div(u64::from(self.threads) * u64::from(patches.count(draw)))?;
+        self.patch_share = u32::try_from(share).ok().filter(|&share| share != 0)?;
+        Some(self.patch_share.saturating_mul(self.primitives))
     }
 
     pub fn workgroups(&self, draw: Draw) -> [u32; 3] {

@@ -1,6 +1,6 @@
 //! Legacy geometry shaders, which store their vertices to a ring, and the shaders that copy them out.
 
-use shaderlift_ir::{Builder, Builtin, Diagnostic, Interface, Program, Stage, Value};
+use shaderlift_ir::{Builder, Builtin, Code, Diagnostic, Interface, Program, Stage, Value};
 use shaderlift_stages::{Strips, divide, multiply_add};
 
 use super::group::{Feed, Group, Launch};
@@ -19,18 +19,27 @@ impl Plan<'_> {
         mut shader: Lifted,
         mut copy: Lifted,
         feed: Feed,
+        notes: &mut Vec<Diagnostic>,
     ) -> Result<(), Diagnostic> {
         let state = shader.state;
         let (item_words, max_vertices) =
             (state.bits("VGT_GSVS_RING_ITEMSIZE", 14, 0), state.bits("VGT_GS_MAX_VERT_OUT", 10, 0));
         let primitives = copy.primitives(shader.output_corners());
         let (mut function, mut interface) = (shader.take_function(), Interface::default());
-        let group = Group::new(&shader, feed, &mut interface)?;
-        let threads = group.slots(self.draw);
+        let mut group = Group::new(&shader, feed, &mut interface)?;
         let ring_bytes = RING_GRANULE * u64::from(state.get("VGT_GSVS_RING_SIZE"));
-        if state.has("VGT_GSVS_RING_SIZE") && threads.saturating_mul(4 * u64::from(item_words)) > ring_bytes {
-            return Err(too_large("all that its geometry shader emits must fit in the ring at once"));
+        let room = ring_bytes.checked_div(4 * u64::from(item_words)).unwrap_or(u64::MAX);
+        if state.has("VGT_GSVS_RING_SIZE") && group.slots(self.draw) > room {
+            let most = group.share_among_patches(room, self.draw).ok_or_else(|| {
+                too_large("all that its geometry shader emits must fit in the ring at once")
+            })?;
+            let message = format!("only a patch's first {most} primitives fit in the geometry shader's ring");
+            notes.push(
+                Diagnostic::warning(Code::Approximated, message)
+                    .help("if patches are divided more finely, split the draw or run it on the interpreter"),
+            );
         }
+        let threads = group.slots(self.draw);
         let strips = Strips::new(&mut interface, primitives, max_vertices, true);
         group.add_prologue(&mut function, |b, thread| strips.clear(b, thread));
         bind(&mut function, &mut GeometrySurface { group, strips, item_words, launch: None })?;

@@ -72,7 +72,7 @@ pub(crate) fn plan(
         [Geometry, GeometryCopy] => {
             let shader = next();
             let feed = plan.feed(&shader, patches)?;
-            plan.add_legacy_geometry(shader, next(), feed)?;
+            plan.add_legacy_geometry(shader, next(), feed, notes)?;
         }
         _ => return Err(mismatch(&stages)),
     }
@@ -140,8 +140,9 @@ impl Plan<'_> {
         let Some(patches) = patches else {
             let is_numbered = !vertex.ngg && shader.state.bit("VGT_PRIMITIVEID_EN", 0);
             let numbered = is_numbered.then(|| group::assembly(&shader)).transpose()?;
-            let program = vertex
-                .program(function, Interface::default(), self.links, |b| VertexInputs::of_draw(b, numbered))?;
+            let program = vertex.program(function, Interface::default(), self.links, |b| {
+                VertexInputs::of_draw(b, numbered)
+            })?;
             notes.extend(self.provoking_warning(&shader));
             self.add("vertex", &shader, program);
             return Ok(());

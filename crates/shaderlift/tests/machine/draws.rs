@@ -36,7 +36,8 @@ fn add_fragment(capture: &mut Capture, source: &str, controls: &[u32], format: u
 }
 
 /// Exports v4 and v5 as red and green, in sixteenths, so that rounding errors do not show.
-pub const EXPORT: &str = "v_mul_f32 v4, 16.0, v4; v_mul_f32 v5, 16.0, v5; v_rndne_f32 v4, v4; v_rndne_f32 v5, v5
+pub const EXPORT: &str =
+    "v_mul_f32 v4, 16.0, v4; v_mul_f32 v5, 16.0, v5; v_rndne_f32 v4, v4; v_rndne_f32 v5, v5
     v_mov_b32 v6, 0; exp mrt0 v4, v5, v6, v6 done vm";
 
 /// `expected` gives red and green at a pixel's centre.
@@ -227,9 +228,42 @@ fn patches_reach_a_vertex_shader_a_group_and_a_geometry_shader_alike() {
 }
 
 #[test]
+fn patches_share_a_legacy_geometry_shader_s_ring() {
+    let mut capture = patches("geometry", false);
+    capture.json["shaders"].as_array_mut().unwrap().truncate(1);
+    capture.json["memory"].as_array_mut().unwrap().truncate(2);
+    let mut state = ngg_state(9);
+    (state["VGT_SHADER_STAGES_EN"], state["VGT_GS_MAX_VERT_OUT"]) = (json!(1 << 5), json!(3));
+    // Room for two groups of 21 triangles for each of the four patches.
+    (state["VGT_GSVS_RING_ITEMSIZE"], state["VGT_GSVS_RING_SIZE"]) = (json!(1), json!(8));
+    add(&mut capture, "geometry", "s_sendmsg sendmsg(MSG_GS, GS_OP_EMIT, 0)", state);
+    let state = json!({"SPI_SHADER_PGM_RSRC1_VS": RSRC1});
+    add(&mut capture, "geometry-copy", "exp pos0 v0, v0, v0, v0 done", state);
+    let translation = capture.with_input(|input| shaderlift::translate(input, &capture.options)).unwrap();
+    let notes = &translation.diagnostics;
+    assert!(notes.iter().any(|note| note.message.contains("first 42 primitives")), "{notes:?}");
+}
+
+#[test]
 fn a_draw_that_overflows_its_rings_is_refused() {
     let mut capture = patches("tess-eval", false);
     capture.json["draw"]["vertices"] = json!(RING_BYTES);
     let error = Runner::Vulkan.run(&capture).unwrap_err();
     assert!(error.contains("limit-exceeded") && error.contains("rings"), "{error}");
+}
+
+#[test]
+fn a_hardware_vertex_shader_is_told_its_primitive() {
+    // Triangle n covers the centre of pixel n.
+    let vertex =
+        "v_cvt_f32_u32 v5, v2; v_mad_i32_i24 v0, v2, -3, v0; v_and_b32 v1, 1, v0; v_add_nc_u32 v1, v1, v2
+        v_cvt_f32_u32 v1, v1; v_fma_f32 v1, v1, 0.5, -1.0; v_and_b32 v2, 2, v0; v_cvt_f32_u32 v2, v2
+        v_fma_f32 v2, v2, 4.0, -1.0; v_mov_b32 v3, 0; v_mov_b32 v4, 1.0
+        exp pos0 v1, v2, v3, v4 done; exp param0 v5, v4, v4, v4";
+    let mut capture = draw([4, 1], 12, 1);
+    let state = json!({"SPI_SHADER_PGM_RSRC1_VS": RSRC1, "VGT_PRIMITIVE_TYPE": 4, "VGT_PRIMITIVEID_EN": 1});
+    add(&mut capture, "vertex", vertex, state);
+    let fragment = format!("v_interp_mov_f32 v4, p0, attr0.x; v_interp_mov_f32 v5, p0, attr0.y; {EXPORT}");
+    add_fragment(&mut capture, &fragment, &[1 << 10], 9);
+    expect(&capture, |x, _| [x.floor(), 1.0]);
 }
