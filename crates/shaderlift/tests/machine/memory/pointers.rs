@@ -94,3 +94,17 @@ fn scratch_memory_is_each_lanes_own() {
     state["COMPUTE_TMPRING_SIZE"] = 0x1001.into();
     capture.expect("output", &(0..64).map(|n| n + n % 2 * 100).collect::<Vec<_>>());
 }
+
+#[test]
+fn a_swizzled_buffer_at_flat_scratch_is_the_same_scratch_memory() {
+    let source = "s_setreg_b32 hwreg(HW_REG_FLAT_SCR_LO), s8; s_and_b32 s16, s9, 0xffff
+        s_setreg_b32 hwreg(HW_REG_FLAT_SCR_HI), s16; buffer_store_dword v0, off, s[8:11], 0 offset:8
+        s_mov_b64 s[16:17], src_private_base; v_mov_b32 v2, 8; v_mov_b32 v3, s17; flat_load_dword v1, v[2:3]";
+    let user_data = vec![0, 0x8000_0090, u32::MAX, 0x21e1_4fac];
+    let memory = vec![(0x90 << 32, vec![0; 256])];
+    let mut capture = Kernel { user_data, memory, ..Kernel::giving_v1(source) }.capture();
+    let state = &mut capture.json["shaders"][0]["state"];
+    (state["COMPUTE_PGM_RSRC2"], state["COMPUTE_TMPRING_SIZE"]) =
+        ((12 << 1 | 1).into(), (1 | 1 << 12).into());
+    capture.expect("output", &(0..64).collect::<Vec<_>>());
+}
