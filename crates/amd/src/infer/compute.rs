@@ -14,6 +14,8 @@ use crate::lift::Register;
 const MAX_INPUT_SGPRS: u8 = 16 + SystemSgpr::ALL.len() as u8;
 /// The usual workgroups of one, two and three dimensions.
 const USUAL_SIZES: [[u32; 3]; 3] = [[64, 1, 1], [8, 8, 1], [4, 4, 4]];
+/// A guess keeps to what every host runs.
+const PORTABLE_THREADS: u32 = 256;
 
 /// An SGPR that steps by `size` where a thread id steps by one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -183,7 +185,12 @@ fn workgroup_size(sums: &Sums, dimensions: u8, uses_lds: bool) -> Finding<[u32; 
     let usual = USUAL_SIZES[usize::from(dimensions) - 1];
     let likely = sums.row_length.filter(|_| dimensions == 2).map_or(usual, |row| [row, row, 1]);
     let shown = sums.strides.map(|stride| stride.map(|stride| stride.size));
-    let size = [0, 1, 2].map(|axis| shown[axis].unwrap_or(likely[axis]));
+    let mut size = [0, 1, 2].map(|axis| shown[axis].unwrap_or(likely[axis]));
+    for axis in (0..3).rev().filter(|&axis| shown[axis].is_none()) {
+        while size[axis] > 1 && size.iter().product::<u32>() > PORTABLE_THREADS {
+            size[axis] /= 2;
+        }
+    }
     if size.iter().product::<u32>() > MAX_THREADS {
         Finding::assumed(usual, "a usual size")
     } else if shown[..dimensions.into()].contains(&None) {

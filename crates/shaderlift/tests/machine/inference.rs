@@ -58,6 +58,8 @@ fn group_ids_are_told_from_user_data_by_how_they_meet_thread_ids() {
         "v_mad_u32_u24 v0, s6, 10, v0; s_lshl_b32 s7, s7, 2; v_or_b32 v1, s7, v1; v_xor_b32 v1, s5, v1; {STORE}"
     );
     assert_eq!(values(&tiled, names), ["6", "group-x,group-y", "10,4,1"]);
+    let wide = format!("v_mad_u32_u24 v0, s6, 48, v0; v_xor_b32 v1, s5, v1; {STORE}");
+    assert_eq!(values(&wide, ["workgroup-size"]), ["48,4,1"]);
     let waves = format!("v_lshl_add_u32 v0, s4, 8, v0; s_bfe_u32 s5, s5, 0x60006; v_mov_b32 v1, s5; {STORE}");
     assert_eq!(values(&waves, names), ["4", "group-x,wave-info", "256,1,1"]);
 }
