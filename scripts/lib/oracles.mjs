@@ -27,6 +27,20 @@ function llvmMcPath() {
   return find() ?? fail("llvm-mc 22 is needed. Install micromamba, or put its path in LLVM_MC.");
 }
 
+/** The path of nvdisasm 12.9. Version 13 no longer knows Maxwell. */
+function nvdisasmPath() {
+  const folder = path.join(TOOLCHAIN, "nvdisasm");
+  const find = () =>
+    process.env.NVDISASM ??
+    ["nvdisasm", path.join(folder, "bin", "nvdisasm")].find((program) =>
+      outputOf(program, ["--version"])?.includes("release 12.9"),
+    );
+  if (!find()) installFromConda(folder, ["cuda-nvdisasm=12.9.88"]);
+  return (
+    find() ?? fail("nvdisasm 12.9 is needed. Install micromamba, or put its path in NVDISASM.")
+  );
+}
+
 /**
  * The variables that select lavapipe and spirv-val. They come from conda-forge, because Debian
  * 12's lavapipe has no mesh shaders and miscompiles now and then.
@@ -59,5 +73,6 @@ export function provideOracles() {
   // Installing Chromium also brings the system's Vulkan loader.
   process.env.CHROMIUM = chromiumPath();
   process.env.LLVM_MC = llvmMcPath();
+  process.env.NVDISASM = nvdisasmPath();
   Object.assign(process.env, vulkanEnvironment());
 }

@@ -210,6 +210,7 @@ impl Instruction {
             Immediate::Converted if self.types[1] == Type::F16 => bits(20, 16).of(word) * 0x1_0001,
             Immediate::Double | Immediate::Converted => SHORT.of(word) << 12,
             Immediate::ShortHalves => SHORT_HALVES[0].of(word) << 6 | SHORT_HALVES[1].of(word) << 22,
+            Immediate::Mask => SHORT.of(word),
             Immediate::WideHalves => WIDE.of(word),
         }
     }

@@ -78,6 +78,9 @@ impl Instruction {
 
     fn does_nothing(&self, kind: &Kind) -> bool {
         match kind {
+            Kind::Source(SourceField { origin: Origin::Immediate(Immediate::Mask), .. }) => {
+                self.b.operand == Operand::Immediate(FULL_MASK)
+            }
             Kind::Dst { .. } => self.dst == Register::ZERO,
             Kind::PredicateDst { index, .. } => self.predicate_dst[*index] == Predicate::TRUE,
             Kind::Predicate { .. } | Kind::PlainPredicate(_) => self.predicate == Predicate::TRUE,
@@ -174,6 +177,7 @@ impl Instruction {
                 write!(f, "{:#x}", bits.of(self.word))
             }
             (Immediate::Signed(_) | Immediate::Typed(_), _) => Signed((value as i32).into()).fmt(f),
+            (Immediate::Mask, _) => write!(f, "{value:#x}"),
             (Immediate::Double, _) | (Immediate::Converted, Type::F64) => Float::double(value).fmt(f),
             (Immediate::Converted, Type::F16) => Float::half(value as u16).fmt(f),
             (Immediate::Single(_) | Immediate::Converted, _) => Float::single(value).fmt(f),

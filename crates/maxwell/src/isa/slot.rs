@@ -86,6 +86,7 @@ pub const ADDRESS_SLOT: Bits = bits(36, 5);
 /// The constant buffer of a source, and its offset in words.
 pub const CONSTANT_SLOT: Bits = bits(34, 5);
 pub const CONSTANT_OFFSET: Bits = bits(20, 14);
+pub const FULL_MASK: u32 = 0xffff;
 pub const GUARD: u8 = 16;
 pub const RELATIVE: Bits = bits(20, 24);
 pub const WIDE: Bits = bits(20, 32);
@@ -144,6 +145,8 @@ pub enum Immediate {
     Magnitude(Bits),
     /// Signed if the type of `b` is.
     Typed(Bits),
+    /// The 20 bits of `R2P`, which are [`FULL_MASK`] unless printed.
+    Mask,
     /// The top bits of an f32.
     Single(Bits),
     /// The top 20 bits of an f64.

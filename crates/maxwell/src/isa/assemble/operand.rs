@@ -50,9 +50,9 @@ fn constant(text: &str) -> Option<(u32, &str)> {
 /// What an optional operand is when it is left out.
 pub fn implied(kind: &Kind, form: Form) -> &'static str {
     match kind {
+        Kind::Source(SourceField { origin: Origin::Immediate(Immediate::Mask), .. }) => "0xffff",
         Kind::Source(field) if matches!(field.origin.in_form(form), Origin::Immediate(_)) => "0",
         Kind::Source(_) | Kind::Dst { .. } | Kind::Address(AddressField { space: Space::Bare, .. }) => "RZ",
-        Kind::Address(_) => "[RZ]",
         Kind::Number(_, Notation::Scoreboards) => "}",
         Kind::Number(..) => "0",
         Kind::Mask(_) => "15",
@@ -108,6 +108,7 @@ impl Partial {
             }
             (Immediate::Converted, 1) => self.with(SHORT, half(text)?),
             (Immediate::Converted, _) => self.with_immediate(Immediate::Single(SHORT), text),
+            (Immediate::Mask, _) => self.with_integer(SHORT, integer(text)?),
             (Immediate::WideHalves, _) => self.with(WIDE, halves().map(|[low, high]| low | high << 16)?),
             (Immediate::ShortHalves, _) => SHORT_HALVES
                 .into_iter()

@@ -56,7 +56,8 @@ pub const ROWS: &[Row] = &[
     row(PSET, 0x5088, 0xfff8, &[flag(44, BF), PAIR_LOGIC, JOIN], &[DST_CC, pair(0, 12), pair(1, 29), PREDICATE]),
     row(PSETP, 0x5090, 0xfff8, &[PAIR_LOGIC, JOIN], &[FIRST_PREDICATE, SECOND_PREDICATE, pair(0, 12), pair(1, 29), PREDICATE]),
     row(P2R, 0x5ce8, 0xfff8, &[flags(bits(41, 2), &[NONE, B1, B2, B3])], &[DST, FLAGS, REGISTER_A, INTEGER_B]).forms(THREE_FORMS),
-    row(R2P, 0x5cf0, 0xfff8, &[], &[FLAGS, REGISTER_A.part(PartField::Byte(41)), source(1, Origin::Second(Immediate::Unsigned(SHORT)))]).forms(THREE_FORMS),
+    row(R2P, 0x5cf0, 0xfff8, &[], &[FLAGS, REGISTER_A.part(PartField::Byte(41)), INTEGER_B]).forms(&[Form::Register, Form::Constant]),
+    row(R2P, 0x38f0, 0xfef8, &[], &[FLAGS, REGISTER_A.part(PartField::Byte(41)), immediate(1, Immediate::Mask).optional()]),
 
     row(SHFL, 0xef10, 0xfff8, &[mode(bits(30, 2), &[IDX, UP, DOWN, BFLY])],
         &[

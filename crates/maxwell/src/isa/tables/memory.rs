@@ -77,7 +77,6 @@ const fn is_attribute_address(word: u64) -> bool {
     !is_physical(word) || bits(20, 11).of(word) == 0
 }
 
-const SAMPLE: Slot = address(bits(20, 8), 0);
 const OUTPUT: &[Suffix] = &[mode(bits(39, 2), &[NONE, EMIT, CUT, EMIT_THEN_CUT]).reserving(1)];
 
 pub const ROWS: &[Row] = &[
@@ -93,9 +92,10 @@ pub const ROWS: &[Row] = &[
     row(LDC, 0xef90, 0xfff8, &[size(48).reserving(1 << 6), mode(bits(44, 2), &[NONE, IL, IS, ISL])], &[DST, slot(Kind::Address(constant_address(true)))]),
 
     row(ATOM, 0xed00, 0xff00, &atomic(flag(48, E), operation(52), 49), &[DST, ATOMIC_ADDRESS, REGISTER_B]),
-    row(ATOM, 0xee60, 0xfff0, &atomic(flag(48, E), operation(44), 49), &[residency(41), DST, address(NO_BITS, 0), REGISTER_B]),
+    row(ATOM, 0xee60, 0xfff0, &atomic(flag(48, E), operation(44), 49), &[residency(41), DST, address(NO_BITS, 0), REGISTER_B]).requires(|word| !has_no_base(word)),
     row(ATOM, 0xeef0, 0xfff0, GLOBAL_SWAP, &swap::<49, 50>(NO_PREDICATE, ATOMIC_ADDRESS)).requires(|word| bits(50, 2).of(word) != 3),
-    row(ATOM, 0xee70, 0xfff0, GLOBAL_SWAP, &swap::<49, 50>(residency(41), address(NO_BITS, 0))).requires(|word| bits(50, 2).of(word) != 3),
+    row(ATOM, 0xee70, 0xfff0, GLOBAL_SWAP, &swap::<49, 50>(residency(41), address(NO_BITS, 0)))
+        .requires(|word| bits(50, 2).of(word) != 3 && !has_no_base(word)),
     row(Opcode::RED, 0xebf8, 0xfff8, &atomic(flag(48, E), mode(bits(23, 3), ATOMICS), 20), &[ATOMIC_ADDRESS, DATA]),
     row(ATOMS, 0xec00, 0xff00, &[mode(bits(52, 4), ATOMICS), types(0, bits(28, 2), &[U32, S32, U64, S64]).default(0)], &[DST, SHARED_ADDRESS, REGISTER_B]),
     row(ATOMS, 0xee00, 0xffc0, &[mode(NO_BITS, &[CAST]), flag(53, SPIN), swap_size(52)], &swap::<52, 28>(NO_PREDICATE, SHARED_ADDRESS))
@@ -130,5 +130,5 @@ pub const ROWS: &[Row] = &[
     row(OUT, 0xebe0, 0xfff8, OUTPUT, &[DST, REGISTER_A, CONSTANT_B]),
     row(OUT, 0xf6e0, 0xfef8, OUTPUT, &[DST, REGISTER_A, immediate(1, Immediate::Signed(SHORT))]),
     row(PIXLD, 0xefe8, 0xfff8, &[mode(bits(31, 3), &[MSCOUNT, COVMASK, COVERED, OFFSET, CENTROID_OFFSET, MY_INDEX]).default(0)],
-        &[DST, predicate_dst(45).optional(), SAMPLE.optional().when(|word| bits(45, 3).of(word) == 7), SAMPLE.when(|word| bits(45, 3).of(word) != 7)]),
+        &[DST, predicate_dst(45).optional(), address(bits(20, 8), 0)]),
 ];

@@ -118,12 +118,19 @@ pub fn set(l: &mut Lifter, i: &Instruction) {
         }
         return l.write(i.dst, result);
     }
-    l.set_predicate(i.predicate_dst[0], holds);
     if i.predicate_dst[1] != Predicate::TRUE {
-        let opposite = l.b.not(test);
+        // `PSETP` negates only its first operand.
+        let opposite = if i.opcode == PSETP {
+            let [x, y] = i.predicate_pair.map(|predicate| l.predicate(predicate));
+            let x = l.b.not(x);
+            combine(&mut l.b, i.pair_logic, x, y)
+        } else {
+            l.b.not(test)
+        };
         let holds = combine(&mut l.b, i.logic, opposite, other);
         l.set_predicate(i.predicate_dst[1], holds);
     }
+    l.set_predicate(i.predicate_dst[0], holds);
 }
 
 /// `SEL`, and the two that choose by comparing their third operand with zero.
