@@ -8,6 +8,7 @@
 //! ```
 //!
 //! Memory ends the same, and each lane still gets a range of its own, though not in lane order.
+//! Where repeating the operation changes nothing, as with a maximum, only the election is undone.
 
 use shaderlift_ir::{
     Atomic, Builder, Builtin, Class, Function, Inst, Interface, Op, Terminator, Type, Value, eval,
@@ -48,14 +49,9 @@ struct Recoverer<'f> {
 
 /// Gives the function with its atomics recovered, if it has any to recover.
 pub(super) fn recover_atomics(function: &Function, interface: &Interface) -> Option<Function> {
-    let is_sum = |&value: &Value| {
-        let inst = function.inst(value);
-        inst.op == Op::Atomic
-            && inst.ty == Type::B32
-            && matches!(Atomic::ALL[inst.aux() as usize], Atomic::Add | Atomic::Sub)
-    };
-    let sums: Vec<Value> = function.instructions().filter(is_sum).collect();
-    sums.first()?;
+    let atomics: Vec<Value> =
+        function.instructions().filter(|&value| function.op(value) == Op::Atomic).collect();
+    atomics.first()?;
     let mut recovered = function.clone();
     let mut recoverer = Recoverer {
         function: &mut recovered,
@@ -64,7 +60,7 @@ pub(super) fn recover_atomics(function: &Function, interface: &Interface) -> Opt
     };
     let mut elections: Vec<(Value, Value)> = Vec::new();
     let mut edits: Vec<Edit> = Vec::new();
-    for atomic in sums {
+    for atomic in atomics {
         if let Some((election, own_edits)) = recoverer.recover(atomic) {
             elections.push(election);
             edits.extend(own_edits);
@@ -98,7 +94,18 @@ impl Recoverer<'_> {
             _ => (guard, atomic),
         };
         let active = self.elected_from(elected).filter(|_| is_uniform(index))?;
+        let has_result = self.users[atomic.index()] != Some(atomic);
+        let inst = self.function.inst(atomic);
+        let kind = Atomic::ALL[inst.aux() as usize];
+        let is_idempotent = matches!(
+            kind,
+            Atomic::And | Atomic::Or | Atomic::UMin | Atomic::UMax | Atomic::SMin | Atomic::SMax
+        );
         let amount = match self.function.word(total) {
+            _ if is_idempotent && !has_result => total,
+            _ if kind != Atomic::Add && (kind != Atomic::Sub || has_result) || inst.ty != Type::B32 => {
+                return None;
+            }
             Some(total) if active == Value::TRUE && total % self.function.wave_size == 0 => {
                 self.function.intern_constant(Type::B32, (total / self.function.wave_size).into())
             }
@@ -108,7 +115,7 @@ impl Recoverer<'_> {
             return None;
         }
         edits.extend([(holder, 0, active), (atomic, 2, amount)]);
-        if self.users[atomic.index()] != Some(atomic) {
+        if has_result {
             self.recover_result(atomic, elected, active, amount, &mut edits)?;
         }
         Some(((elected, active), edits))

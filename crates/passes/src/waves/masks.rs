@@ -149,8 +149,7 @@ impl Canceller {
     /// For halves that went different ways, as when a constant mask folds one of them away.
     fn push_by_halves(&mut self, b: &mut Builder, (low, high): Mask, depth: usize) -> Option<Value> {
         let holds_ballot = self.is_mask(b.function, low) || self.is_mask(b.function, high);
-        let is_whole = [low, high].iter().all(|&half| b.function.op(half) == Op::Ballot);
-        if b.function.wave_size == 32 || depth > MAX_DEPTH || !holds_ballot || is_whole {
+        if b.function.wave_size == 32 || depth > MAX_DEPTH || !holds_ballot {
             return None;
         }
         if low != Value::ZERO && high != Value::ZERO {

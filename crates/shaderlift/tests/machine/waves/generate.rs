@@ -158,7 +158,8 @@ impl Generator {
     fn branch(&mut self) {
         let (saved, middle, end) = (self.mask(self.levels.len(), 0), self.label(), self.label());
         self.compare();
-        self.emit(&format!("s_and_saveexec_# {saved}, VCC"));
+        let lanes = self.pick(&["VCC", "VCC", "VCC", "VCC", "VCC", "1", "-6"]);
+        self.emit(&format!("s_and_saveexec_# {saved}, {lanes}"));
         self.skip(&middle);
         self.nested(Level::If);
         self.emit(&format!("{middle}:"));

@@ -94,6 +94,25 @@ fn an_aggregated_atomic_is_recovered() {
 }
 
 #[test]
+fn an_elected_maximum_is_recovered() {
+    let source = "v_cmpx_lt_u32 9, v0; s_cbranch_execz end; s_ff1_i32_b64 s21, exec; s_lshl_b64 vcc, 1, s21
+         s_and_saveexec_b64 s[22:23], vcc; s_cbranch_execz end; v_mov_b32 v1, 7; buffer_atomic_umax v1, off, s[4:7], 0; end:";
+    let kernel = Kernel { output_words: 1, ..Kernel::new(source) };
+    assert_eq!(form(&kernel), Form::Lane);
+    kernel.expect(|_| 7);
+}
+
+#[test]
+fn a_constant_mask_may_treat_the_halves_of_a_wave_differently() {
+    let kernel = Kernel::giving_v1(
+        "v_mov_b32 v1, 0; v_and_b32 v2, 1, v0; v_cmpx_ne_u32 0, v2; s_and_saveexec_b64 s[20:21], 14; s_cbranch_execz rest
+         v_mov_b32 v1, 1; rest: s_andn2_b64 exec, s[20:21], exec; v_mov_b32 v1, 2",
+    );
+    assert_eq!(form(&kernel), Form::Lane);
+    kernel.expect(|lane| (lane & 1) * if lane < 4 { 1 } else { 2 });
+}
+
+#[test]
 fn lanes_that_pad_a_wave_can_be_woken() {
     let source = "s_mov_b64 exec, -1; v_mov_b32 v1, 1; buffer_atomic_add v1, off, s[4:7], 0";
     let kernel = Kernel { threads: 40, output_words: 1, ..Kernel::new(source) };
@@ -162,4 +181,13 @@ fn native_subgroups_replace_workgroup_memory() {
     assert!(!text.contains("OpControlBarrier"), "{text}");
     capture.options.to = Format::Spv;
     validate(&translate(&capture).modules[0].code.to_bytes()).unwrap();
+}
+
+#[test]
+fn a_number_that_was_once_a_mask_is_compared_lane_by_lane() {
+    let source = "v_cmp_gt_u32 s20, 3, v0; v_and_b32 v2, s20, v0; v_cmp_eq_u32 vcc_lo, 0, v2
+        v_cndmask_b32 v1, 0, 1, vcc_lo; v_cmp_eq_u32 vcc_lo, 5, v2; v_cndmask_b32 v1, v1, 2, vcc_lo";
+    let assembler = Assembler { wave_size: 32, ..Assembler::PS5 };
+    let kernel = Kernel { assembler, threads: 32, output_words: 32, ..Kernel::giving_v1(source) };
+    kernel.expect(|lane| u32::from(lane % 8 == 0) + 2 * u32::from(lane % 8 == 5));
 }
