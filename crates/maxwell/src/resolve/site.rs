@@ -76,18 +76,19 @@ pub(super) fn find(cx: &mut Resolver, function: &mut Function, tables: &Tables) 
     // A shader that writes global memory may have written a pointer that it loads from there.
     let writes = globals.iter().any(|&value| function.op(value) == Op::PendingWrite);
     let mut tracer = cx.tracer(function, if writes { from_constants } else { from_any_memory })?;
-    for pending in globals {
+    for &pending in &globals {
         let Operands { address, displacement, .. } = Operands::of(tracer.function, pending);
         let goes_forward = tracer.function.word(displacement).is_some_and(|bytes| bytes as i32 >= 0);
-        if let Some(pointer) =
-            tracer.pointer(address, goes_forward).or_else(|| tracer.picked_pointer(address))
-        {
-            let replaced = [pointer.offset, pointer.choice.selector];
-            tracer.function.operands_mut(pending)[1..=2].copy_from_slice(&replaced);
-            sites.pointers.insert(pending, pointer);
-        }
+        let pointer = tracer.pointer(address, goes_forward).or_else(|| tracer.picked_pointer(address));
+        sites.pointers.extend(pointer.map(|pointer| (pending, pointer)));
     }
     tracer.finish();
+    // Only now, since one access's pointer may be traced through another's address.
+    for pending in globals {
+        if let Some(pointer) = sites.pointers.get(&pending) {
+            function.operands_mut(pending)[1..=2].copy_from_slice(&[pointer.offset, pointer.choice.selector]);
+        }
+    }
     Ok(sites)
 }
 

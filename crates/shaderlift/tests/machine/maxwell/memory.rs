@@ -71,6 +71,24 @@ fn a_pointer_that_the_shader_stored_is_followed_through_the_heap() {
 }
 
 #[test]
+fn a_shader_that_only_reads_binds_the_pointers_that_it_loads() {
+    let source = "LDG.E.128 R4, [R42]; ISCADD R4.CC, R40, R6, 0x2; IADD.X R5, RZ, R7; LDG.E R0, [R4];
+        SUST.D.1D_BUFFER.IGN [R40], R0, 0x8; EXIT";
+    let mut kernel = Kernel::new(source, &[[0, 0], halves(OTHER)].concat()).with_texture(
+        "buffer",
+        [8, 1, 1],
+        1,
+        "r32uint",
+        &[0; 8],
+    );
+    let words: Vec<u32> = (10..18).collect();
+    kernel.capture.add_memory(OTHER, &words, None);
+    kernel.finish().expect("texture1", &words);
+    let loaded = "the memory whose address is at byte 0x8 from the pointer at byte 0x0 of constant buffer 0";
+    assert!(origins(&kernel.translate().unwrap()).contains(&loaded.into()));
+}
+
+#[test]
 fn generic_addresses_reach_global_shared_and_local_memory() {
     let source = "SHL R6, R40, 0x2; IADD R4.CC, R42, R6; IADD.X R5, RZ, R43; LD.E R0, [R4];
         IADD32I R4, R6, 0xfe000000; MOV R5, RZ; ST.E [R4], R0; LDS R1, [R6];
