@@ -306,6 +306,9 @@ impl Evidence<'_> {
             colors,
             sample_mask: self.facts.decide("writes-sample-mask", sample_mask)?,
             depth: self.facts.decide("writes-depth", depth)?,
+            early_tests: self
+                .facts
+                .decide("early-tests", Finding::assumed(false, "only the draw's state says"))?,
         })
     }
 }

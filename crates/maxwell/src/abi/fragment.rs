@@ -23,6 +23,7 @@ pub(crate) struct Targets {
     pub colors: Vec<(u32, SampleType)>,
     pub sample_mask: bool,
     pub depth: bool,
+    pub early_tests: bool,
 }
 
 pub(crate) struct Fragment {
@@ -35,14 +36,14 @@ pub(crate) struct Fragment {
 }
 
 impl Fragment {
-    /// `written` is what the stage before writes, if the input has one.
-    pub fn new(setup: &Setup, targets: &Targets, written: Option<AttributeSet>) -> Self {
+    pub fn new(setup: &Setup, targets: &Targets, is_linked: bool, is_given_primitive: bool) -> Self {
+        let Setup { inputs, modes, .. } = *setup;
         Fragment {
             targets: targets.clone(),
-            inputs: setup.inputs,
-            modes: setup.modes,
-            is_given_primitive: written.is_some_and(|written| written.contains(attribute::PRIMITIVE_ID)),
-            links: Links::new(setup.inputs, written.is_some()),
+            inputs,
+            modes,
+            is_given_primitive,
+            links: Links::new(inputs, is_linked),
         }
     }
 
@@ -55,6 +56,7 @@ impl Fragment {
 impl Surface for Fragment {
     fn start(&mut self, l: &mut Lifter) -> Value {
         l.interface.group = 1;
+        l.interface.early_fragment_tests = self.targets.early_tests;
         Value::TRUE
     }
 

@@ -132,12 +132,7 @@ impl Lifter<'_> {
         }
     }
 
-    /// The `B64` in a register and the next.
-    pub fn read_pair(&mut self, register: Register) -> Value {
-        let (low, high) = (self.read(register), self.read(register.plus(1)));
-        self.b.pack(low, high)
-    }
-
+    /// Puts a `B64` in a register and the next.
     pub fn write_pair(&mut self, register: Register, value: Value) {
         let (low, high) = (self.b.low(value), self.b.high(value));
         self.write(register, low);

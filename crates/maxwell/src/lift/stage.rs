@@ -7,7 +7,7 @@ use shaderlift_ir::{Builtin, Code, Derivative, Diagnostic, Sampling, Stage, Valu
 use super::surface::{Place, Slot, Space, Surface};
 use super::{Lifted, Lifter, system, unsupported};
 use crate::attribute;
-use crate::isa::{Instruction, Modifier, Opcode};
+use crate::isa::{Instruction, Modifier, Opcode, Predicate, Register};
 
 /// The unit of an `IPA.OFFSET`, in pixels.
 const OFFSET_UNIT: f32 = 1.0 / 4096.0;
@@ -18,6 +18,7 @@ pub(super) fn lift(l: &mut Lifter, surface: &mut dyn Surface, i: &Instruction) -
         Opcode::ISBERD if i.has(Modifier::O) || i.has(Modifier::SKEW) || names_other_table(i) => {
             return Err(unsupported(i));
         }
+        Opcode::IPA if i.predicate.index != Predicate::TRUE.index => return Err(unsupported(i)),
         Opcode::AL2P | Opcode::ISBERD => {
             let address = address(l, i, 0);
             l.write(i.dst, address);
@@ -135,7 +136,7 @@ fn interpolate(l: &mut Lifter, surface: &mut dyn Surface, i: &Instruction) -> Op
 pub(crate) fn multiplies(i: &Instruction) -> bool {
     match i.mode {
         Modifier::PASS | Modifier::CONSTANT => false,
-        Modifier::SC => i.b.register() != crate::isa::Register::ZERO,
+        Modifier::SC => i.b.register() != Register::ZERO,
         _ => true,
     }
 }

@@ -101,8 +101,9 @@ pub(crate) fn plan(
                     (rest, Some(plan.lift(shader, Stage::Compute, &mut Compute { workgroup_size })));
             }
             Kind::Fragment(targets) => {
-                let mut surface =
-                    Fragment::new(&shader.setup, targets, rest.last().map(|before| before.setup.outputs));
+                // The host numbers the primitives that it draws, which after a later stage are not the guest's.
+                let is_given_primitive = rest.len() > 1;
+                let mut surface = Fragment::new(&shader.setup, targets, !rest.is_empty(), is_given_primitive);
                 let mut module = plan.lift(shader, Stage::Fragment, &mut surface);
                 module.program.interface.inputs = surface.links.list.iter().map(|link| link.1).collect();
                 (earlier, last, plan.links) = (rest, Some(module), Some(surface.links));

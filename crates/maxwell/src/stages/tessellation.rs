@@ -182,7 +182,10 @@ impl Surface for Evaluation {
     fn finish(&mut self, l: &mut Lifter) {
         let Some(DomainVertex { patch, vertex, exists, .. }) = self.launch else { return };
         match &self.sink {
-            Sink::Raster(raster) => raster.write(l, exists, |l, address| self.held.get(l, address)),
+            Sink::Raster(raster) => raster.write(l, exists, |l, address| match address {
+                attribute::PRIMITIVE_ID => self.patches.id(l, patch),
+                _ => self.held.get(l, address),
+            }),
             Sink::Records(records) => {
                 let count = self.tessellator.vertices_per_patch();
                 let (record, flag) = (multiply_add(&mut l.b, patch, count, vertex), l.b.bool_to_word(exists));

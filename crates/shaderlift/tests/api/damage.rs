@@ -29,7 +29,7 @@ fn code_files(fixture: &Fixture) -> Vec<String> {
 
 /// Tries `mutate` with each seed on each small fixture.
 fn survive(mutate: impl Fn(&mut Fixture, &mut Rng) -> Option<String>) {
-    let mut fixtures = Fixture::all();
+    let mut fixtures = Fixture::of_every_isa();
     fixtures
         .retain(|fixture| code_files(fixture).iter().all(|file| fixture.files[file].len() <= LARGEST_CODE));
     check_each(&fixtures, |fixture| {

@@ -11,21 +11,22 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("ir", &[]),
     ("job", &[]),
     ("input", &["ir", "job"]),
-    ("amd", &["ir", "input", "job", "stages"]),
-    ("maxwell", &["ir", "input", "job", "stages"]),
+    ("amd", &["ir", "input", "job", "resources", "stages"]),
+    ("maxwell", &["ir", "input", "job", "resources", "stages"]),
+    ("resources", &["ir", "input", "job"]),
     ("passes", &["ir"]),
     ("emit", &["ir"]),
     ("stages", &["ir", "job"]),
-    ("sim", &["ir", "input", "job", "amd", "maxwell"]),
-    ("shaderlift", &["ir", "job", "input", "stages", "amd", "maxwell", "passes", "emit", "sim"]),
+    ("sim", &["ir", "input", "job", "resources", "amd", "maxwell"]),
+    ("shaderlift", &["ir", "job", "input", "resources", "stages", "amd", "maxwell", "passes", "emit", "sim"]),
     ("gpu", &["job"]),
     ("glasm-eval", &["job", "sim"]),
     ("cli", &["shaderlift", "gpu"]),
     ("wasm", &["shaderlift"]),
     ("bindgen", &[]),
 ];
-const CORE: [&str; 10] =
-    ["ir", "job", "input", "stages", "amd", "maxwell", "passes", "emit", "sim", "shaderlift"];
+const CORE: [&str; 11] =
+    ["ir", "job", "input", "resources", "stages", "amd", "maxwell", "passes", "emit", "sim", "shaderlift"];
 
 fn short_name(item: &Value) -> &str {
     item["name"].as_str().unwrap().trim_start_matches("shaderlift-")

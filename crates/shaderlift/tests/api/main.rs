@@ -4,4 +4,5 @@ mod bare;
 mod captures;
 mod damage;
 mod fixture;
+mod headers;
 mod layering;
