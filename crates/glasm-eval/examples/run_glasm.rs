@@ -12,6 +12,8 @@ use std::{env, fs};
 use shaderlift::{Files, Format, Input, Options, Run};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
+/// Takes a file and the folder for results.
+type Action = fn(&Path, &str) -> Result<()>;
 
 struct Folder<'a>(&'a Path);
 
@@ -56,7 +58,7 @@ fn load(file: &Path, _: &str) -> Result<()> {
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = env::args().skip(1).collect();
-    let (action, out, paths): (fn(&Path, &str) -> Result<()>, &str, _) = match &arguments[..] {
+    let (action, out, paths): (Action, &str, _) = match &arguments[..] {
         [flag, out, paths @ ..] if flag == "--out" => (evaluate, out, paths),
         [flag, out, paths @ ..] if flag == "--jobs" => (export, out, paths),
         [flag, paths @ ..] if flag == "--parse" => (load, "", paths),

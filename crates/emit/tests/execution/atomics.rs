@@ -100,6 +100,30 @@ fn every_kind_on_64_bits() {
     }
 }
 
+#[test]
+fn pairs_of_halves() {
+    // The old word, the operand and what is left. 0x7e00 is a NaN.
+    let cases = [
+        (Atomic::HalvesAdd, 0x4200_3c00, 0xc000_4400, 0x3c00_4500),
+        (Atomic::HalvesMin, 0x4200_7e00, 0xc000_4400, 0xc000_4400),
+        (Atomic::HalvesMax, 0x4200_7e00, 0xc000_4400, 0x4200_4400),
+        (Atomic::HalvesMin, 0x3c00_3c00, 0x3800_7e00, 0x3800_3c00),
+        (Atomic::HalvesMax, 0x3c00_3c00, 0x3800_7e00, 0x3c00_3c00),
+    ];
+    let mut draft = Draft::compute();
+    draft.program.interface.workgroup_size = [1; 3];
+    let memory = draft.storage(&cases.map(|(_, old, ..)| old), true);
+    draft.code(|b| {
+        for (index, (kind, _, value, _)) in (0..).zip(cases) {
+            let (index, value) = (b.u32(index), b.u32(value));
+            b.atomic(kind, memory, Value::TRUE, index, &[value]);
+        }
+    });
+    for host in HOSTS {
+        assert_eq!(draft.dispatch(host, 1)[0], cases.map(|(.., left)| left), "{host:?}");
+    }
+}
+
 /// Every invocation updates words 0 to 2, and its own bit from word 3 on.
 fn contend(b: &mut Builder, memory: u16, index: Value) {
     let (limit, one, signed) = (b.u32(9), b.f32(1.0), b.iadd_imm(index, -20i32 as u32));

@@ -161,6 +161,33 @@ fn reads_with_an_explicit_level() {
     }
 }
 
+/// GLASM's vectors have no room for a level beside these coordinates.
+#[test]
+fn comparisons_in_arrays_and_cubes() {
+    let mut draft = Draft::compute();
+    let [array, cube, cubes] = [(Shape::D2Array, 3), (Shape::Cube, 6), (Shape::CubeArray, 12)]
+        .map(|(shape, layers)| draft.texture(shape, layers, SampleType::Depth));
+    let (less, sample) =
+        (draft.sampler(Some(Compare::Less)), ImageOp::Sample { lod: Lod::Explicit, compare: true });
+    let cases: [(u16, ImageOp, &[f32]); 6] = [
+        (array, sample, &[0.55, 0.5, 2.0, 0.45, 0.0]),
+        (array, sample, &[0.55, 0.5, 2.0, 0.45, 1.0]),
+        (cube, sample, &[0.1, 1.0, 0.3, 0.45, 0.0]),
+        (cube, sample, &[0.1, 1.0, 0.3, 0.55, 0.0]),
+        (cubes, ImageOp::Gather { component: 0, compare: true }, &[0.1, 1.0, 0.3, 1.0, 0.3]),
+        (cubes, ImageOp::Gather { component: 0, compare: true }, &[0.1, 1.0, 0.3, 1.0, 0.9]),
+    ];
+    let columns = cases.map(|(image, op, operands)| {
+        let operands: Vec<Value> = draft.code(|b| operands.iter().map(|&operand| b.f32(operand)).collect());
+        draft.access(plain(image, less, op), &operands, 1)[0]
+    });
+    let output = draft.results(columns.len());
+    draft.code(|b| store_row(b, output, &columns));
+    for host in [Host::Vulkan, Host::Glasm] {
+        assert_eq!(draft.dispatch(host, 1)[0], floats(&[1.0, 0.0, 1.0, 0.0, 1.0, 0.0]), "{host:?}");
+    }
+}
+
 /// The picture is half the texture's size, so level 1 is the natural one.
 #[test]
 fn reads_with_an_implicit_level_in_a_branch() {
@@ -263,8 +290,9 @@ fn every_kind_of_atomic() {
         };
         let columns: Vec<Value> = Atomic::WHOLE.iter().map(apply).collect();
         draft.code(|b| store_row(b, output, &columns));
-        let results = draft.dispatch(Host::Vulkan, cases.len()).remove(0);
-        for (&case, row) in cases.iter().zip(results.chunks(Atomic::WHOLE.len())) {
+        let results =
+            [Host::Vulkan, Host::Glasm].map(|host| draft.dispatch(host, cases.len()).remove(0)).concat();
+        for (&case, row) in cases.iter().cycle().zip(results.chunks(Atomic::WHOLE.len())) {
             for (&kind, &left) in Atomic::WHOLE.iter().zip(row) {
                 assert!(
                     atomics::is_allowed(kind, Type::B32, case, left.into()),

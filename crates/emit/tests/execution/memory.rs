@@ -99,9 +99,12 @@ fn too_much_workgroup_memory_is_refused() {
     for host in HOSTS {
         let mut draft = Draft::compute();
         draft.resource(ResourceKind::Shared { words: host.capabilities().shared_words });
-        host.spirv(&draft);
+        host.module(&draft);
         draft.resource(ResourceKind::Shared { words: 1 });
-        let error = shaderlift_emit::spirv(&draft.program, &draft.tree, host.capabilities()).unwrap_err();
+        let error = match host {
+            Host::Glasm => shaderlift_emit::glasm(&draft.program, &draft.tree).unwrap_err(),
+            _ => shaderlift_emit::spirv(&draft.program, &draft.tree, host.capabilities()).unwrap_err(),
+        };
         assert_eq!(error.code, Code::UnsupportedByTarget);
         assert!(error.message.contains("workgroup memory"), "{error}");
     }
