@@ -45,16 +45,22 @@ function readConsole(folder) {
   return {
     isa,
     size: draw.size,
-    constantBuffers: state?.constant_buffers ?? [],
+    /** @param {number | undefined} slot */
+    constantBuffer: (slot) =>
+      state?.constant_buffers?.find((each) => each.slot === slot) ??
+      assert.fail(`slot ${slot} is not bound`),
     /** @param {number} index */
     userData: (index) => Number(state?.[`SPI_SHADER_USER_DATA_PS_${index}`]),
-    /** @type {(address: number, size: number) => Uint8Array} */
+    /**
+     * Without a size, it reads to the end of the allocation.
+     * @type {(address: number, size?: number) => Uint8Array}
+     */
     read(address, size) {
       for (const region of memory) {
         const start = address - Number(region.address);
         const file = region.file ? files[region.file] : new Uint8Array(region.size ?? 0);
-        if (file && start >= 0 && start + size <= file.length)
-          return file.slice(start, start + size);
+        if (file && start >= 0 && start + (size ?? 1) <= file.length)
+          return file.slice(start).slice(0, size);
       }
       return assert.fail(`there is no memory at 0x${address.toString(16)}`);
     },
@@ -62,15 +68,23 @@ function readConsole(folder) {
 }
 
 /**
- * The memory that a binding's constant buffer or buffer descriptor covers.
+ * The memory that a binding's constant buffer, pointer or buffer descriptor covers.
  * @param {import("shaderlift").Binding} binding
  * @param {ReturnType<typeof readConsole>} guest
  */
 function contentsOf({ origin }, guest) {
   if (origin.type === "constantBuffer") {
-    const bound = guest.constantBuffers.find(({ slot }) => slot === origin.slot);
-    assert.ok(bound, `slot ${origin.slot} is not bound`);
-    return guest.read(Number(bound.address), bound.size);
+    const { address, size } = guest.constantBuffer(origin.slot);
+    return guest.read(Number(address), size);
+  }
+  if (origin.type === "pointer" && origin.pointer.place) {
+    const { constantBuffer, offsets } = origin.pointer.place;
+    let address = Number(guest.constantBuffer(constantBuffer).address);
+    for (const offset of offsets) {
+      const [low = 0, high = 0] = new Uint32Array(guest.read(address + offset, 8).buffer);
+      address = pointer(low, high);
+    }
+    return guest.read(address);
   }
   assert.ok(origin.type === "buffer" && origin.descriptor.place, JSON.stringify(origin));
   const { userData, high, offsets } = origin.descriptor.place;
