@@ -19,15 +19,11 @@ const NEAR: Slot = slot(Kind::Relative).when(is_direct);
 const FAR: Slot = slot(Kind::Absolute).when(is_direct);
 const PUSHED: &[Slot] = &[NEAR, from_constant(false)];
 
-const BARRIER: Slot = REGISTER_A.when(|word| names_barrier(word) && !set(word, 44));
-const BARRIER_NUMBER: Slot = unsigned(0, 8, 8).when(|word| names_barrier(word) && set(word, 44));
+const BARRIER: Slot = REGISTER_A.when(|word| !set(word, 44));
+const BARRIER_NUMBER: Slot = unsigned(0, 8, 8).when(|word| set(word, 44));
 
 const fn barrier_mode(word: u64) -> u32 {
     bits(32, 3).of(word)
-}
-
-const fn names_barrier(word: u64) -> bool {
-    barrier_mode(word) < 4
 }
 
 pub const ROWS: &[Row] = &[
@@ -53,17 +49,17 @@ pub const ROWS: &[Row] = &[
 
     row(Opcode::BAR, 0xf0a8, 0xfff8,
         &[
-            mode(bits(32, 3), &[Modifier::SYNC, ARV, Modifier::RED, SCAN, SYNCALL]),
+            mode(bits(32, 3), &[Modifier::SYNC, ARV, Modifier::RED, SCAN]),
             flags(bits(35, 2), &[Modifier::POPC, AND, OR]).when(|word| barrier_mode(word) == 2),
         ],
         &[
             BARRIER, BARRIER_NUMBER,
-            REGISTER_B.when(|word| names_barrier(word) && !set(word, 43)),
-            unsigned(1, 20, 12).optional().when(|word| set(word, 43) && matches!(barrier_mode(word), 0 | 2)),
-            unsigned(1, 20, 12).when(|word| set(word, 43) && matches!(barrier_mode(word), 1 | 3)),
-            PREDICATE.when(|word| matches!(barrier_mode(word), 2 | 3)),
+            REGISTER_B.when(|word| !set(word, 43)),
+            unsigned(1, 20, 12).optional().when(|word| set(word, 43) && barrier_mode(word) & 1 == 0),
+            unsigned(1, 20, 12).when(|word| set(word, 43) && barrier_mode(word) & 1 == 1),
+            PREDICATE.when(|word| barrier_mode(word) >= 2),
         ])
-        .requires(|word| matches!(barrier_mode(word), 2 | 3) || bits(39, 4).of(word) == 7),
+        .requires(|word| barrier_mode(word) >= 2 || bits(39, 4).of(word) == 7),
     row(B2R, 0xf0b8, 0xfff8, &[mode(bits(32, 2), &[Modifier::BAR, RESULT, WARP]).default(0)],
         &[DST, number(8, 8).when(|word| bits(32, 2).of(word) == 0), predicate_dst(45).optional().when(|word| set(word, 32))])
         .requires(|word| bits(32, 2).of(word) == 0 || bits(8, 8).of(word) == 255),
