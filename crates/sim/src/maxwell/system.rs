@@ -5,7 +5,7 @@ use shaderlift_maxwell::lift::memory::{LOCAL_WINDOW, SHARED_WINDOW};
 
 use super::not_interpreted;
 use super::program::Program;
-use super::warp::{Votes, Warp};
+use super::warp::{Reduction, Votes, Warp};
 use crate::Result;
 use crate::gpu::Gpu;
 use crate::wave::lanes_in;
@@ -43,7 +43,7 @@ pub(super) fn run(
     Ok(())
 }
 
-fn reduction(barrier: &Instruction) -> fn(Votes) -> u32 {
+fn reduction(barrier: &Instruction) -> Reduction {
     if barrier.has(Modifier::AND) {
         |votes| u32::from(votes.ayes == votes.cast).wrapping_neg()
     } else if barrier.has(Modifier::OR) {

@@ -28,6 +28,9 @@ pub(super) struct Votes {
     pub ayes: u32,
 }
 
+/// What a barrier makes of the votes.
+pub(super) type Reduction = fn(Votes) -> u32;
+
 pub(super) struct Warp {
     pub flow: Flow,
     pub registers: Vec<Row>,
@@ -36,8 +39,8 @@ pub(super) struct Warp {
     /// Local memory, a word of every lane at a time, as far as it has been reached.
     pub local: Vec<[[u8; 4]; LANES]>,
     pub place: Place,
-    /// Present while it waits at a barrier, with what it will make of the group's votes.
-    pub barrier: Option<(Votes, fn(Votes) -> u32)>,
+    /// Present while it waits at a barrier, with its own votes.
+    pub barrier: Option<(Votes, Reduction)>,
     /// The result of its last barrier.
     pub reduction: u32,
 }
