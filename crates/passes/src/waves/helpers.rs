@@ -73,7 +73,7 @@ pub(super) fn keep_helpers(function: &mut Function, interface: &Interface) {
         votes.extend(early.map(|(_, &value)| value));
         if let Terminator::Branch(vote, accept, reject) = function.block(block).terminator
             && (block, usize::MAX) <= last_use
-            && ends_wave(function, block, !interface.outputs.is_empty())
+            && is_kill_exit(function, block, !interface.outputs.is_empty())
             && decides_survival[function.operands(vote)[0].index()]
         {
             function.block_mut(block).terminator = Terminator::Branch(Value::TRUE, accept, reject);
@@ -86,12 +86,8 @@ pub(super) fn keep_helpers(function: &mut Function, interface: &Interface) {
 }
 
 /// Whether a block ends in a vote whose false edge, taken once all pixels are dead, ends the wave.
-pub(super) fn is_kill_exit(function: &Function, block: Block) -> bool {
-    ends_wave(function, block, false)
-}
-
 /// With `needs_outputs`, a pixel that may be discarded and is given no output counts as dead.
-fn ends_wave(function: &Function, block: Block, needs_outputs: bool) -> bool {
+pub(super) fn is_kill_exit(function: &Function, block: Block, needs_outputs: bool) -> bool {
     let Terminator::Branch(condition, _, reject) = function.block(block).terminator else { return false };
     function
         .matches(condition, Op::Any)

@@ -238,7 +238,7 @@ impl Excursions {
             Terminator::Return => self.has_returned = true,
             Terminator::Jump(target) => self.take_edge(prover, block, target),
             // A wave leaves this way only when the lane is dead, and nothing matters to it then.
-            Terminator::Branch(_, accept, _) if is_kill_exit(function, block) => {
+            Terminator::Branch(_, accept, _) if is_kill_exit(function, block, prover.has_outputs) => {
                 self.take_edge(prover, block, accept)
             }
             Terminator::Branch(condition, accept, reject) => {

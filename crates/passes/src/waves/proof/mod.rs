@@ -34,6 +34,7 @@ pub(super) struct Unproven {
 struct Prover<'l, 'f> {
     lone: &'l mut Lone<'f>,
     stage: Stage,
+    has_outputs: bool,
     doubts: Vec<Bdd>,
     /// For a value in doubt, the machine offset where the doubt began.
     blame: Vec<u32>,
@@ -58,6 +59,7 @@ pub(super) fn prove(lone: &mut Lone, interface: &Interface, stage: Stage) -> Res
     let count = function.value_count();
     let mut prover = Prover {
         stage,
+        has_outputs: !interface.outputs.is_empty(),
         doubts: vec![Bdd::FALSE; count],
         blame: vec![0; count],
         carried: vec![Bdd::FALSE; count],
