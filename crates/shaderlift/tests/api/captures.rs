@@ -12,7 +12,10 @@ fn every_capture_gives_its_expected_outputs() {
 #[test]
 fn glasm_gives_the_same_results() {
     let as_glasm = |fixture: &Fixture| fixture.run(&with(|options| options.to = Format::Glasm)).map(drop);
-    check_each(&Fixture::of_every_isa(), as_glasm);
+    let mut fixtures = Fixture::of_every_isa();
+    // These take most of the time, and the corpus covers them.
+    fixtures.retain(|fixture| !fixture.name.starts_with("gallery-"));
+    check_each(&fixtures, as_glasm);
 }
 
 #[test]
