@@ -22,8 +22,8 @@ fn candidates(encoding: Encoding) -> impl Iterator<Item = u64> {
         // A jump always goes to the next instruction, adding R8, and the rest write R0 or R1.
         let first = if rng.bool() { 0xff } else { rng.u64(..16) };
         let fields = if is_control { 0x80f } else { sparse | first << 8 | rng.u64(..2) };
-        // Few addresses name an attribute, and `a[0x80]` does.
-        let fields = if encoding.opcode == Opcode::IPA { 0x80 << 28 | 0xff00 } else { fields };
+        // It needs an address that names an attribute, and PT as its last operand.
+        let fields = if encoding.opcode == Opcode::IPA { 7 << 47 | 0x80 << 28 | 0xff00 } else { fields };
         (fields | 0x7_0000) & !encoding.mask | encoding.value
     });
     words.filter(|&word| decode(word, 8).is_ok()).take(40)
