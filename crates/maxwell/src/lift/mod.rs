@@ -17,8 +17,8 @@ use rustc_hash::FxHashMap;
 use shaderlift_ir::{Builder, Code, Diagnostic, Function, Interface, Stage, Value, Variables};
 
 use crate::isa::{Instruction, Opcode};
-pub use registers::{CONSTANT_READ, Flag, Variable};
 pub(crate) use registers::Usage;
+pub use registers::{CONSTANT_READ, Flag, Variable};
 pub use single::{Step, lift_step};
 pub(crate) use stage::{multiplies, space_of, words_of};
 pub(crate) use surface::{Identity, Place, Slot, Space, Surface};
