@@ -49,7 +49,7 @@ fn compiled_code_without_wave_operations_is_proven() {
     check_each(&fixtures, |fixture| {
         let plan =
             shaderlift::translate(fixture.input(), &with(|_| {})).map_err(|error| error.to_string())?;
-        let doubt = plan.diagnostics.iter().find(|diagnostic| diagnostic.code.to_string() == "lane-assumed");
+        let doubt = plan.diagnostics.iter().find(|diagnostic| diagnostic.code == "lane-assumed");
         match plan.modules.iter().all(|module| module.form == Form::Lane) && doubt.is_none() {
             true => Ok(()),
             false => Err(format!("{:?}", plan.diagnostics)),

@@ -14,5 +14,5 @@ mod memory;
 mod modifiers;
 mod opcodes;
 mod pitfalls;
-mod waves;
 mod rays;
+mod waves;
