@@ -198,3 +198,14 @@ fn a_geometry_shader_follows_tessellation() {
     let fragment = "IPA.CONSTANT R0, a[0x80], RZ; IPA.CONSTANT R1, a[0x84], RZ; MOV R2, RZ; MOV R3, RZ";
     draw.with_fragment(0x5, fragment).expect(&Runner::ALL, "color0", &[[5.0, 1.0, 0.0, 0.0]; 2].concat());
 }
+
+#[test]
+fn a_fragment_knows_its_coverage_its_sample_and_which_way_is_down() {
+    let fragment = "S2R R4, SR_THREAD_KILL; I2F.F32.S32 R0, R4; S2R R1, SR_Y_DIRECTION;
+        PIXLD.COVMASK R4, [RZ]; I2F.F32.S32 R2, R4; PIXLD.MY_INDEX R4, [RZ]; I2F.F32.S32 R3, R4";
+    Draw::new(COVER).with_fragment(0, fragment).expect(
+        &Runner::ALL,
+        "color0",
+        &[[0.0, 1.0, 1.0, 0.0]; 2].concat(),
+    );
+}

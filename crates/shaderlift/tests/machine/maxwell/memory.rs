@@ -130,3 +130,12 @@ fn compare_and_store_tells_whether_it_stored() {
     kernel.expect(|n| if n == 3 { [1, 99, 0, 0] } else { [0, n, 0, 0] });
     kernel.finish().expect("input", &[THREADS + 1]);
 }
+
+#[test]
+fn shared_memory_has_signed_and_unsigned_parts_of_words() {
+    let source =
+        "SHL R6, R40, 0x2; IADD32I R4, R40, 0x80f0; STS [R6], RZ; STS.U16 [R6+0x2], R4; STS.U8 [R6+0x1], R4;
+        LDS.S8 R0, [R6+0x1]; LDS.U8 R1, [R6+0x3]; LDS.S16 R2, [R6+0x2]; LDS.U16 R3, [R6]";
+    Kernel::new(source, &[0])
+        .expect(|thread| [0xffff_fff0 + thread, 0x80, 0xffff_80f0 + thread, (0xf0 + thread) << 8]);
+}

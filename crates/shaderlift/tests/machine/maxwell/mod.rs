@@ -5,5 +5,6 @@ mod coverage;
 mod draws;
 mod flow;
 mod kernel;
+mod lanes;
 mod memory;
 mod textures;
