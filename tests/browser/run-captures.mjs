@@ -1,5 +1,6 @@
 // Runs captures with the npm package in headless Chromium, by executing their WGSL on WebGPU.
 //
+// With --readable, that is the WGSL that is printed for people.
 // The outputs of A/capture.json go to DIR/A/OUTPUT.bin. A capture that fails leaves none.
 // Exit status: 0, all ran; 1, some failed and the rest ran; 2, a wrong call.
 import fs from "node:fs";
@@ -8,16 +9,17 @@ import { parseArgs } from "node:util";
 import { buildPackage, PACKAGE_ENTRY } from "../../scripts/lib/artifacts.mjs";
 import { readCapture } from "../support/captures.mjs";
 
-const USAGE = "usage: node tests/browser/run-captures.mjs --out DIR CAPTURE...";
+const USAGE = "usage: node tests/browser/run-captures.mjs [--readable] --out DIR CAPTURE...";
 const SECONDS_FOR_A_CAPTURE = 110;
 
 function readArguments() {
   try {
     const { values, positionals } = parseArgs({
-      options: { out: { type: "string" } },
+      options: { out: { type: "string" }, readable: { type: "boolean", default: false } },
       allowPositionals: true,
     });
-    if (values.out && positionals.length > 0) return { out: values.out, captures: positionals };
+    const { out, readable } = values;
+    if (out && positionals.length > 0) return { out, readable, captures: positionals };
   } catch (error) {
     console.error(String(error));
   }
@@ -27,14 +29,14 @@ function readArguments() {
 
 /**
  * Runs in the browser. Each capture gets a device of its own, so a lost one costs only that capture.
- * @param {{bytes: Uint8Array, files: Record<string, Uint8Array>}} capture
+ * @param {{bytes: Uint8Array, files: Record<string, Uint8Array>, readable: boolean}} capture
  * @returns {Promise<{outputs: [string, Uint8Array][]} | {failure: string}>}
  */
-async function runInPage({ bytes, files }) {
+async function runInPage({ bytes, files, readable }) {
   const { assembleOutput, prepare, requestDevice, runJob } = await import("shaderlift/unstable");
   let device;
   try {
-    const { job, outputs } = await prepare(bytes, { files, fileName: "capture.json" });
+    const { job, outputs } = await prepare(bytes, { files, fileName: "capture.json", readable });
     device = await requestDevice();
     const readbacks = await runJob(device, job);
     return { outputs: outputs.map((output) => [output.name, assembleOutput(output, readbacks)]) };
@@ -58,7 +60,7 @@ function withDeadline(work) {
   });
 }
 
-const { out, captures } = readArguments();
+const { out, readable, captures } = readArguments();
 if (!fs.existsSync(PACKAGE_ENTRY)) buildPackage();
 // Playwright is not there until the build has installed it.
 const { openPackagePage } = await import("../support/chromium.mjs");
@@ -69,7 +71,7 @@ for (const location of captures) {
   try {
     const { folder, bytes, files } = readCapture(location);
     session ??= await openPackagePage();
-    const result = await withDeadline(session.page.evaluate(runInPage, { bytes, files }));
+    const result = await withDeadline(session.page.evaluate(runInPage, { bytes, files, readable }));
     if ("failure" in result) failure = result.failure;
     else writeOutputs(path.join(out, path.basename(path.resolve(folder))), result.outputs);
   } catch (error) {

@@ -9,7 +9,7 @@ export type Bytes = ArrayBuffer | ArrayBufferView;
  * `glasm`, which is NV_gpu_program5 assembly, the `opengl` target.
  */
 export type Format = "spv" | "spvasm" | "wgsl" | "glasm";
-export type Target = "vulkan" | "webgpu" | "opengl";
+export type Target = "vulkan" | "webgpu" | "opengl" | "webgl";
 export type Isa = "rdna2" | "maxwell";
 /** A GPU, by LLVM's name. The PS5 is `gfx1013`. */
 export type Chip = "gfx1010" | "gfx1013" | "gfx1030";
@@ -31,6 +31,12 @@ export interface Options<To extends Format = Format> {
   to?: To;
   /** The API that will run them: `webgpu` for WGSL, and otherwise `vulkan` unless set. */
   target?: Target;
+  /** Prints WGSL or GLSL that is meant for people. */
+  readable?: boolean;
+  /** Your names for things in readable source, each under its entry in {@link Module.names}. */
+  names?: Readonly<Record<string, string>>;
+  /** Keeps in readable source only what feeds one of {@link Module.slices}. */
+  slice?: string;
   /** The input's name, in which emulators record the stage. */
   fileName?: string;
   /** When the input is a `capture.json`, the files that it names. */
@@ -110,6 +116,10 @@ export interface Module<To extends Format = Format> {
   subgroupSize: number | null;
   inputs: Varying[];
   outputs: Varying[];
+  /** In readable source, the names that {@link Options.names} can replace, as they are without it. */
+  names: string[];
+  /** In readable source, what it writes: the choices for {@link Options.slice}. */
+  slices: string[];
   code: To extends "spv" ? Uint32Array<ArrayBuffer> : string;
 }
 

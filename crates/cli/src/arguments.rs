@@ -120,6 +120,15 @@ pub struct Overrides {
     /// End an invocation's loops after this many turns in all, so that it cannot hang the GPU
     #[arg(long, global = true, value_name = "TURNS")]
     loop_limit: Option<u32>,
+    /// Print WGSL or GLSL that is meant for people
+    #[arg(long, global = true)]
+    readable: bool,
+    /// Give your own name to something in readable source; may be repeated
+    #[arg(long = "rename", global = true, value_name = "NAME=YOURS", value_parser = fact)]
+    names: Vec<(String, String)>,
+    /// Keep in readable source only what feeds one output, such as color0 or position.w
+    #[arg(long, global = true, value_name = "OUTPUT", requires = "readable")]
+    slice: Option<String>,
     /// Print the IR to standard error after each pass
     #[arg(long, global = true, hide = true)]
     dump_ir: bool,
@@ -134,6 +143,9 @@ impl Overrides {
         options.wave = self.wave;
         options.workgroup_size = self.workgroup_size;
         options.facts = self.facts.into_iter().collect();
+        options.readable = self.readable;
+        options.names = self.names.into_iter().collect();
+        options.slice = self.slice;
         options.form = self.form;
         options.native_subgroups = self.native_subgroups;
         options.loop_limit = self.loop_limit;

@@ -70,6 +70,8 @@ named! {
         Webgpu = "webgpu",
         /// NVIDIA's OpenGL driver, for [`Format::Glasm`] only.
         Opengl = "opengl",
+        /// WebGL 2, whose language is GLSL ES 3.00. It has no compute stage and no storage.
+        Webgl = "webgl",
     }
 }
 
@@ -142,6 +144,13 @@ pub struct Options {
     pub to: Format,
     /// The API that will run them: WebGPU for WGSL, OpenGL for GLASM, and otherwise Vulkan unless set.
     pub target: Option<Target>,
+    /// Prints WGSL or GLSL that is meant for people. Needs the `readable` feature.
+    pub readable: bool,
+    /// The caller's names for things in readable source, each under the name that it would have.
+    /// [`Module::names`](crate::Module::names) lists those.
+    pub names: BTreeMap<String, String>,
+    /// Keeps in readable source only what feeds one of [`Module::slices`](crate::Module::slices).
+    pub slice: Option<String>,
     /// The instruction set.
     pub isa: Option<Isa>,
     /// The GPU that the code was compiled for.
@@ -186,6 +195,12 @@ impl Options {
             "the format glasm and the target opengl go only with each other"
         } else if self.native_subgroups && self.effective_target() != Target::Vulkan {
             "native subgroups need the target vulkan"
+        } else if self.effective_target() == Target::Webgl && self.to.name() != "glsl" {
+            "the target webgl goes only with the format glsl"
+        } else if self.readable && !matches!(self.to.name(), "wgsl" | "glsl") {
+            "readable source is in the format wgsl or glsl"
+        } else if self.slice.is_some() && !self.readable {
+            "a slice is taken only of readable source"
         } else if self.wave.is_some_and(|lanes| lanes != 32 && lanes != 64) {
             "a wave has 32 or 64 lanes"
         } else if self.workgroup_size.is_some_and(|size| !(1..=1024).contains(&threads(size))) {

@@ -56,7 +56,7 @@ impl<'a> Pipeline<'a> {
             Target::Vulkan => {
                 Capabilities { native_subgroups: options.native_subgroups, ..Capabilities::VULKAN }
             }
-            Target::Webgpu => Capabilities::WEBGPU,
+            Target::Webgpu | Target::Webgl => Capabilities::WEBGPU,
             Target::Opengl => Capabilities::OPENGL,
         };
         let (diagnostics, modules, units, internal_sizes, keeps_lane_form) = Default::default();
@@ -114,6 +114,8 @@ impl<'a> Pipeline<'a> {
                     subgroup_size: interface.subgroup_size,
                     inputs: reflect::inputs(interface),
                     outputs: reflect::outputs(interface),
+                    names: Vec::new(),
+                    slices: Vec::new(),
                     code,
                 });
                 self.units.push(unit);

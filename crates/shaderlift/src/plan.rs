@@ -48,6 +48,11 @@ pub struct Module {
     pub inputs: Vec<Varying>,
     /// The locations that it writes.
     pub outputs: Vec<Varying>,
+    /// In readable source, the names that [`Options::names`](crate::Options::names) can replace, as
+    /// they are without it.
+    pub names: Vec<String>,
+    /// In readable source, what it writes: the choices for [`Options::slice`](crate::Options::slice).
+    pub slices: Vec<String>,
     /// Its code.
     pub code: Code,
 }
