@@ -10,27 +10,45 @@ export const IS_QUICK = process.argv.includes("--quick") || process.env.SHADERLI
 
 export const PACKAGE_ENTRY = path.join(ROOT, "web", "dist", "index.js");
 
-/** Leaves the WebAssembly module in web/generated and the JavaScript in web/dist. */
+const GENERATED = path.join(ROOT, "web", "generated");
+/** This may be built by another compiler than the native one, and two would undo each other's work. */
+const WASM_FOLDER = path.join(ROOT, "target", "wasm");
+
+/** Leaves the WebAssembly modules in web/generated and the JavaScript in web/dist. */
 export function buildPackage() {
   installNodePackages();
-  const options = { env: wasmEnvironment(), isProgress: true };
-  const profile = IS_QUICK ? "wasm-quick" : "wasm";
-  // This may be another compiler than the native one, and two would undo each other's work.
-  const folder = path.join("target", "wasm");
-  const common = ["--locked", "--target-dir", folder];
-
-  say(`Compiling the translator to WebAssembly (${IS_QUICK ? "unoptimised" : "optimised"})`);
-  const build = ["--package", "shaderlift-wasm", "--target", WASM_TARGET, "--profile", profile];
-  run("cargo", ["build", ...common, ...build], options);
-
-  say("Writing its JavaScript bindings");
-  const module = path.join(folder, WASM_TARGET, profile, "shaderlift_wasm.wasm");
-  const bindgen = [module, path.join("web", "generated"), ...(IS_QUICK ? ["--keep-names"] : [])];
-  const tool = ["--package", "shaderlift-bindgen", "--profile", "wasm-quick"];
-  run("cargo", ["run", ...common, ...tool, "--", ...bindgen], options);
+  buildModule("full", []);
+  if (IS_QUICK) copyFullAsCore();
+  else buildModule("core", ["--no-default-features"]);
 
   say("Compiling the package's TypeScript");
   runNodeTool("typescript", "tsc", ["--project", "web"]);
+}
+
+/**
+ * @param {string} name
+ * @param {string[]} features
+ */
+function buildModule(name, features) {
+  const options = { env: wasmEnvironment(), isProgress: true };
+  const profile = IS_QUICK ? "wasm-quick" : "wasm";
+  const common = ["--locked", "--target-dir", WASM_FOLDER];
+
+  say(`Compiling the ${name} module to WebAssembly (${IS_QUICK ? "unoptimised" : "optimised"})`);
+  const build = ["--package", "shaderlift-wasm", "--target", WASM_TARGET, "--profile", profile];
+  run("cargo", ["build", ...common, ...build, ...features], options);
+
+  const module = path.join(WASM_FOLDER, WASM_TARGET, profile, "shaderlift_wasm.wasm");
+  const bindgen = [module, GENERATED, name, ...(IS_QUICK ? ["--keep-names"] : [])];
+  const tool = ["--package", "shaderlift-bindgen", "--profile", "wasm-quick"];
+  run("cargo", ["run", ...common, ...tool, "--", ...bindgen], options);
+}
+
+/** A quick build makes one module, which stands in for both. */
+function copyFullAsCore() {
+  for (const ending of [".js", ".d.ts", "_bg.wasm", "_bg.wasm.d.ts"]) {
+    fs.copyFileSync(path.join(GENERATED, `full${ending}`), path.join(GENERATED, `core${ending}`));
+  }
 }
 
 /** Leaves a static site in www/dist. It needs the package. */

@@ -1,27 +1,31 @@
-// Checks a call's arguments, passes them to the WebAssembly module, and unwraps its reply.
-import { ShaderliftError } from "./error.ts";
-import { withInstance } from "./instance.ts";
-import type { Bytes, Diagnostic, Options } from "./types.ts";
+// Checks a call's input and options, and puts them in the shape that the WebAssembly takes.
+import { type ExportName, invoke, invokeSync } from "./modules.ts";
+import type { Bytes, Options } from "./types.ts";
 
-type Export<T> = (bytes: Uint8Array, settings: string, files: Map<string, Uint8Array>) => Reply<T>;
-type Reply<T> = { value: T } | { diagnostics: Diagnostic[] } | { badOption: string };
+/** Calls an export that takes `(bytes, settings, files, ...more)`. */
+export async function call<T>(
+  name: ExportName,
+  input: Bytes,
+  options: Options,
+  ...more: unknown[]
+): Promise<T> {
+  return invoke(name, ...request(input, options), ...more);
+}
 
-export async function call<T>(wasm: Export<T>, input: Bytes, all: Options): Promise<T> {
+export function callSync<T>(name: ExportName, input: Bytes, options: Options): T {
+  return invokeSync(name, ...request(input, options));
+}
+
+function request(input: Bytes, all: Options): [Uint8Array, string, Map<string, Uint8Array>] {
   if (typeof all !== "object" || all === null) throw new TypeError("options must be an object");
   const { fileName, files = {}, timings = false, ...options } = all;
-  const bytes = byteView(input, "the input");
-  const settings = JSON.stringify({ fileName, timings, options });
   const named = new Map(
     Object.entries(files).map(([name, file]) => [name, byteView(file, `the file \`${name}\``)]),
   );
-
-  const reply = await withInstance(() => wasm(bytes, settings, named));
-  if ("value" in reply) return reply.value;
-  if ("badOption" in reply) throw new TypeError(`bad option: ${reply.badOption}`);
-  throw new ShaderliftError(reply.diagnostics);
+  return [byteView(input, "the input"), JSON.stringify({ fileName, timings, options }), named];
 }
 
-function byteView(bytes: Bytes, what: string): Uint8Array {
+export function byteView(bytes: Bytes, what: string): Uint8Array {
   if (bytes instanceof ArrayBuffer) return new Uint8Array(bytes);
   if (ArrayBuffer.isView(bytes)) {
     return new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength);

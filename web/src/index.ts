@@ -1,9 +1,10 @@
 // Translates console shader dumps into SPIR-V and WGSL, in Node and in browsers.
-import * as wasm from "../generated/shaderlift.js";
-import { call } from "./call.ts";
+import { call, callSync } from "./call.ts";
 import type { Bytes, Format, Listing, Options, Translation } from "./types.ts";
 
 export { ShaderliftError } from "./error.ts";
+export type { WasmSource } from "./instance.ts";
+export { initialize, type InitializeOptions } from "./modules.ts";
 export type * from "./origin.ts";
 export type * from "./types.ts";
 
@@ -21,10 +22,18 @@ export function translate<To extends Format = "spv">(
   input: Bytes,
   options: Options<To> = {},
 ): Promise<Translation<To>> {
-  return call(wasm.translate, input, options);
+  return call("translate", input, options);
+}
+
+/** `translate` without the promise. In a browser, `await initialize()` must come first. */
+export function translateSync<To extends Format = "spv">(
+  input: Bytes,
+  options: Options<To> = {},
+): Translation<To> {
+  return callSync("translate", input, options);
 }
 
 /** Disassembles each shader of a dump or a capture, whether or not it can be translated. */
 export function disassemble(input: Bytes, options: Options = {}): Promise<Listing[]> {
-  return call(wasm.disassemble, input, options);
+  return call("disassemble", input, options);
 }

@@ -1,5 +1,4 @@
 // Runs a capture's machine code on the CPU.
-import * as wasm from "../generated/shaderlift.js";
 import { call } from "./call.ts";
 import type { Bytes, Diagnostic, Options } from "./types.ts";
 
@@ -16,5 +15,5 @@ export function interpret(
   input: Bytes,
   options: Pick<Options, "files" | "chip"> = {},
 ): Promise<Interpretation> {
-  return call(wasm.interpret, input, options);
+  return call("interpret", input, options);
 }

@@ -1,5 +1,4 @@
 // Makes a dump or a capture ready for the WebGPU runner.
-import * as wasm from "../generated/shaderlift.js";
 import { call } from "./call.ts";
 import type { Bytes, Options, Translation } from "./types.ts";
 import type { Job, Output, Placement } from "./webgpu/index.ts";
@@ -19,5 +18,5 @@ export interface Run {
 
 /** Translates an input to WGSL and binds its resources. */
 export function prepare(input: Bytes, options: Omit<Options, "to"> = {}): Promise<Run> {
-  return call(wasm.prepare, input, { ...options, to: "wgsl" });
+  return call("prepare", input, { ...options, to: "wgsl" });
 }

@@ -26,6 +26,8 @@ codes! {
     MalformedInput = "malformed-input",
     /// The input is not something that shaderlift reads.
     ForeignInput = "foreign-input",
+    /// The call needs a Cargo feature that this build lacks.
+    FeatureMissing = "feature-missing",
     /// An option's value cannot apply to this input.
     InvalidOption = "invalid-option",
     /// A stated limit on size or nesting is exceeded.

@@ -56,7 +56,7 @@ impl FrontEnd {
         if isa == Isa::Maxwell {
             return maxwell::analyze(source, &facts).map(Self::Maxwell);
         }
-        Err(Diagnostic::error(Code::ForeignInput, format!("this build does not read {isa} code"))
+        Err(Diagnostic::error(Code::FeatureMissing, format!("this build does not read {isa} code"))
             .help(format!("enable the `{isa}` feature")))
     }
 

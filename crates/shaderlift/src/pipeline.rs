@@ -173,7 +173,7 @@ impl<'a> Pipeline<'a> {
             #[cfg(feature = "wgsl")]
             Format::Wgsl => emit::wgsl(&words),
             _ => Err(ir::Diagnostic::error(
-                ir::Code::InvalidOption,
+                ir::Code::FeatureMissing,
                 format!("this build has no `{format}` feature"),
             )),
         };

@@ -8,14 +8,14 @@ use wasm_bindgen_cli_support::Bindgen;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let (module, folder, keeps_names) = match arguments.as_slice() {
-        [module, folder] => (module, folder, false),
-        [module, folder, flag] if flag == "--keep-names" => (module, folder, true),
-        _ => return Err("usage: shaderlift-bindgen MODULE FOLDER [--keep-names]".into()),
+    let (module, folder, name, keeps_names) = match arguments.as_slice() {
+        [module, folder, name] => (module, folder, name, false),
+        [module, folder, name, flag] if flag == "--keep-names" => (module, folder, name, true),
+        _ => return Err("usage: shaderlift-bindgen MODULE FOLDER NAME [--keep-names]".into()),
     };
     Bindgen::new()
         .input_path(module)
-        .out_name("shaderlift")
+        .out_name(name)
         .web(true)?
         .typescript(true)
         .reset_state_function(true)

@@ -37,6 +37,7 @@ pub fn prepare(bytes: &[u8], settings: &str, files: Map) -> JsValue {
 }
 
 /// Runs a capture's machine code on the interpreter.
+#[cfg(feature = "full")]
 #[wasm_bindgen]
 pub fn interpret(bytes: &[u8], settings: &str, files: Map) -> JsValue {
     answer(bytes, settings, files, |input, options| {
