@@ -8,20 +8,30 @@ import { serve } from "./server.mjs";
 
 /** @typedef {import("playwright-core").Page} Page */
 
+/** The production build, unless the environment names another. */
+export const SITE = process.env.SHADERLIFT_SITE ?? path.join(ROOT, "www", "dist");
+
 /** @param {{hasWebGpu?: boolean}} [options] */
 export async function startSite(options) {
   const browser = await launchChromium(options);
-  const server = await serve(path.join(ROOT, "www", "dist"));
+  const server = await serve(SITE);
   return {
+    url: server.url,
     /**
      * Opens the page for one test, which fails if the page logs an error or sends anything.
-     * Unless asked, it prefers no motion, which spares the software GPU.
+     * Unless asked, it prefers no motion, which spares the software GPU, and keeps no offline copy.
      * @param {Pick<import("node:test").TestContext, "after">} test
-     * @param {import("playwright-core").BrowserContextOptions} [preferences]
+     * @param {import("playwright-core").BrowserContextOptions & {link?: string}} [options] `link` is
+     *   added to the site's address.
      */
-    async open(test, preferences) {
+    async open(test, { link = "", ...preferences } = {}) {
       const viewport = { width: 1440, height: 900 };
-      const page = await browser.newPage({ viewport, reducedMotion: "reduce", ...preferences });
+      const page = await browser.newPage({
+        viewport,
+        reducedMotion: "reduce",
+        serviceWorkers: "block",
+        ...preferences,
+      });
       page.setDefaultTimeout(90_000);
       /** @type {string[]} */
       const problems = [];
@@ -35,8 +45,8 @@ export async function startSite(options) {
         await page.close();
         assert.deepEqual(problems, []);
       });
-      await page.goto(server.url);
-      await settled(page, "Ocean");
+      await page.goto(server.url + link);
+      await settled(page);
       return page;
     },
     async close() {
@@ -47,37 +57,61 @@ export async function startSite(options) {
 }
 
 /**
- * Waits until the input with this name has been translated and previewed.
+ * Waits until nothing is busy, and a shader whose name holds `name` is in view.
  * @param {Page} page
- * @param {string} name
+ * @param {string} [name]
  */
 export async function settled(page, name) {
-  await page.locator(".summary h2", { hasText: name }).waitFor();
-  await page.locator('main[aria-busy="false"] .preview[aria-busy="false"]').waitFor();
+  await page.locator(name ? ".summary h2" : "main", { hasText: name }).waitFor();
+  await page.waitForFunction(async () => {
+    // One step's end starts the next a frame or two later.
+    for (let frame = 0; frame < 4; frame++) {
+      if (document.querySelector('[aria-busy="true"]')) return false;
+      await new Promise(requestAnimationFrame);
+    }
+    return true;
+  });
 }
 
 /**
  * Drags a file or a folder from the disk onto the page, and waits for the result.
  * @param {Page} page
  * @param {string} location
+ * @param {string} [name] Part of the name of the shader that opens. With "", any outcome will do.
  */
-export async function drop(page, location) {
+export async function drop(page, location, name = path.basename(location)) {
   const devtools = await page.context().newCDPSession(page);
   const data = { items: [], files: [location], dragOperationsMask: 1 };
   for (const type of /** @type {const} */ (["dragEnter", "dragOver", "drop"])) {
     await devtools.send("Input.dispatchDragEvent", { type, x: 200, y: 200, data });
   }
-  await settled(page, path.basename(location));
+  await settled(page, name);
 }
 
 /**
- * Opens a tab, and returns its panel.
+ * Brings a pane into view by its title, and returns it.
  * @param {Page} page
  * @param {string} name
  */
-export async function openTab(page, name) {
-  await page.getByRole("tab", { name }).click();
-  return page.getByRole("tabpanel");
+export async function openPane(page, name) {
+  const button = page
+    .getByRole("group", { name: "Panes" })
+    .getByRole("button", { name, exact: true });
+  if ((await button.getAttribute("aria-pressed")) !== "true") await button.click();
+  await settled(page);
+  return page.getByRole("region", { name, exact: true });
+}
+
+/**
+ * Opens one of the sheets below the panes, and returns it.
+ * @param {Page} page
+ * @param {string} name
+ */
+export async function openSheet(page, name) {
+  const button = page.getByRole("group", { name: "Sheets" }).getByRole("button", { name });
+  if ((await button.getAttribute("aria-expanded")) !== "true") await button.click();
+  await settled(page);
+  return page.getByRole("region", { name, exact: true });
 }
 
 /**

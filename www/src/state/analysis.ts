@@ -1,0 +1,86 @@
+// Reads and translates the shader in view, again whenever its options change.
+import { computed, effect, signal } from "@preact/signals";
+import type { Bytes, Diagnostic, Listing, Options, Translation } from "shaderlift";
+import { type Caller, sharedWorker } from "../worker/client.ts";
+import { diagnosticsOf, Failure } from "../worker/failure.ts";
+import { current, type Settings, settings } from "./library.ts";
+import type { Source } from "./source.ts";
+
+/** The arguments for any function of the package: `call(name, bytes, options)`. */
+export interface Request {
+  source: Source;
+  bytes: Bytes;
+  options: Omit<Options, "to">;
+}
+
+/** Each part is absent if it could not be made, and the diagnostics then say why. */
+export interface Analysis {
+  source: Source;
+  request?: Request;
+  listings?: Listing[];
+  /** For Vulkan. */
+  translation?: Translation<"spv">;
+  diagnostics: Diagnostic[];
+}
+
+/** The latest finished analysis. While {@link isAnalysing}, it is of the shader or options before. */
+export const analysis = signal<Analysis | undefined>(undefined);
+export const isAnalysing = signal(false);
+
+/** What {@link analysis} was made from. It is a new object only when the shader or its options change. */
+export const request = computed(() => analysis.value?.request);
+
+export async function requestFor(source: Source, options: Settings["options"]): Promise<Request> {
+  const { bytes, fileName, files } = await source.read();
+  return { source, bytes, options: { ...options, fileName, files } };
+}
+
+export function keepAnalysing(): void {
+  const options = computed(() => settings.value.options);
+  effect(() => {
+    const [source, chosen] = [current.value, options.value];
+    isAnalysing.value = source !== undefined;
+    if (!source) {
+      analysis.value = undefined;
+      return undefined;
+    }
+    const turn = new AbortController();
+    void analyse(source, chosen, sharedWorker.until(turn.signal))
+      .catch((error: unknown) => ({ source, diagnostics: diagnosticsOf(error, "unreadable-file") }))
+      .then((finished) => {
+        if (turn.signal.aborted) return;
+        analysis.value = finished;
+        isAnalysing.value = false;
+      });
+    return () => turn.abort();
+  });
+}
+
+async function analyse(
+  source: Source,
+  chosen: Settings["options"],
+  call: Caller,
+): Promise<Analysis> {
+  const made = await requestFor(source, chosen);
+  const { bytes, options } = made;
+  let found: Diagnostic[] = [];
+  const note = (error: unknown): undefined => {
+    if (!(error instanceof Failure)) throw error;
+    found = found.concat(error.diagnostics);
+  };
+  const listings = await call("disassemble", bytes, options).catch(note);
+  const timed = { ...options, to: "spv", timings: true } as const;
+  const translation = await call("translate", bytes, timed).catch(note);
+  const diagnostics = distinct(found.concat(translation?.diagnostics ?? []));
+  return { source, request: made, listings, translation, diagnostics };
+}
+
+const SEVERITIES: Diagnostic["severity"][] = ["error", "warning", "note"];
+
+/** Keeps one of each diagnostic that several calls reported, errors first. */
+export function distinct(diagnostics: Diagnostic[]): Diagnostic[] {
+  const byContent = new Map(diagnostics.map((each) => [JSON.stringify(each), each]));
+  return [...byContent.values()].toSorted(
+    (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
+  );
+}

@@ -1,0 +1,56 @@
+// Diagnostics, each with its remedy and a way to its instruction.
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { Diagnostic } from "shaderlift";
+import { goToInstruction } from "../state/actions.ts";
+import { counted, hex } from "../wording.ts";
+import { Button } from "./controls.tsx";
+import { Icon } from "./icon.tsx";
+
+const PAGE = 100;
+
+export function DiagnosticList({ diagnostics }: { diagnostics: readonly Diagnostic[] }): VNode {
+  const [limit, setLimit] = useState(PAGE);
+  const hidden = diagnostics.length - limit;
+  return (
+    <ul class="diagnostics">
+      {diagnostics.slice(0, limit).map((diagnostic, index) => (
+        <Item key={index} {...diagnostic} />
+      ))}
+      {hidden > 0 && (
+        <li>
+          <Button
+            label={`Show more of ${counted(hidden, "other")}`}
+            onClick={() => setLimit(limit + PAGE)}
+          />
+        </li>
+      )}
+    </ul>
+  );
+}
+
+function Item({ severity, code, message, stage, offset, instruction, help }: Diagnostic): VNode {
+  return (
+    <li class={severity}>
+      <span class="severity" role="img" aria-label={severity}>
+        <Icon name={severity} />
+      </span>
+      <div>
+        <p>
+          {message} <code class="muted">{code}</code>
+        </p>
+        {offset !== null && (
+          <button
+            type="button"
+            class="place"
+            title="Go to this instruction"
+            onClick={() => goToInstruction(stage, offset)}
+          >
+            <span class="muted">{hex(offset, 4)}</span> {instruction}
+          </button>
+        )}
+        {help && <p class="muted">{help}</p>}
+      </div>
+    </li>
+  );
+}
