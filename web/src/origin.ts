@@ -24,7 +24,9 @@ export type Origin =
   /** Memory of the guest's GPU that has no address and outlives the shader. */
   | { type: "device"; name: string; bytes: number }
   /** A buffer that passes of one plan hand to each other. It starts as zeros. */
-  | { type: "internal"; name: string };
+  | { type: "internal"; name: string }
+  /** A resource of a SPIR-V module that was the input, which says nothing of a guest. */
+  | { type: "unknown" };
 
 export interface TexelLayout {
   /** The bits of each component, the lowest first. A missing one has 0. */

@@ -8,9 +8,9 @@ export type Bytes = ArrayBuffer | ArrayBufferView;
  * `spv` is SPIR-V words, and `spvasm` is SPIR-V as text. `wgsl` implies the `webgpu` target, and
  * `glasm`, which is NV_gpu_program5 assembly, the `opengl` target.
  */
-export type Format = "spv" | "spvasm" | "wgsl" | "glasm";
+export type Format = "spv" | "spvasm" | "wgsl" | "glsl" | "hlsl" | "msl" | "glasm";
 export type Target = "vulkan" | "webgpu" | "opengl" | "webgl";
-export type Isa = "rdna2" | "maxwell";
+export type Isa = "rdna2" | "maxwell" | "spirv";
 /** A GPU, by LLVM's name. The PS5 is `gfx1013`. */
 export type Chip = "gfx1010" | "gfx1013" | "gfx1030";
 export type Stage =
@@ -60,6 +60,16 @@ export interface Options<To extends Format = Format> {
    * wrong, but made-up inputs cannot hang the GPU.
    */
   loopLimit?: number;
+  /** Moves resources, each under its {@link Binding.name}, or for one module under `MODULE.NAME`. */
+  bindings?: Readonly<Record<string, Slot>>;
+  /** Fills {@link Translation.reflection}. */
+  reflection?: boolean;
+  /** Fills {@link Module.sourceMap}. */
+  sourceMap?: boolean;
+  /** Ends each line of text with the machine instructions that it comes from. */
+  comments?: boolean;
+  /** Puts the guest's disassembly and its lines in the SPIR-V, for debuggers such as RenderDoc. */
+  debugLines?: boolean;
   /** Fills {@link Translation.timings}. */
   timings?: boolean;
 }
@@ -75,6 +85,8 @@ export interface Translation<To extends Format = Format> {
   bindings: Binding[];
   /** The order in which the modules run. */
   passes: Pass[];
+  /** The modules' interfaces in full, if {@link Options.reflection} is set. */
+  reflection: Reflection | null;
   /** Warnings and notes. */
   diagnostics: Diagnostic[];
   /** The time that each phase took, if {@link Options.timings} is set. */
@@ -120,6 +132,8 @@ export interface Module<To extends Format = Format> {
   names: string[];
   /** In readable source, what it writes: the choices for {@link Options.slice}. */
   slices: string[];
+  /** What each machine instruction became, if {@link Options.sourceMap} is set. */
+  sourceMap: SourceMap | null;
   code: To extends "spv" ? Uint32Array<ArrayBuffer> : string;
 }
 
@@ -180,6 +194,17 @@ export interface Timing {
 export interface Listing {
   shader: Shader;
   lines: Line[];
+  /** Its control-flow graph. Every line is in one block, and blocks are in the order of lines. */
+  blocks: Block[];
+}
+
+/** Lines that always run one after the other. */
+export interface Block {
+  /** The index of its first line, and the index after its last. */
+  start: number;
+  end: number;
+  /** The indices of the blocks that can follow it: where a branch is taken first. */
+  successors: number[];
 }
 
 /** One machine instruction. */
@@ -188,5 +213,164 @@ export interface Line {
   offset: number;
   /** Its encoding. */
   words: number[];
+  text: string;
+}
+
+/** Where a resource is bound. */
+export interface Slot {
+  group: number;
+  binding: number;
+}
+
+/** The way from a guest shader's instructions to one module's code. */
+export interface SourceMap {
+  /** The IR that the code was written from, as text. Its syntax may change in any release. */
+  ir: string;
+  /** One for each line of the shader's listing, in the same order. */
+  instructions: Mapping[];
+}
+
+/** It has code of its own, it is part of other instructions' code, or nothing depends on it. */
+export type Fate = "kept" | "folded" | "removed";
+
+/** What one machine instruction became. Lines count from 1, and every list is in order. */
+export interface Mapping {
+  /** Its byte offset in the guest shader. */
+  offset: number;
+  fate: Fate;
+  /** Why it was removed, in words. */
+  reason: string | null;
+  /** Its lines of {@link SourceMap.ir}. */
+  irLines: number[];
+  /** Its lines of the module's code, if that is text. */
+  lines: number[];
+  /** The index of the first word of each of its instructions, for `spv` and `spvasm`. */
+  words: number[];
+}
+
+/** The interface of every module of a plan. Within a version, fields are only ever added. */
+export interface Reflection {
+  version: number;
+  target: Target;
+  /** In the order of {@link Translation.modules}. */
+  modules: ModuleInterface[];
+  /** In the order of {@link Translation.passes}. */
+  pipelines: PipelineInterface[];
+}
+
+/** What one module reads, writes and needs. */
+export interface ModuleInterface {
+  name: string;
+  stage: Stage;
+  entryPoint: string;
+  workgroupSize: [number, number, number] | null;
+  resources: Resource[];
+  inputs: StageVariable[];
+  outputs: StageVariable[];
+  /** The optional features that it needs, by the names of Vulkan or of WebGPU. */
+  features: string[];
+  /** The limits that it needs above WebGPU's defaults, ready for `requiredLimits`. */
+  limits: Record<string, number>;
+}
+
+/** A bound resource. */
+export interface Resource {
+  /** Its key in {@link Options.bindings}. */
+  name: string;
+  group: number;
+  binding: number;
+  /** Where naga's GLSL, HLSL or MSL has it, such as `register(t2, space1)`. */
+  slot: string | null;
+  kind: Binding["kind"];
+  readable: boolean;
+  writable: boolean;
+  /** The bytes that a buffer must have at least. */
+  minSize: number;
+  /** A texture's shape, by WebGPU's name, such as `2d-array`. */
+  shape: string | null;
+  /** What sampling a texture gives: `float`, `uint`, `sint` or `depth`. */
+  sampleType: string | null;
+  multisampled: boolean;
+  /** A storage texture's format, by WebGPU's name. */
+  format: string | null;
+  /** Whether a sampler compares. */
+  comparison: boolean;
+  /** The parts of a constant buffer that the module reads, in order. */
+  members: Member[];
+  origin: Origin;
+  description: string;
+}
+
+/** A part of a constant buffer. Its offset and size are in bytes. */
+export interface Member {
+  name: string;
+  offset: number;
+  size: number;
+  /** As WGSL writes it, such as `vec4<f32>`. */
+  type: string;
+}
+
+/** An input or an output: a location, or else a built-in. */
+export interface StageVariable {
+  name: string;
+  location: number | null;
+  /** SPIR-V's name for the built-in, such as `FragCoord`. */
+  builtin: string | null;
+  /** As WGSL writes it. */
+  type: string;
+  /** Between the vertex and the fragment stage: `perspective`, `linear` or `flat`. */
+  interpolation: string | null;
+  /** Likewise: `center`, `centroid` or `sample`. */
+  sampling: string | null;
+}
+
+/** What one pass binds. */
+export interface PipelineInterface {
+  /** Its modules, by index. */
+  modules: number[];
+  /** A descriptor for `createBindGroupLayout` for each group from 0 on, if the target is WebGPU. */
+  bindGroupLayouts: BindGroupLayout[];
+}
+
+/** A `GPUBindGroupLayoutDescriptor`. */
+export interface BindGroupLayout {
+  entries: BindGroupLayoutEntry[];
+}
+
+/** A `GPUBindGroupLayoutEntry`. It has one of the last four members. */
+export interface BindGroupLayoutEntry {
+  binding: number;
+  visibility: number;
+  buffer?: { type: "uniform" | "storage" | "read-only-storage"; minBindingSize: number };
+  sampler?: { type: "filtering" | "comparison" };
+  texture?: {
+    sampleType: "float" | "unfilterable-float" | "depth" | "sint" | "uint";
+    viewDimension: "1d" | "2d" | "2d-array" | "cube" | "cube-array" | "3d";
+    multisampled: boolean;
+  };
+  storageTexture?: {
+    access: "write-only" | "read-only" | "read-write";
+    // Any narrower type would need WebGPU's own declarations.
+    // oxlint-disable-next-line typescript/no-explicit-any
+    format: any;
+    viewDimension: "1d" | "2d" | "2d-array" | "3d";
+  };
+}
+
+/** What an opcode does. */
+export interface Explanation {
+  isa: Isa;
+  /** Its name, without modifiers. */
+  opcode: string;
+  /** What it does, in a line. */
+  summary: string;
+  /** Its family, such as `Vector ALU` or SPIR-V's `Image`. */
+  class: string;
+  /** More, in the order in which to show it: the result, operands, capabilities and so on. */
+  details: Detail[];
+}
+
+export interface Detail {
+  label: string;
   text: string;
 }

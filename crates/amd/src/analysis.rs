@@ -165,6 +165,11 @@ impl Analysis {
         self.flow.instruction_count()
     }
 
+    /// The name of each instruction's opcode.
+    pub fn opcodes(&self) -> impl Iterator<Item = &'static str> {
+        self.flow.instructions().map(|instruction| instruction.opcode.name())
+    }
+
     /// Every reachable instruction, and every reachable word that is none, by offset.
     pub fn listing(&self) -> Vec<Line> {
         let words = self.flow.words();
@@ -185,6 +190,21 @@ impl Analysis {
         );
         lines.sort_by_key(|line| line.offset);
         lines
+    }
+
+    /// The offsets of each block's instructions, and the offsets that follow its last.
+    pub fn blocks(&self) -> Vec<(Vec<u32>, Vec<u32>)> {
+        let blocks = self.flow.blocks();
+        let describe = |block: &crate::flow::Block| {
+            let offsets = self.flow.instructions_of(block).map(|instruction| instruction.offset);
+            (offsets.collect(), block.exit.successors().map(|next| blocks[next].offset).collect())
+        };
+        blocks.iter().map(describe).collect()
+    }
+
+    /// Makes translation leave a trace in each function, for a source map.
+    pub fn keep_trace(&mut self) {
+        (self.flow.is_traced, self.lifted) = (true, None);
     }
 
     /// Adds the stage, and the text of the instruction at the diagnostic's offset.

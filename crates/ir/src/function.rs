@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::trace::Trace;
 use crate::{Builtin, Class, Op};
 
 /// The machine offset of an instruction that comes from no machine instruction.
@@ -151,6 +152,8 @@ pub struct Function {
     /// Whether the lanes of a wave can branch apart. A cross-lane operation then sees only the lanes
     /// that reach it together: the others are false in a vote, and hold anything in a shuffle.
     pub branches_per_lane: bool,
+    /// Kept only for a source map.
+    pub trace: Option<Box<Trace>>,
 }
 
 impl Function {
@@ -165,6 +168,7 @@ impl Function {
             blocks: Vec::new(),
             wave_size,
             branches_per_lane: false,
+            trace: None,
         };
         function.add_block();
         for (ty, bits) in [(Type::Bool, 0), (Type::Bool, 1), (Type::B32, 0), (Type::B32, u32::MAX)] {

@@ -48,6 +48,8 @@ pub struct Program {
 pub struct Interface {
     /// The bind group of every bound resource. A resource's binding number is its index.
     pub group: u32,
+    /// The resources that the caller has put elsewhere: an index, a group and a binding number.
+    pub moved: Vec<(usize, u32, u32)>,
     pub resources: Vec<Resource>,
     pub image_accesses: Vec<ImageAccess>,
     pub inputs: Vec<Varying>,
@@ -60,6 +62,12 @@ pub struct Interface {
 }
 
 impl Interface {
+    /// The group and the binding number of a resource.
+    pub fn slot(&self, resource: usize) -> (u32, u32) {
+        let moved = self.moved.iter().find(|moved| moved.0 == resource);
+        moved.map_or((self.group, resource as u32), |&(_, group, binding)| (group, binding))
+    }
+
     pub fn add_resource(
         &mut self,
         name: impl Into<String>,

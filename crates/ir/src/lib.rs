@@ -24,6 +24,7 @@ mod simplify;
 mod ssa;
 pub mod texel;
 pub mod text;
+pub mod trace;
 mod tree;
 mod verify;
 

@@ -35,6 +35,8 @@ pub enum Origin {
     Device { name: String, bytes: u32 },
     /// A buffer that passes of one plan hand to each other. It starts as zeros.
     Internal { name: String },
+    /// A resource of a SPIR-V module that was the input, which says nothing of a guest.
+    Unknown,
 }
 
 impl Origin {
@@ -183,6 +185,7 @@ impl fmt::Display for Origin {
             Self::HeapTable { entries } => write!(out, "the heap's table, of {entries} ranges"),
             Self::Device { name, .. } => write!(out, "the GPU's {name}"),
             Self::Internal { name } => write!(out, "the plan's own buffer {name}"),
+            Self::Unknown => out.write_str("whatever the module's own host binds"),
         }
     }
 }

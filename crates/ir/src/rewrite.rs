@@ -47,8 +47,9 @@ pub fn rewrite(function: &mut Function, mut edit: impl FnMut(&mut Builder, Value
     replace_on_edges(function, |value| replacements[value.index()]);
 }
 
-/// Replaces the operands of phis and the conditions of branches.
+/// Replaces the operands of phis, the conditions of branches and the values in the trace.
 pub(crate) fn replace_on_edges(function: &mut Function, mut replace: impl FnMut(Value) -> Value) {
+    function.forward_trace(&mut replace);
     for block in function.block_ids() {
         for index in 0..function.block(block).phis.len() {
             for operand in function.operands_mut(function.block(block).phis[index]) {

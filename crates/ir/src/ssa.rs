@@ -7,6 +7,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::trace::{Event, Log};
 use crate::{Block, Function, Inst, NO_OFFSET, Op, Type, Value};
 
 /// A value, or with this bit the block at whose start the variable was last decided.
@@ -22,6 +23,7 @@ pub struct Variables {
     row_of_block: Vec<std::ops::Range<u32>>,
     at_start: FxHashMap<(Block, u32), Value>,
     open_phis: Vec<(Value, Block, u32)>,
+    log: Option<Box<Log>>,
 }
 
 impl Variables {
@@ -36,12 +38,33 @@ impl Variables {
             row_of_block: Vec::new(),
             at_start: FxHashMap::default(),
             open_phis: Vec::new(),
+            log: None,
+        }
+    }
+
+    /// Makes [`Variables::finish`] leave a trace in the function. `mask` is the variable that says
+    /// which lanes are active.
+    pub fn start_trace(&mut self, mask: Option<u32>) {
+        self.log = Some(Box::new(Log { events: Vec::new(), mask }));
+    }
+
+    /// Tells the trace which machine instruction reads and writes from here on.
+    #[inline]
+    pub fn at(&mut self, offset: u32) {
+        self.record(Event::At(offset));
+    }
+
+    #[inline]
+    fn record(&mut self, event: Event) {
+        if let Some(log) = &mut self.log {
+            log.events.push(event);
         }
     }
 
     /// Starts a block. `complete` says that all its predecessors are terminated and left, which
     /// in reverse postorder is true of all but the targets of backward edges.
     pub fn enter(&mut self, function: &Function, block: Block, complete: bool) {
+        self.record(Event::Enter(block, complete));
         let undecided = AT_START | block.0;
         let predecessors = &function.block(block).predecessors;
         let (Some((&first, others)), true) = (predecessors.split_first(), complete) else {
@@ -65,6 +88,7 @@ impl Variables {
 
     /// Ends a block.
     pub fn leave(&mut self, block: Block) {
+        self.record(Event::Leave(block));
         if self.row_of_block.len() <= block.index() {
             self.row_of_block.resize(block.index() + 1, 0..0);
         }
@@ -75,12 +99,27 @@ impl Variables {
 
     #[inline]
     pub fn write(&mut self, variable: u32, value: Value) {
+        self.record(Event::Write(variable, value));
         let column = self.column(variable);
         self.current[column] = value.0;
     }
 
+    /// Writes `merged`: `new` in the active lanes, and in the others what was just read from the
+    /// variable. `is_partial` says that those others may matter.
+    #[inline]
+    pub fn write_merged(&mut self, variable: u32, merged: Value, new: Value, is_partial: bool) {
+        if let Some(log) = &mut self.log {
+            log.events.pop_if(|event| matches!(*event, Event::Read(read) if read == variable));
+            log.events.extend(is_partial.then_some(Event::Merge(variable)));
+            log.events.push(Event::Write(variable, new));
+        }
+        let column = self.column(variable);
+        self.current[column] = merged.0;
+    }
+
     #[inline]
     pub fn read(&mut self, function: &mut Function, variable: u32) -> Value {
+        self.record(Event::Read(variable));
         let column = self.column(variable);
         self.value_of(function, self.current[column], variable)
     }
@@ -103,6 +142,9 @@ impl Variables {
                 operands.push(self.value_of(function, entry, variable));
             }
             function.set_list(phi, &operands);
+        }
+        if let Some(log) = self.log {
+            function.trace = Some(Box::new(log.replay(function, self.types.len())));
         }
     }
 

@@ -124,8 +124,19 @@ impl FrontEnd {
         either!(self, shaders => shaders[shader].instruction_count())
     }
 
+    /// The name of each instruction's opcode.
+    #[cfg(feature = "triage")]
+    pub fn opcodes(&self, shader: usize) -> Vec<&'static str> {
+        either!(self, shaders => shaders[shader].opcodes().collect())
+    }
+
     pub fn listing(&self, shader: usize) -> Vec<Line> {
         either!(self, shaders => shaders[shader].listing())
+    }
+
+    /// The offsets of each block's instructions, and the offsets that follow its last.
+    pub fn blocks(&self, shader: usize) -> Vec<(Vec<u32>, Vec<u32>)> {
+        either!(self, shaders => shaders[shader].blocks())
     }
 
     /// Adds the stage, and the text of the instruction at the diagnostic's offset.

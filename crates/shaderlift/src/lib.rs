@@ -28,6 +28,7 @@ mod bind;
 mod companion;
 mod diagnostic;
 mod front_end;
+mod graph;
 mod input;
 #[cfg(feature = "interpreter")]
 mod interpret;
@@ -38,21 +39,38 @@ mod pipeline;
 mod plan;
 mod prepare;
 mod reflect;
+mod reflection;
 mod shader;
+mod source_map;
+#[cfg(feature = "triage")]
+mod sidecar;
+#[cfg(feature = "triage")]
+mod stored;
+#[cfg(feature = "triage")]
+#[doc(hidden)]
+pub mod triage;
 
 pub use diagnostic::{Diagnostic, Error, Severity};
 pub use input::{Files, Input};
 #[cfg(feature = "interpreter")]
 #[doc(hidden)]
 pub use interpret::{Interpretation, OutputBytes, interpret};
-pub use options::{Chip, Form, Format, Isa, Options, Stage, Target};
+pub use options::{Chip, Form, Format, Isa, Options, Slot, Stage, Target};
 pub use origin::{Contents, Guest, Origin};
 pub use plan::{Binding, BindingKind, Code, Module, Pass, Timing, Translation, Varying};
 #[doc(hidden)]
-pub use prepare::{Run, prepare};
-pub use shader::{Basis, Fact, Line, Listing, Shader};
+pub use prepare::{Run, prepare, prepare_within};
+pub use reflection::{
+    BindGroupLayout, BindGroupLayoutEntry, BindingLayout, Member, ModuleInterface, PipelineInterface,
+    Reflection, Resource, StageVariable,
+};
+pub use shader::{Basis, Block, Fact, Line, Listing, Shader};
 #[doc(hidden)]
 pub use shaderlift_job as job;
+pub use source_map::{Fate, Mapping, SourceMap};
+#[cfg(feature = "triage")]
+#[doc(hidden)]
+pub use sidecar::{Overrides, Sidecar};
 
 use pipeline::Pipeline;
 

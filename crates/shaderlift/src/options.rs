@@ -56,6 +56,12 @@ named! {
         Spvasm = "spvasm",
         /// WGSL, which implies [`Target::Webgpu`]. Needs the `wgsl` feature.
         Wgsl = "wgsl",
+        /// GLSL: 4.60, or ES 3.00 for [`Target::Webgl`]. Needs the `languages` or the `readable` feature.
+        Glsl = "glsl",
+        /// HLSL for shader model 5.1 and later. Needs the `languages` feature.
+        Hlsl = "hlsl",
+        /// Metal Shading Language. Needs the `languages` feature.
+        Msl = "msl",
         /// NV_gpu_program5 assembly, which implies [`Target::Opengl`]. Needs the `glasm` feature.
         Glasm = "glasm",
     }
@@ -82,6 +88,8 @@ named! {
         Rdna2 = "rdna2",
         /// NVIDIA Maxwell (sm_53), as in the Switch. Needs the `maxwell` feature.
         Maxwell = "maxwell",
+        /// A SPIR-V module, in binary or as text. Needs the `spirv-input` feature.
+        Spirv = "spirv",
     }
 }
 
@@ -129,6 +137,16 @@ named! {
     }
 }
 
+/// Where a resource is bound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Slot {
+    /// The descriptor set, bind group or register space.
+    pub group: u32,
+    /// The number in that group.
+    pub binding: u32,
+}
+
 /// Choices for a call. A fact left as `None` is taken from the input, or else detected.
 ///
 /// ```
@@ -142,7 +160,7 @@ named! {
 pub struct Options {
     /// The language of the modules.
     pub to: Format,
-    /// The API that will run them: WebGPU for WGSL, OpenGL for GLASM, and otherwise Vulkan unless set.
+    /// The API that will run them: WebGPU for naga's output, OpenGL for GLASM, and otherwise Vulkan unless set.
     pub target: Option<Target>,
     /// Prints WGSL or GLSL that is meant for people. Needs the `readable` feature.
     pub readable: bool,
@@ -172,6 +190,18 @@ pub struct Options {
     /// The most turns that an invocation takes, in all its loops together. Past that it leaves or
     /// skips each loop, so its results are wrong, but made-up inputs cannot hang the GPU.
     pub loop_limit: Option<u32>,
+    /// Moves resources, each under its [`Binding::name`](crate::Binding::name), or for one module
+    /// alone under `MODULE.NAME`.
+    pub bindings: BTreeMap<String, Slot>,
+    /// Fills [`Translation::reflection`](crate::Translation::reflection). Needs the `reflection` feature.
+    pub reflection: bool,
+    /// Fills [`Module::source_map`](crate::Module::source_map). This and the next two need the
+    /// `source-maps` feature.
+    pub source_map: bool,
+    /// Ends each line of text with the machine instructions that it comes from.
+    pub comments: bool,
+    /// Puts the guest's disassembly and its lines in the SPIR-V, for debuggers such as RenderDoc.
+    pub debug_lines: bool,
     /// Reads a clock in milliseconds. With one, [`Translation::timings`](crate::Translation::timings) is filled.
     #[serde(skip)]
     pub clock: Option<fn() -> f64>,
@@ -195,10 +225,16 @@ impl Options {
             "the format glasm and the target opengl go only with each other"
         } else if self.native_subgroups && self.effective_target() != Target::Vulkan {
             "native subgroups need the target vulkan"
-        } else if self.effective_target() == Target::Webgl && self.to.name() != "glsl" {
+        } else if self.effective_target() == Target::Webgl && self.to != Format::Glsl {
             "the target webgl goes only with the format glsl"
-        } else if self.readable && !matches!(self.to.name(), "wgsl" | "glsl") {
+        } else if self.readable && !matches!(self.to, Format::Wgsl | Format::Glsl) {
             "readable source is in the format wgsl or glsl"
+        } else if self.goes_through_naga() && self.target == Some(Target::Vulkan) {
+            "naga takes only the SPIR-V of the target webgpu; for Vulkan, ask for readable GLSL"
+        } else if self.debug_lines && !matches!(self.to, Format::Spv | Format::Spvasm) {
+            "debug lines are for the formats spv and spvasm; text takes comments"
+        } else if self.comments && self.to == Format::Spv {
+            "comments are for text; the format spv takes debug lines"
         } else if self.slice.is_some() && !self.readable {
             "a slice is taken only of readable source"
         } else if self.wave.is_some_and(|lanes| lanes != 32 && lanes != 64) {
@@ -223,10 +259,15 @@ impl Options {
         self.facts.clone().into_iter().chain(typed).collect()
     }
 
+    pub(crate) fn goes_through_naga(&self) -> bool {
+        !self.readable && matches!(self.to, Format::Wgsl | Format::Glsl | Format::Hlsl | Format::Msl)
+    }
+
     pub(crate) fn effective_target(&self) -> Target {
         self.target.unwrap_or(match self.to {
             Format::Spv | Format::Spvasm => Target::Vulkan,
-            Format::Wgsl => Target::Webgpu,
+            Format::Glsl if self.readable => Target::Vulkan,
+            Format::Wgsl | Format::Glsl | Format::Hlsl | Format::Msl => Target::Webgpu,
             Format::Glasm => Target::Opengl,
         })
     }

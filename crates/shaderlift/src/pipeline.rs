@@ -10,7 +10,7 @@ use shaderlift_passes as passes;
 use crate::front_end::FrontEnd;
 use crate::phases::Phases;
 use crate::{
-    Code, Error, Form, Format, Input, Line, Listing, Module, Options, Pass, Shader, Stage, Target,
+    Code, Error, Form, Format, Input, Listing, Module, Options, Pass, Shader, Stage, Target,
     Translation, reflect,
 };
 
@@ -40,15 +40,19 @@ pub(crate) struct Pipeline<'a> {
     pub keeps_lane_form: bool,
 }
 
+/// Reads an input's code, and what the input says of it.
+pub(crate) fn read(input: Input) -> Result<Source, Error> {
+    let read_file = input.files.map(|files| move |name: &str| files.read(name));
+    let read_file = read_file.as_ref().map(|read| read as ReadFile);
+    Ok(shaderlift_input::read(input.bytes, input.file_name, read_file).map_err(reflect::diagnostic)?)
+}
+
 impl<'a> Pipeline<'a> {
     /// Reads and decodes the input, and settles its facts.
     pub fn open(input: Input, options: &'a Options) -> Result<Self, Error> {
         options.validate()?;
         let mut phases = Phases::start(options);
-        let read_file = input.files.map(|files| move |name: &str| files.read(name));
-        let read_file = read_file.as_ref().map(|read| read as ReadFile);
-        let source =
-            shaderlift_input::read(input.bytes, input.file_name, read_file).map_err(reflect::diagnostic)?;
+        let source = read(input)?;
         phases.end("read");
         let front_end = FrontEnd::analyze(&source, options).map_err(reflect::diagnostic)?;
         phases.end("analyze");
@@ -76,10 +80,7 @@ impl<'a> Pipeline<'a> {
 
     pub fn listings(&self) -> Vec<Listing> {
         let listing = |shader: usize| {
-            let lines = self.front_end.listing(shader).into_iter();
-            let lines =
-                lines.map(|line| Line { offset: line.offset, words: line.words.to_vec(), text: line.text });
-            Listing { shader: self.describe(shader), lines: lines.collect() }
+            Listing::new(self.describe(shader), self.front_end.listing(shader), &self.front_end.blocks(shader))
         };
         (0..self.source.shaders.len()).map(listing).collect()
     }
@@ -116,6 +117,7 @@ impl<'a> Pipeline<'a> {
                     outputs: reflect::outputs(interface),
                     names: Vec::new(),
                     slices: Vec::new(),
+                    source_map: None,
                     code,
                 });
                 self.units.push(unit);
@@ -225,6 +227,7 @@ impl<'a> Pipeline<'a> {
             shaders: (0..self.source.shaders.len()).map(|shader| self.describe(shader)).collect(),
             passes: self.passes(),
             bindings,
+            reflection: None,
             modules: self.modules,
             diagnostics: self.diagnostics.into_iter().map(reflect::diagnostic).collect(),
             timings: self.phases.timings,

@@ -19,6 +19,8 @@ pub struct Translation {
     pub bindings: Vec<Binding>,
     /// The order in which the modules run.
     pub passes: Vec<Pass>,
+    /// The modules' interfaces in full, if [`Options::reflection`](crate::Options::reflection) is set.
+    pub reflection: Option<crate::Reflection>,
     /// Warnings and notes.
     pub diagnostics: Vec<Diagnostic>,
     /// The time that each phase took, if [`Options::clock`](crate::Options::clock) is set.
@@ -53,6 +55,9 @@ pub struct Module {
     pub names: Vec<String>,
     /// In readable source, what it writes: the choices for [`Options::slice`](crate::Options::slice).
     pub slices: Vec<String>,
+    /// What each machine instruction became, if [`Options::source_map`](crate::Options::source_map) is
+    /// set and the module comes from machine code.
+    pub source_map: Option<crate::SourceMap>,
     /// Its code.
     pub code: Code,
 }

@@ -55,6 +55,22 @@ pub struct Listing {
     pub shader: Shader,
     /// Its instructions, in the order of their offsets.
     pub lines: Vec<Line>,
+    /// Its control-flow graph. Every line is in one block, and blocks are in the order of their lines.
+    pub blocks: Vec<Block>,
+}
+
+/// Lines that always run one after the other.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Block {
+    /// The index of its first line.
+    pub start: usize,
+    /// The index after its last line.
+    pub end: usize,
+    /// The indices of the blocks that can follow it: where a branch is taken first. A call leads to
+    /// its function, and a return to every place that it can return to.
+    pub successors: Vec<usize>,
 }
 
 /// One machine instruction.

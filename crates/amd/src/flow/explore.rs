@@ -76,6 +76,7 @@ pub(super) fn explore<'a>(code: &[u32], decoder: Decoder, surroundings: Surround
         steps: Vec::new(),
         blocks: Vec::new(),
         diagnostics: Vec::new(),
+        is_traced: false,
     };
     let is_setpc_or_swappc = |word: &u32| word & 0xff80_fe00 == 0xbe80_2000;
     let mut explorer = Explorer {

@@ -86,6 +86,8 @@ pub struct Flow {
     blocks: Vec<Block>,
     /// If there is an error here, the graph is incomplete.
     pub diagnostics: Vec<Diagnostic>,
+    /// Whether lifting leaves a trace, for a source map.
+    pub is_traced: bool,
 }
 
 impl Flow {

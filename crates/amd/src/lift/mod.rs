@@ -63,6 +63,7 @@ impl<'f> Lifter<'f> {
     /// Lifts an instruction, and says where control goes. A refusal joins the diagnostics.
     pub fn lift(&mut self, instruction: &Instruction) -> Transfer {
         self.b.offset = instruction.offset;
+        self.variables.at(instruction.offset);
         self.dispatch(instruction).unwrap_or_else(|refusal| {
             self.report(refusal);
             Transfer::Next

@@ -158,7 +158,8 @@ impl Lifter<'_> {
         } else {
             self.b.select(guard, value, old)
         };
-        self.set(Register::Vgpr(number), merged);
+        let is_partial = guard != Value::TRUE && !self.b.function.is_builtin(guard, Builtin::Live);
+        self.variables.write_merged(Register::Vgpr(number).variable(), merged, value, is_partial);
     }
 
     /// Lanes n and n + 32 write one location of a shared VGPR, the higher lane last.

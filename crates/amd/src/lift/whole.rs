@@ -29,6 +29,9 @@ pub(crate) fn lift_shader(flow: &Flow, machine: Machine, start: Start) -> WaveSh
     let blocks: Vec<Block> = flow.blocks().iter().map(|_| function.add_block()).collect();
     let exit = function.add_block();
     let mut l = Lifter::new(&mut function, machine);
+    if flow.is_traced {
+        l.variables.start_trace(Some(Register::Exec.variable()));
+    }
     let exec = if start == Start::LiveLanes { l.b.builtin(Builtin::Live) } else { Value::TRUE };
     l.set_exec(exec);
     l.set(Register::Alive, Value::TRUE);
@@ -58,6 +61,7 @@ pub(crate) fn lift_shader(flow: &Flow, machine: Machine, start: Start) -> WaveSh
 
     l.b.switch_to(exit);
     l.b.offset = NO_OFFSET;
+    l.variables.at(NO_OFFSET);
     l.variables.enter(l.b.function, exit, true);
     if machine.stage == Stage::Fragment && !l.b.function.block(exit).predecessors.is_empty() {
         let alive = l.get(Register::Alive);

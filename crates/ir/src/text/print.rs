@@ -3,6 +3,7 @@
 use std::fmt::{self, Debug, Display, Formatter};
 
 use super::TYPES;
+use crate::trace::{Mark, Subject};
 use crate::{Atomic, Builtin, Derivative, Function, NO_OFFSET, Op, Statement, Terminator, Tree, Type, Value};
 
 /// Bits of this magnitude are more likely a float than an integer.
@@ -31,6 +32,39 @@ impl Tree {
     /// The text form, given the function that holds the instructions.
     pub fn display<'a>(&'a self, function: &'a Function) -> impl Display {
         Printer { function, tree: Some(self), with_offsets: true }
+    }
+
+    /// The line of each instruction and each test in [`Tree::display`].
+    pub fn marks(&self, function: &Function) -> Vec<Mark> {
+        fn walk(statements: &[Statement], position: &mut u32, marks: &mut Vec<Mark>) {
+            for statement in statements {
+                *position += 1;
+                match statement {
+                    Statement::Inst(value) => {
+                        marks.push(Mark { position: *position, subject: Subject::Value(*value) });
+                    }
+                    Statement::If { condition, accept, reject } => {
+                        marks.push(Mark { position: *position, subject: Subject::Test(*condition) });
+                        walk(accept, position, marks);
+                        *position += u32::from(!reject.is_empty());
+                        walk(reject, position, marks);
+                        *position += 1;
+                    }
+                    Statement::Loop(body) => {
+                        walk(body, position, marks);
+                        *position += 1;
+                    }
+                    Statement::Break | Statement::Continue | Statement::Return => {}
+                }
+            }
+        }
+        let inputs = function.inputs().iter().filter(|&&input| function.op(input) != Op::Undef);
+        let mut marks: Vec<Mark> = (2..)
+            .zip(inputs)
+            .map(|(position, &input)| Mark { position, subject: Subject::Value(input) })
+            .collect();
+        walk(&self.body, &mut ((1 + marks.len() + self.variables.len()) as u32), &mut marks);
+        marks
     }
 }
 

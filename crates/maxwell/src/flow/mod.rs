@@ -91,6 +91,8 @@ pub(crate) struct Flow {
     /// In reverse postorder.
     pub blocks: Vec<Block>,
     pub diagnostics: Vec<Diagnostic>,
+    /// Whether lifting leaves a trace, for a source map.
+    pub is_traced: bool,
     instructions: Vec<Instruction>,
     /// For each word, its place in `instructions` if it has one.
     index_at: Vec<u32>,

@@ -85,6 +85,7 @@ impl<'f> Lifter<'f> {
     /// Makes an instruction the current one, and reads its guard.
     fn begin(&mut self, instruction: &Instruction) {
         self.b.offset = instruction.offset;
+        self.variables.at(instruction.offset);
         self.guard = Value::TRUE;
         self.guard = self.predicate(instruction.guard);
         self.usage = Usage { is_guarded: self.guard != Value::TRUE, ..Usage::default() };

@@ -95,12 +95,13 @@ impl Lifter<'_> {
         self.halves(variable.number())[0]
     }
 
-    fn assign(&mut self, number: u32, mut value: Value) {
-        if self.guard != Value::TRUE {
-            let old = self.halves(number)[1];
-            value = self.b.select(self.guard, value, old);
+    fn assign(&mut self, number: u32, value: Value) {
+        if self.guard == Value::TRUE {
+            return self.variables.write(number, value);
         }
-        self.variables.write(number, value);
+        let old = self.halves(number)[1];
+        let merged = self.b.select(self.guard, value, old);
+        self.variables.write_merged(number, merged, value, true);
     }
 
     fn set(&mut self, variable: Variable, value: Value) {

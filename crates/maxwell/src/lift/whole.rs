@@ -33,6 +33,9 @@ pub(crate) fn lift_shader(
     let exit = function.add_block();
     let mut l = Lifter::new(&mut function, machine);
     l.variables = Variables::new(Variable::all().map(Variable::ty).chain(Slot::types()).collect());
+    if flow.is_traced {
+        l.variables.start_trace(None);
+    }
     l.starts_undefined = true;
     l.set_slot(Slot::Killed, Value::FALSE);
     l.set_slot(Slot::Clock, Value::ZERO);
@@ -70,6 +73,7 @@ pub(crate) fn lift_shader(
 
     l.open(exit, true);
     (l.b.offset, l.guard) = (NO_OFFSET, Value::TRUE);
+    l.variables.at(NO_OFFSET);
     if !l.b.function.block(exit).predecessors.is_empty() {
         surface.finish(&mut l);
     }
