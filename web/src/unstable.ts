@@ -2,4 +2,6 @@
 // change in any release.
 export { interpret, type Interpretation } from "./interpret.ts";
 export { prepare, type Run } from "./prepare.ts";
+export * from "./sidecar.ts";
+export * from "./triage.ts";
 export * from "./webgpu/index.ts";

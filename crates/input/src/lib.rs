@@ -3,6 +3,7 @@
 #[cfg(feature = "capture")]
 mod capture;
 mod dump;
+mod encoding;
 mod facts;
 mod foreign;
 pub mod maxwell;
@@ -13,6 +14,7 @@ use std::collections::BTreeMap;
 
 use shaderlift_ir::{Code, Diagnostic, Stage};
 
+pub use encoding::decode_text;
 pub use facts::{Basis, Fact, FactValue, Facts, Finding};
 pub use memory::{GuestMemory, MAX_MEMORY_BYTES, Region};
 
@@ -98,7 +100,7 @@ pub enum Work {
 }
 
 /// A draw without indices, into `rgba32float` targets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
 pub struct Draw {
     pub size: [u32; 2],
     pub targets: u32,

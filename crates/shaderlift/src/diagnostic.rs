@@ -2,7 +2,7 @@
 
 use crate::Stage;
 use crate::options::named;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
 named! {
@@ -18,7 +18,7 @@ named! {
 }
 
 /// Something that could not be translated, or was assumed or approximated.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Diagnostic {

@@ -6,6 +6,7 @@
 mod panic;
 mod reply;
 mod request;
+mod triage;
 
 use js_sys::{Map, Reflect, Uint32Array};
 use request::Request;
