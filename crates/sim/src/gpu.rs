@@ -1,10 +1,12 @@
 //! What all the waves of a run share, whatever their instruction set.
 
-use shaderlift_input::GuestMemory;
+use shaderlift_input::{GuestMemory, Source};
 use shaderlift_ir::{Code, Diagnostic};
 
 use crate::budget::Budget;
+use crate::debug::Probe;
 use crate::image::Codecs;
+use crate::raster::{Quad, Triangle};
 use crate::wave::Evaluator;
 use crate::{Result, Settings};
 
@@ -27,7 +29,7 @@ const GDS_BYTES: usize = 64 << 10;
 const MAX_THREADS: u32 = 1024;
 const MAX_WARNINGS: usize = 100;
 
-pub(crate) struct Gpu<'a> {
+pub(crate) struct Gpu {
     pub memory: GuestMemory,
     /// The global data share, which only RDNA has.
     pub gds: Vec<u8>,
@@ -35,20 +37,62 @@ pub(crate) struct Gpu<'a> {
     pub evaluator: Evaluator,
     pub codecs: Codecs,
     pub warnings: Vec<Diagnostic>,
-    pub settings: Settings<'a>,
+    pub settings: Settings,
+    /// Present while a debugger is after one wave.
+    pub probe: Option<Probe>,
 }
 
-impl<'a> Gpu<'a> {
-    pub fn new(memory: GuestMemory, settings: Settings<'a>) -> Self {
-        Gpu {
-            memory,
+impl Gpu {
+    pub fn new(source: &Source, settings: Settings) -> Result<Self> {
+        Ok(Gpu {
+            memory: source.memory.clone().ok_or_else(not_a_capture)?,
             gds: vec![0; GDS_BYTES],
             budget: Budget::new(settings.steps),
             evaluator: Evaluator::default(),
             codecs: Codecs::default(),
             warnings: Vec::new(),
             settings,
+            probe: None,
+        })
+    }
+
+    /// Calls `run` for each workgroup of a dispatch, x first.
+    pub fn dispatch(
+        &mut self,
+        counts: [u32; 3],
+        size: [u32; 3],
+        mut run: impl FnMut(&mut Self, [u32; 3]) -> Result<()>,
+    ) -> Result<()> {
+        let only = self.probe.as_ref().and_then(|probe| probe.only_group(size));
+        let mut launch = |group: [u32; 3]| {
+            self.probe.iter_mut().for_each(|probe| probe.expect_group(group, size));
+            run(self, group)
+        };
+        match only {
+            Some(group) if (0..3).all(|axis| group[axis] < counts[axis]) => launch(group),
+            Some(_) => Ok(()),
+            None => each_group(counts).try_for_each(launch),
         }
+    }
+
+    /// Tells a debugger the vertex and the instance of each of the next threads.
+    pub fn expect_vertices(&mut self, threads: impl Iterator<Item = [u32; 2]>) {
+        if let Some(probe) = &mut self.probe {
+            probe.expect_vertices(threads);
+        }
+    }
+
+    pub fn needs_triangle(&self, triangle: &Triangle, tests_early: bool) -> bool {
+        self.probe.as_ref().is_none_or(|probe| probe.needs_triangle(triangle, tests_early))
+    }
+
+    /// Calls `shade` unless a debugger has no use for these quads. It gives the lanes that it has written.
+    pub fn shade(&mut self, quads: &[Quad], shade: impl FnOnce(&mut Self) -> Result<u64>) -> Result<()> {
+        if self.probe.as_mut().is_none_or(|probe| probe.expect_quads(quads)) {
+            let written = shade(self)?;
+            self.probe.iter_mut().for_each(|probe| probe.end_quads(written));
+        }
+        Ok(())
     }
 
     pub fn warn(&mut self, warning: Diagnostic) {
@@ -56,6 +100,11 @@ impl<'a> Gpu<'a> {
             self.warnings.push(warning);
         }
     }
+}
+
+pub(crate) fn not_a_capture() -> Diagnostic {
+    Diagnostic::error(Code::MalformedInput, "a bare dump has no memory to run with")
+        .help("give a capture.json")
 }
 
 /// The error for state or results that no hardware could run with.
@@ -79,8 +128,7 @@ pub(crate) fn thread_count(size: [u32; 3]) -> Result<usize> {
     }
 }
 
-/// The workgroups of a dispatch, x first.
-pub(crate) fn each_group(counts: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
+fn each_group(counts: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
     let [width, height, depth] = if counts.contains(&0) { [0; 3] } else { counts };
     (0..depth).flat_map(move |z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z])))
 }

@@ -15,7 +15,7 @@ use shaderlift_resources::image::{
 use crate::Result;
 use crate::gpu::{guest_bytes, inconsistent};
 use crate::sampler::{Limit, Lookup, Sampler, Shape, Texel, Texture, Wrap, cube, decode_texel};
-use crate::wave::{Lanes, Step, lanes_in};
+use crate::wave::{Journal, Lanes, Space, Step, lanes_in};
 
 /// The texels of a gather, from the top left one: bottom left, bottom right, top right, top left.
 const FOOTPRINT: [[i64; 2]; 4] = [[0, 1], [1, 1], [1, 0], [0, 0]];
@@ -61,11 +61,17 @@ pub(crate) fn operands(step: &Step, values: &[Lanes], lane: usize) -> Operands<u
     Operands::from_slice(&words)
 }
 
+/// What an image instruction reaches.
+pub(crate) struct Images<'a> {
+    pub memory: &'a mut GuestMemory,
+    pub codecs: &'a mut Codecs,
+    pub descriptors: &'a dyn Descriptors,
+    pub journal: &'a mut Journal,
+}
+
 /// Gives four components to each lane of `guard`. Lanes that name the same image and sampler go together.
 pub(crate) fn run(
-    memory: &mut GuestMemory,
-    codecs: &mut Codecs,
-    descriptors: &dyn Descriptors,
+    Images { memory, codecs, descriptors, journal }: Images,
     access: Access,
     mut guard: u64,
     operands: &dyn Fn(usize) -> Operands<u32>,
@@ -83,7 +89,8 @@ pub(crate) fn run(
         if !matches!(access.operation, Operation::QuerySize | Operation::QueryLevel) {
             descriptor.require_linear()?;
         }
-        let mut surface = Surface { memory, codecs, descriptor, access, last_rows: Cell::new(None) };
+        let mut surface =
+            Surface { memory, codecs, descriptor, access, last_rows: Cell::new(None), written: None };
         let sampler = access.operation.has_sampler().then(|| {
             let missing = || inconsistent(format!("the capture has no sampler for {:#x}", first.sampler[0]));
             surface.sampler(descriptors.sampler(&first.sampler).ok_or_else(missing)?)
@@ -94,6 +101,12 @@ pub(crate) fn run(
                 Some(sampler) => surface.sample(sampler, lane, operands)?,
                 None => surface.access(&operands(lane))?,
             };
+            if let Some((address, length)) = surface.written.take()
+                && let Some(bytes) = surface.memory.bytes(address, length)
+            {
+                let is_atomic = matches!(access.operation, Operation::Atomic(_));
+                journal.store(Space::Guest, lane, address & GuestMemory::ADDRESS_MASK, bytes, is_atomic);
+            }
             results.iter_mut().zip(texel).for_each(|(component, word)| component[lane] = word.into());
         }
     }
@@ -114,6 +127,8 @@ struct Surface<'a> {
     access: Access,
     /// The level and layer that were last reached, and where they lie.
     last_rows: Cell<Option<([u32; 2], Rows)>>,
+    /// The address and the size of the texel that was last written.
+    written: Option<(u64, usize)>,
 }
 
 impl Texture for Surface<'_> {
@@ -151,16 +166,19 @@ impl Texture for Surface<'_> {
 
 impl Surface<'_> {
     /// The bytes of a texel, or of its block, as far as the capture has them.
-    fn bytes(&mut self, level: u32, [x, y, layer]: [u32; 3]) -> Result<&mut [u8]> {
+    /// The address and the size of the block that holds a texel.
+    fn block(&self, level: u32, [x, y, layer]: [u32; 3]) -> (u64, usize) {
         let known = self.last_rows.get().filter(|(key, _)| *key == [level, layer]);
         let rows = known.map_or_else(|| self.descriptor.rows(level, layer), |(_, rows)| rows);
         self.last_rows.set(Some(([level, layer], rows)));
         let (edge, size) = self.descriptor.encoding.block();
-        let bytes = guest_bytes(
-            self.memory,
-            rows.address + u64::from(y / edge) * rows.pitch + u64::from(x / edge * size),
-        )?;
-        let length = bytes.len().min(size as usize);
+        (rows.address + u64::from(y / edge) * rows.pitch + u64::from(x / edge * size), size as usize)
+    }
+
+    fn bytes(&mut self, level: u32, position: [u32; 3]) -> Result<&mut [u8]> {
+        let (address, size) = self.block(level, position);
+        let bytes = guest_bytes(self.memory, address)?;
+        let length = bytes.len().min(size);
         Ok(&mut bytes[..length])
     }
 
@@ -173,6 +191,7 @@ impl Surface<'_> {
     fn write(&mut self, level: u32, position: [u32; 3], words: [u32; 4]) -> Result<()> {
         let bytes = words.into_iter().flat_map(u32::to_le_bytes);
         self.bytes(level, position)?.iter_mut().zip(bytes).for_each(|(to, byte)| *to = byte);
+        self.written = Some(self.block(level, position));
         Ok(())
     }
 

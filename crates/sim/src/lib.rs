@@ -2,12 +2,13 @@
 //!
 //! The interpreter has its own program counter, and sees no control-flow graph and no pass. It lifts each
 //! instruction alone and evaluates that fragment of IR over all lanes, so an instruction's meaning is written
-//! once. Only [`amd`] and `maxwell` know an instruction set; the evaluator, the sampler, the rasteriser and the
+//! once. Only `amd` and `maxwell` know an instruction set; the evaluator, the sampler, the rasteriser and the
 //! tessellator do not.
 
-pub mod amd;
+mod amd;
 mod assembly;
 mod budget;
+pub mod debug;
 mod gpu;
 mod image;
 mod maxwell;
@@ -18,20 +19,21 @@ mod wave;
 
 use shaderlift_amd::isa::Chip;
 use shaderlift_input::{Source, Work};
-use shaderlift_ir::{Code, Diagnostic};
+use shaderlift_ir::Diagnostic;
 
-pub struct Settings<'a> {
+use raster::Targets;
+
+#[derive(Clone, Copy)]
+pub struct Settings {
     /// For RDNA. Without one, every chip's opcodes are taken, and the PS5's where they conflict.
     pub chip: Option<Chip>,
     /// The most work that the run may take. A step is about one simple instruction of one wave.
     pub steps: u64,
-    /// For RDNA.
-    pub observer: Option<amd::Observer<'a>>,
 }
 
-impl Default for Settings<'_> {
+impl Default for Settings {
     fn default() -> Self {
-        Settings { chip: None, steps: 100_000_000, observer: None }
+        Settings { chip: None, steps: 100_000_000 }
     }
 }
 
@@ -54,22 +56,33 @@ pub struct Outcome {
 
 pub type Result<T> = std::result::Result<T, Diagnostic>;
 
-/// Runs a capture's dispatch or draw. A run that its observer ends gives an error.
+/// Runs a capture's dispatch or draw.
 pub fn run(source: &Source, settings: Settings) -> Result<Outcome> {
-    let (Some(memory), Some(work)) = (&source.memory, source.work) else {
-        let error = Diagnostic::error(Code::MalformedInput, "a bare dump has no memory to run with");
-        return Err(error.help("give a capture.json"));
-    };
-    let mut gpu = gpu::Gpu::new(memory.clone(), settings);
-    let mut outputs = Vec::new();
-    match (work, source.maxwell.is_some()) {
-        (Work::Dispatch(groups), true) => maxwell::dispatch(&mut gpu, source, groups)?,
-        (Work::Dispatch(groups), false) => amd::dispatch(&mut gpu, source, groups)?,
-        (Work::Draw(draw), true) => outputs.extend(maxwell::draw(&mut gpu, source, &draw)?.into_outputs()),
-        (Work::Draw(draw), false) => outputs.extend(amd::draw(&mut gpu, source, &draw)?.into_outputs()),
-    }
+    let mut gpu = gpu::Gpu::new(source, settings)?;
+    let mut outputs: Vec<_> =
+        execute(&mut gpu, source)?.into_iter().flat_map(Targets::into_outputs).collect();
     for region in gpu.memory.regions() {
         outputs.extend(region.output.clone().map(|name| Output { name, bytes: region.bytes.clone() }));
     }
     Ok(Outcome { outputs, warnings: gpu.warnings, steps: gpu.budget.spent() })
+}
+
+/// A draw gives its targets.
+fn execute(gpu: &mut gpu::Gpu, source: &Source) -> Result<Option<Targets>> {
+    match (source.work.ok_or_else(gpu::not_a_capture)?, source.maxwell.is_some()) {
+        (Work::Dispatch(groups), true) => maxwell::dispatch(gpu, source, groups).map(|()| None),
+        (Work::Dispatch(groups), false) => amd::dispatch(gpu, source, groups).map(|()| None),
+        (Work::Draw(draw), true) => maxwell::draw(gpu, source, &draw).map(Some),
+        (Work::Draw(draw), false) => amd::draw(gpu, source, &draw).map(Some),
+    }
+}
+
+/// How many words each pixel of an output has, if its name is that of a draw's target.
+pub fn words_per_pixel(output: &str) -> Option<u32> {
+    let is_color = output.strip_prefix("color").is_some_and(|number| number.parse::<u8>().is_ok());
+    if is_color { Some(4) } else { (output == "depth").then_some(1) }
+}
+
+fn color_name(target: usize, component: usize) -> String {
+    format!("color{target}.{}", ["r", "g", "b", "a"][component])
 }

@@ -8,13 +8,13 @@ use super::pixel::Attributes;
 use super::program::Program;
 use super::{Gpu, Wave};
 use crate::Result;
-use crate::gpu::{each_group, thread_count};
+use crate::gpu::thread_count;
 
 pub(crate) fn dispatch(gpu: &mut Gpu, source: &Source, groups: [u32; 3]) -> Result<()> {
     let mut program = Program::require(gpu, source, Stage::Compute)?;
     let size = ["X", "Y", "Z"].map(|axis| program.state.bits(&format!("COMPUTE_NUM_THREAD_{axis}"), 15, 0));
     thread_count(size)?;
-    each_group(groups).try_for_each(|group| {
+    gpu.dispatch(groups, size, |gpu, group| {
         let waves = launch(&program, size, group);
         Group::run(gpu, &mut program, waves, &Attributes::NONE).map(drop)
     })

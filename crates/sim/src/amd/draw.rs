@@ -1,11 +1,11 @@
 //! Takes a draw through its stages, one group of waves at a time, in the order of its primitives.
 
 use shaderlift_input::{Draw, Source};
-use shaderlift_ir::{Code, Diagnostic, Stage};
+use shaderlift_ir::{Code, Diagnostic, Severity, Stage};
 use smallvec::SmallVec;
 
 use super::geometry::{self, Limits};
-use super::pixel::Pixels;
+use super::pixel::{Pixels, check_merging};
 use super::program::{Program, Unit};
 use super::vertex::{self, Inputs, Vertex};
 use super::{Gpu, inconsistent, tessellation};
@@ -27,10 +27,22 @@ pub(super) struct Pipeline<'s> {
     copy: Option<Program<'s>>,
     pixels: Pixels<'s>,
     limits: Limits,
+    /// Whether the batches hold the draw's own vertices, and not the tessellator's.
+    fetches_vertices: bool,
     batch: Batch,
 }
 
 pub(crate) fn run(gpu: &mut Gpu, source: &Source, draw: &Draw) -> Result<Targets> {
+    for state in source.shaders.iter().filter_map(|shader| shader.state.as_ref()) {
+        match check_merging(state, draw) {
+            // What a wave does is the same either way.
+            Err(mut error) if gpu.probe.is_some() => {
+                error.severity = Severity::Warning;
+                gpu.warn(error);
+            }
+            checked => checked?,
+        }
+    }
     let is_present = |stage: &Stage| source.shaders.iter().any(|shader| shader.stage == Some(*stage));
     let last =
         [Stage::Mesh, Stage::Geometry, Stage::TessEval].into_iter().find(is_present).unwrap_or(Stage::Vertex);
@@ -42,6 +54,7 @@ pub(crate) fn run(gpu: &mut Gpu, source: &Source, draw: &Draw) -> Result<Targets
         copy,
         pixels: Pixels::new(Program::find(gpu, source, Stage::Fragment)?, exporting, draw)?,
         limits: Limits::of(&program),
+        fetches_vertices: !is_present(&Stage::TessControl),
         batch: Batch::default(),
         program,
     };
@@ -97,6 +110,9 @@ impl Pipeline<'_> {
         let batch = std::mem::take(&mut self.batch);
         if batch.primitives.is_empty() {
             return Ok(());
+        }
+        if self.fetches_vertices {
+            gpu.expect_vertices(batch.vertices.iter().map(|&[vertex, .., instance]| [vertex, instance]));
         }
         let (vertices, primitives) = match (&mut self.copy, self.program.unit) {
             (Some(copy), _) => {

@@ -2,14 +2,15 @@
 
 use shaderlift_amd::isa::Opcode;
 use shaderlift_amd::lift::{Register, Transfer};
-use shaderlift_ir::{Code, Diagnostic};
 
 use super::pixel::Attributes;
 use super::program::Program;
 use super::surroundings::Reach;
+use super::view::View;
 use super::wave::{Status, TRANSFER};
 use super::{Gpu, Wave};
 use crate::Result;
+use crate::debug::Executed;
 use crate::gpu::{JUNK, LAUNCH_STEPS, SCRATCH_WORDS_PER_STEP, TURN};
 
 pub(super) struct Group<'a> {
@@ -27,6 +28,9 @@ impl<'a> Group<'a> {
         attributes: &'a Attributes,
     ) -> Result<Vec<Wave>> {
         gpu.budget.spend(LAUNCH_STEPS * waves.len() as u64)?;
+        if let Some(probe) = &mut gpu.probe {
+            probe.launch(program.machine.stage, waves.len(), program.wave_size());
+        }
         let mut group = Group { waves, lds: vec![JUNK as u8; program.lds_bytes], attributes };
         while group.waves.iter().any(|wave| wave.status != Status::Ended) {
             for index in 0..group.waves.len() {
@@ -50,10 +54,11 @@ impl<'a> Group<'a> {
     fn step(&mut self, gpu: &mut Gpu, program: &mut Program, index: usize) -> Result<()> {
         let wave = &mut self.waves[index];
         let instruction = program.instruction(&gpu.memory, wave.pc)?;
-        if let Some(observer) = &mut gpu.settings.observer
-            && observer(program.machine.stage, wave, &instruction).is_break()
-        {
-            return Err(Diagnostic::error(Code::Stopped, "the run was stopped"));
+        let mut lanes = 0;
+        if let Some(probe) = &mut gpu.probe {
+            let offset = wave.pc.wrapping_sub(program.address) as u32;
+            probe.before(index, &View { wave, state: program.state }, offset, &|| instruction.to_string())?;
+            lanes = wave.mask(Register::Exec) & wave.mask(Register::Alive);
         }
         let fragment = program.fragment(gpu, wave, &instruction)?;
         gpu.budget.spend(fragment.steps)?;
@@ -87,6 +92,8 @@ impl<'a> Group<'a> {
         if instruction.opcode == Opcode::s_barrier {
             wave.status = Status::AtBarrier;
         }
-        Ok(())
+        let Gpu { probe: Some(probe), evaluator, memory, .. } = gpu else { return Ok(()) };
+        let executed = Executed { routine: &fragment.routine, evaluator, memory, lanes, registers: &[] };
+        probe.after(index, &View { wave, state: program.state }, &executed)
     }
 }

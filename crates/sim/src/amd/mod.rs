@@ -10,17 +10,10 @@ mod program;
 mod surroundings;
 mod tessellation;
 mod vertex;
+mod view;
 mod wave;
-
-use std::ops::ControlFlow;
-
-use shaderlift_amd::isa::Instruction;
-use shaderlift_ir::Stage;
 
 use crate::gpu::{Gpu, guest_bytes, inconsistent};
 pub(crate) use compute::dispatch;
 pub(crate) use draw::run as draw;
-pub use wave::Wave;
-
-/// Sees a wave before each of its instructions, and may end the run.
-pub type Observer<'a> = &'a mut dyn FnMut(Stage, &Wave, &Instruction) -> ControlFlow<()>;
+use wave::Wave;

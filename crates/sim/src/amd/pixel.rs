@@ -4,6 +4,7 @@ use half::f16;
 use shaderlift_amd::isa::Target;
 use shaderlift_amd::lift::{Parameter, Register, Term};
 use shaderlift_input::{Draw, State};
+use shaderlift_ir::{Code, Diagnostic};
 use shaderlift_job::Compare;
 use smallvec::SmallVec;
 
@@ -13,6 +14,7 @@ use super::vertex::Vertex;
 use super::{Gpu, Wave};
 use crate::Result;
 use crate::raster::{Corner, DepthTest, Quad, Rasteriser, Targets, Triangle};
+use crate::wave::lanes_in;
 
 const ONE: u32 = 1f32.to_bits();
 /// How many VGPRs each bit of `SPI_PS_INPUT_ADDR` takes.
@@ -116,6 +118,9 @@ impl<'s> Pixels<'s> {
         flat: [&Vertex; 2],
     ) -> Result<()> {
         let tests_early = self.shader.as_ref().is_none_or(|shader| shader.tests_early);
+        if !gpu.needs_triangle(triangle, tests_early && self.targets.tests_depth()) {
+            return Ok(());
+        }
         let mut quads = Vec::new();
         for (count, mut quad) in self.rasteriser.quads(triangle).enumerate() {
             gpu.budget.spend(u64::from(count % 4 == 0))?;
@@ -132,13 +137,16 @@ impl<'s> Pixels<'s> {
         let Some(shader) = &mut self.shader else { return Ok(()) };
         let attributes = shader.attributes(vertices, flat);
         for quads in quads.chunks(shader.program.wave_size() / 4) {
-            let wave = shader.launch(triangle, quads);
-            let covered = wave.mask(Register::Exec);
-            let wave = &Group::run(gpu, &mut shader.program, vec![wave], &attributes)?[0];
-            for lane in crate::wave::lanes_in(covered & wave.mask(Register::Alive)) {
-                let pixel = quads[lane / 4].pixel(lane % 4);
-                shader.write(&mut self.targets, wave, lane, pixel, triangle.sample(pixel).depth);
-            }
+            gpu.shade(quads, |gpu| {
+                let wave = shader.launch(triangle, quads);
+                let covered = wave.mask(Register::Exec);
+                let wave = &Group::run(gpu, &mut shader.program, vec![wave], &attributes)?[0];
+                Ok(lanes_in(covered & wave.mask(Register::Alive)).fold(0, |written, lane| {
+                    let pixel = quads[lane / 4].pixel(lane % 4);
+                    let depth = triangle.sample(pixel).depth;
+                    written | u64::from(shader.write(&mut self.targets, wave, lane, pixel, depth)) << lane
+                }))
+            })?;
         }
         Ok(())
     }
@@ -147,7 +155,6 @@ impl<'s> Pixels<'s> {
 impl<'s> Shader<'s> {
     fn new(program: Program<'s>) -> Self {
         let state = program.state;
-        let formats = (0..8).map(|target| (target, state.get("SPI_SHADER_COL_FORMAT") >> (4 * target) & 15));
         let per_vertex = state.bits("SPI_PS_IN_CONTROL", 5, 0);
         let count = per_vertex + state.bits("SPI_PS_IN_CONTROL", 13, 9);
         Shader {
@@ -155,7 +162,7 @@ impl<'s> Shader<'s> {
             first_per_primitive: per_vertex as usize,
             inputs: [state.get("SPI_PS_INPUT_ADDR"), state.get("SPI_PS_INPUT_ENA")],
             facing: if state.bit("SPI_BARYC_CNTL", 24) { [0, 1] } else { [(-1f32).to_bits(), ONE] },
-            colors: formats.filter(|&(_, format)| format != 0).collect(),
+            colors: color_formats(state).collect(),
             write_mask: if state.has("CB_TARGET_MASK") { state.get("CB_TARGET_MASK") } else { u32::MAX },
             exports_depth: state.bit("DB_SHADER_CONTROL", 0),
             exports_coverage: state.bit("DB_SHADER_CONTROL", 8),
@@ -217,19 +224,19 @@ impl<'s> Shader<'s> {
         wave
     }
 
-    /// Tests and writes a pixel that the shader has let live.
-    fn write(&self, targets: &mut Targets, wave: &Wave, lane: usize, pixel: [u32; 2], depth: f32) {
+    /// Tests and writes a pixel that the shader has let live, and says whether it passed.
+    fn write(&self, targets: &mut Targets, wave: &Wave, lane: usize, pixel: [u32; 2], depth: f32) -> bool {
         let beside_colors = |component: usize| {
             wave.exports(lane)
                 .find(|(exported, _)| exported.target == Target::MrtZ && exported.component == component)
                 .map(|(_, bits)| bits)
         };
         if self.exports_coverage && beside_colors(2).is_some_and(|samples| samples & 1 == 0) {
-            return;
+            return false;
         }
         let depth = beside_colors(0).filter(|_| self.exports_depth).map_or(depth, f32::from_bits);
         if !self.tests_early && !targets.test_depth(pixel, depth) {
-            return;
+            return false;
         }
         for (exported, bits) in wave.exports(lane) {
             if let Target::Mrt(index) = exported.target
@@ -241,11 +248,38 @@ impl<'s> Shader<'s> {
                 color[component] = value;
             }
         }
+        true
     }
 }
 
+/// Refuses the fixed-function state that would change the picture, and that the interpreter lacks.
+pub(super) fn check_merging(state: &State, draw: &Draw) -> Result<()> {
+    let blends = |target: u32| state.bit(&format!("CB_BLEND{target}_CONTROL"), 30);
+    // A register that is left out is zero, and 0xcc copies.
+    let has_logic = !matches!(state.bits("CB_COLOR_CONTROL", 23, 16), 0 | 0xcc);
+    let (what, remedy) = if (0..draw.targets.min(8)).any(blends) {
+        ("blending", "clear bit 30 of each CB_BLENDn_CONTROL")
+    } else if has_logic {
+        ("a logic operation on colours", "set ROP3 in CB_COLOR_CONTROL to 0xcc")
+    } else if state.bit("DB_DEPTH_CONTROL", 0) {
+        ("the stencil test", "clear bit 0 of DB_DEPTH_CONTROL")
+    } else if state.bit("DB_DEPTH_CONTROL", 3) {
+        ("the depth bounds test", "clear bit 3 of DB_DEPTH_CONTROL")
+    } else {
+        return Ok(());
+    };
+    Err(Diagnostic::error(Code::UnsupportedStage, format!("{what} is not interpreted"))
+        .help(format!("{remedy}, to see the shaders' own results")))
+}
+
+/// The target and the format of each colour export, in order.
+pub(super) fn color_formats(state: &State) -> impl Iterator<Item = (usize, u32)> + use<> {
+    let formats = state.get("SPI_SHADER_COL_FORMAT");
+    (0..8).map(move |target| (target, formats >> (4 * target) & 15)).filter(|&(_, format)| format != 0)
+}
+
 /// The component of the target that an exported one goes to, and its 32 bits, by `SPI_SHADER_COL_FORMAT`.
-fn convert(format: u32, component: usize, bits: u32) -> Option<(usize, u32)> {
+pub(super) fn convert(format: u32, component: usize, bits: u32) -> Option<(usize, u32)> {
     let value = match (format, component) {
         (1, 1..) | (2 | 3, 2..) => return None,
         (3, 1) => return Some((3, bits)),

@@ -12,8 +12,8 @@ use super::wave::{Effects, Exported};
 use super::{guest_bytes, inconsistent};
 use crate::Result;
 use crate::gpu::JUNK;
-use crate::image::{self, Codecs};
-use crate::wave::{Lanes, MAX_LANES, Step, Surroundings, lanes_in, unknown};
+use crate::image::{self, Codecs, Images};
+use crate::wave::{Journal, Lanes, MAX_LANES, Space, Step, Surroundings, lanes_in, unknown};
 
 /// The most vertices that a lane of a legacy geometry shader may emit.
 const MAX_EMITTED: u32 = 1024;
@@ -52,6 +52,15 @@ impl Surroundings for Reach<'_> {
         })
     }
 
+    fn space(&self, resource: u16, _: usize) -> Option<Space> {
+        Some(match resource {
+            direct::GUEST => Space::Guest,
+            direct::SHARED => Space::Shared,
+            direct::GDS => Space::Gds,
+            _ => Space::Private,
+        })
+    }
+
     fn input(&mut self, step: &Step, result: &mut [u64]) -> Result<()> {
         match (step.op, Parameter::from_number(step.imm)) {
             (Op::Varying, Some(parameter)) => result.fill(self.attributes.term(parameter).into()),
@@ -64,11 +73,19 @@ impl Surroundings for Reach<'_> {
         Ok(())
     }
 
-    fn perform(&mut self, step: &Step, guard: u64, values: &[Lanes], results: &mut [Lanes]) -> Result<()> {
+    fn perform(
+        &mut self,
+        step: &Step,
+        guard: u64,
+        values: &[Lanes],
+        results: &mut [Lanes],
+        journal: &mut Journal,
+    ) -> Result<()> {
         if step.op != Op::Output {
             let access = self.image.ok_or_else(|| unknown(step))?;
             let operands = |lane: usize| image::operands(step, values, lane);
-            return image::run(self.memory, self.codecs, &Rdna, access, guard, &operands, results);
+            let images = Images { memory: self.memory, codecs: self.codecs, descriptors: &Rdna, journal };
+            return image::run(images, access, guard, &operands, results);
         }
         let payload = &values[step.operands[1] as usize];
         match Slot::from_number(step.imm) {
@@ -76,7 +93,10 @@ impl Surroundings for Reach<'_> {
                 let exported = self.exported(target, component.into());
                 exported.lanes |= guard;
                 exported.compressed = compressed;
-                lanes_in(guard).for_each(|lane| exported.values[lane] = payload[lane] as u32);
+                for lane in lanes_in(guard) {
+                    exported.values[lane] = payload[lane] as u32;
+                    journal.export(step.imm, lane, payload[lane] as u32);
+                }
             }
             Slot::Message(Message::Allocate) => self.effects.allocation = Some(payload[0] as u32),
             Slot::Message(Message::Geometry { emit, cut, stream: 0 }) => self.emit(guard, emit, cut)?,

@@ -33,6 +33,7 @@ pub(super) fn draw(
     for first in (0..total).step_by(most_patches as usize) {
         let patches = most_patches.min(total - first);
         let waves = launch(program, first..first + patches, [inputs, outputs], instance);
+        gpu.expect_vertices((first * inputs..(first + patches) * inputs).map(|vertex| [vertex, instance]));
         Group::run(gpu, program, waves, &Attributes::NONE)?;
         for patch in 0..patches {
             let (outer, inner) = factors(gpu, ring + u64::from(FACTOR_OFFSET), tessellator.domain, patch)?;

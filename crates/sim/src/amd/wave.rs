@@ -45,7 +45,7 @@ pub(super) struct Effects {
     pub scratch: Vec<[u8; 4]>,
 }
 
-pub struct Wave {
+pub(super) struct Wave {
     pub(super) registers: Vec<Row>,
     pub(super) pc: u64,
     pub(super) float_mode: FloatMode,
@@ -91,11 +91,6 @@ impl Wave {
         wave.set_sgpr(3, (first | second << 8 | index << 24 | waves << 28) as u32);
         wave.set_sgpr(5, program.scratch_offset(index));
         wave
-    }
-
-    /// The guest address of the next instruction.
-    pub fn pc(&self) -> u64 {
-        self.pc
     }
 
     /// The wave's number in its group.

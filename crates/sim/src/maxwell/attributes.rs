@@ -1,15 +1,16 @@
 //! The attributes that a warp reads and writes, and the instructions that reach them.
 
-use shaderlift_input::GuestMemory;
 use shaderlift_ir::Stage;
-use shaderlift_maxwell::attribute::{END, POINT_SIZE, POSITION};
+use shaderlift_maxwell::attribute::{AttributeSet, END, POINT_SIZE, POSITION};
 use shaderlift_maxwell::isa::{Instruction, Modifier, Opcode, Operand};
 
 use super::not_interpreted;
 use super::pixel::Interpolator;
 use super::program::Program;
+use super::view::PATCH;
 use super::warp::Warp;
 use crate::Result;
+use crate::gpu::Gpu;
 
 const WORDS: usize = END as usize / 4;
 
@@ -49,6 +50,10 @@ pub(super) struct Attributes<'a> {
     /// One for each lane.
     pub outputs: Vec<Record>,
     pub patch: Record,
+    /// What the first part of a vertex shader has written, which the second reads in place of its inputs.
+    pub handed_on: AttributeSet,
+    /// Every address that the warp has written.
+    pub stored: AttributeSet,
     /// For each lane of a geometry shader, its strips.
     pub strips: Vec<Vec<Vec<Record>>>,
     pub interpolator: Option<Interpolator<'a>>,
@@ -58,7 +63,7 @@ impl Attributes<'_> {
     /// Runs an instruction of the stage's unit in one lane.
     pub fn run(
         &mut self,
-        memory: &GuestMemory,
+        gpu: &mut Gpu,
         program: &Program,
         warp: &mut Warp,
         lane: usize,
@@ -68,6 +73,7 @@ impl Attributes<'_> {
             warp.read(instruction.address.base, lane).wrapping_add_signed(instruction.address.offset);
         let words = (0..instruction.types[0].bits() as u8 / 32)
             .map(|word| (word, address.wrapping_add(4 * u32::from(word))));
+        let is_in_first_part = program.first_part.is_some_and(|start| instruction.offset >= start);
         let result = match (instruction.opcode, &self.interpolator) {
             (Opcode::ALD, None) => {
                 let vertex = warp.read(instruction.c.register(), lane) as usize;
@@ -78,6 +84,8 @@ impl Attributes<'_> {
                     _ => self.inputs.get(if stage == Stage::Vertex { lane } else { vertex }),
                 };
                 for (word, address) in words {
+                    let is_handed_on = !is_in_first_part && self.handed_on.contains(address);
+                    let record = if is_handed_on { self.outputs.get(lane) } else { record };
                     warp.write(
                         instruction.dst.plus(word),
                         lane,
@@ -87,10 +95,17 @@ impl Attributes<'_> {
                 return Ok(());
             }
             (Opcode::AST, None) if let Some(own) = self.outputs.get_mut(lane) => {
-                let record = if instruction.has(Modifier::P) { &mut self.patch } else { own };
-                words.for_each(|(word, address)| {
-                    record.set(address, &[warp.read(instruction.b.register().plus(word), lane)])
-                });
+                let (record, first) =
+                    if instruction.has(Modifier::P) { (&mut self.patch, PATCH) } else { (own, 0) };
+                for (word, address) in words.filter(|&(_, address)| address < END) {
+                    let value = warp.read(instruction.b.register().plus(word), lane);
+                    record.set(address, &[value]);
+                    gpu.evaluator.journal.export(first + address as u16, lane, value);
+                    if is_in_first_part {
+                        self.handed_on.insert(address);
+                    }
+                    self.stored.insert(address);
+                }
                 return Ok(());
             }
             // Attributes and vertices are not moved, so their numbers serve as handles.
@@ -101,7 +116,7 @@ impl Attributes<'_> {
             (Opcode::OUT, None) if lane < self.strips.len() => {
                 let stream = match instruction.b.operand {
                     Operand::Register(register) => warp.read(register, lane),
-                    Operand::Constant { slot, offset } => program.constant(memory, slot, offset as u32),
+                    Operand::Constant { slot, offset } => program.constant(&gpu.memory, slot, offset as u32),
                     Operand::Immediate(bits) => bits,
                 };
                 // Only the first stream is drawn.

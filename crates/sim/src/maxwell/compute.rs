@@ -8,12 +8,12 @@ use super::program::Program;
 use super::warp::{Place, Warp};
 use super::{LANES, group};
 use crate::Result;
-use crate::gpu::{Gpu, each_group, thread_count};
+use crate::gpu::{Gpu, thread_count};
 
 pub(crate) fn dispatch(gpu: &mut Gpu, source: &Source, groups: [u32; 3]) -> Result<()> {
     let mut program = Program::require(source, Stage::Compute)?;
     let threads = thread_count(program.workgroup_size)?;
-    each_group(groups).try_for_each(|group| {
+    gpu.dispatch(groups, program.workgroup_size, |gpu, group| {
         let warp = |first: usize| {
             Warp::new((threads - first).min(LANES), Place { group, first_thread: first as u32, corners: 0 })
         };

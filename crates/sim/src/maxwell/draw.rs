@@ -54,6 +54,7 @@ pub(crate) fn run(gpu: &mut Gpu, source: &Source, draw: &Draw) -> Result<Targets
         while primitives.peek().is_some() {
             let batch: Vec<(Indices, u32)> = primitives.by_ref().take(LANES / corners).collect();
             let indices = batch.iter().flat_map(|(indices, _)| indices);
+            gpu.expect_vertices(indices.clone().map(|&index| [index, instance]));
             let inputs =
                 indices.map(|&index| fetcher.fetch(&gpu.memory, index, instance)).collect::<Vec<_>>();
             let outputs = vec![Record::default(); inputs.len()];
@@ -167,6 +168,15 @@ impl Output<'_> {
             vertices.iter_mut().for_each(|vertex| vertex.set(PRIMITIVE_ID, &[id]));
             return self.pixels.draw(gpu, &vertices.iter().collect::<Vec<_>>());
         };
+        if geometry.header.is_passthrough() {
+            let shaded =
+                shade(gpu, geometry, vertices.len(), for_primitive(vertices, Record::default(), id, 1))?;
+            let mut vertices = shaded.inputs;
+            for address in shaded.stored.iter() {
+                vertices.iter_mut().for_each(|vertex| vertex.set(address, &[shaded.outputs[0].get(address)]));
+            }
+            return self.pixels.draw(gpu, &vertices.iter().collect::<Vec<_>>());
+        }
         let unknown = || inconsistent("a geometry shader's header has no output topology");
         let topology = Topology::Strip(geometry.header.output_corners().ok_or_else(unknown)?);
         let invocations =

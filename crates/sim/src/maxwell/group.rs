@@ -1,16 +1,20 @@
 //! Steps the warps that share a memory and a barrier.
 
 use shaderlift_input::GuestMemory;
-use shaderlift_ir::{Code, Diagnostic};
+use shaderlift_ir::{Code, Diagnostic, Stage};
 use shaderlift_maxwell::isa::{Instruction, Opcode, Target, instruction_offset};
 use shaderlift_maxwell::lift::Unit;
 
 use super::attributes::Attributes;
+use super::fragment::Fragment;
+use super::pixel::Outputs;
 use super::program::Program;
 use super::surroundings::Reach;
+use super::view::unlifted_registers;
 use super::warp::{GUARD, Votes, Warp};
 use super::{LANES, not_interpreted, system};
 use crate::Result;
+use crate::debug::Executed;
 use crate::gpu::{Gpu, JUNK, LAUNCH_STEPS, SCRATCH_WORDS_PER_STEP, TURN};
 use crate::wave::{lanes_in, mask_of};
 
@@ -22,15 +26,24 @@ pub(super) fn run(
     attributes: &mut Attributes,
 ) -> Result<()> {
     gpu.budget.spend(LAUNCH_STEPS * warps.len() as u64)?;
+    if let Some(probe) = &mut gpu.probe {
+        probe.launch(program.machine.stage, warps.len(), LANES);
+    }
+    if let Some(start) = program.first_part {
+        for warp in warps.iter_mut() {
+            warp.flow.push(Opcode::EXIT, 0)?;
+            warp.flow.pc = start;
+        }
+    }
     let mut shared = vec![JUNK as u8; program.shared_bytes];
     while warps.iter().any(|warp| warp.flow.active != 0) {
-        for warp in warps.iter_mut() {
+        for (index, warp) in warps.iter_mut().enumerate() {
             for _ in 0..TURN {
                 if !warp.is_running() {
                     break;
                 }
                 let offset = instruction_offset(warp.flow.pc);
-                step(gpu, program, warp, &mut shared, attributes)
+                step(gpu, program, index, warp, &mut shared, attributes)
                     .map_err(|error| program.locate(error, offset))?;
             }
         }
@@ -56,15 +69,54 @@ fn release(warps: &mut [Warp]) {
     }
 }
 
-/// Runs one instruction of one warp.
+/// Runs one instruction of the warp that is number `index` in its group, and shows it to the debugger.
 fn step(
     gpu: &mut Gpu,
     program: &mut Program,
+    index: usize,
     warp: &mut Warp,
     shared: &mut [u8],
     attributes: &mut Attributes,
 ) -> Result<()> {
-    let fragment = program.fragment(gpu, instruction_offset(warp.flow.pc))?;
+    let offset = instruction_offset(warp.flow.pc);
+    let Some(probe) = &mut gpu.probe else {
+        let fragment = program.fragment(gpu, offset)?;
+        return execute(gpu, program, &fragment, warp, shared, attributes);
+    };
+    probe.before(index, warp, offset, &|| program.text(offset).unwrap_or_default())?;
+    let fragment = program.fragment(gpu, offset)?;
+    let active = warp.flow.active;
+    execute(gpu, program, &fragment, warp, shared, attributes)?;
+    let lanes = mask_of(&warp.registers[GUARD][..LANES]) as u32 & active & !warp.helpers;
+    let mut registers = unlifted_registers(&fragment.instruction);
+    if program.machine.stage == Stage::Fragment
+        && matches!(fragment.instruction.opcode, Opcode::EXIT | Opcode::RET)
+    {
+        // A fragment shader has no export: its results are what its registers hold as it ends.
+        for (number, register) in Outputs::of(&program.header).exports() {
+            registers.push(register.0.into());
+            for lane in lanes_in((lanes & !warp.flow.living()).into()) {
+                gpu.evaluator.journal.export(number, lane, warp.read(register, lane));
+            }
+        }
+    }
+    let Gpu { probe: Some(probe), evaluator, memory, .. } = gpu else { return Ok(()) };
+    let routine = &fragment.routine;
+    probe.after(
+        index,
+        warp,
+        &Executed { routine, evaluator, memory, lanes: lanes.into(), registers: &registers },
+    )
+}
+
+fn execute(
+    gpu: &mut Gpu,
+    program: &Program,
+    fragment: &Fragment,
+    warp: &mut Warp,
+    shared: &mut [u8],
+    attributes: &mut Attributes,
+) -> Result<()> {
     gpu.budget.spend(fragment.steps)?;
     let mut reach = Reach {
         memory: &mut gpu.memory,
@@ -87,7 +139,7 @@ fn step(
             system::run(gpu, program, lanes(), warp, instruction)
         }
         (Unit::Stage, _) => lanes_in(lanes().into())
-            .try_for_each(|lane| attributes.run(&gpu.memory, program, warp, lane, instruction)),
+            .try_for_each(|lane| attributes.run(gpu, program, warp, lane, instruction)),
     }
 }
 

@@ -11,6 +11,7 @@ mod stack;
 mod surroundings;
 mod system;
 mod vertex;
+mod view;
 mod warp;
 
 use shaderlift_ir::{Code, Diagnostic};

@@ -12,6 +12,7 @@ use shaderlift_maxwell::isa::{Instruction, Modifier, Register};
 
 use super::attributes::{Attributes, Record};
 use super::program::Program;
+use super::view::{COLORS, DEPTH, SAMPLE_MASK};
 use super::warp::{Place, Warp};
 use super::{LANES, group};
 use crate::Result;
@@ -100,7 +101,7 @@ impl Interpolator<'_> {
 
 /// The registers in which a fragment shader leaves its results.
 #[derive(Default)]
-struct Outputs {
+pub(super) struct Outputs {
     /// Each is a target, a component and its register.
     colors: Vec<(usize, usize, u8)>,
     sample_mask: Option<u8>,
@@ -108,7 +109,7 @@ struct Outputs {
 }
 
 impl Outputs {
-    fn of(header: &Header) -> Self {
+    pub fn of(header: &Header) -> Self {
         // A target has four registers if any of its components is written.
         let placed = (0..32_usize).filter(|bit| header.color_mask() >> (bit & !3) & 15 != 0);
         let next = placed.clone().count() as u8;
@@ -119,6 +120,15 @@ impl Outputs {
             sample_mask: header.writes_sample_mask().then_some(next),
             depth: header.writes_depth().then_some(next + 1),
         }
+    }
+
+    /// Each result's number as an export, and its register.
+    pub fn exports(self) -> impl Iterator<Item = (u16, Register)> {
+        let color =
+            |(target, component, register)| (COLORS + (4 * target + component) as u16, Some(register));
+        let all =
+            self.colors.into_iter().map(color).chain([(DEPTH, self.depth), (SAMPLE_MASK, self.sample_mask)]);
+        all.filter_map(|(number, register)| Some((number, Register(register?))))
     }
 }
 
@@ -168,6 +178,9 @@ impl<'s> Pixels<'s> {
         for (triangle, indices) in
             self.rasteriser.triangles(&corners, f32::from_bits(provoking.get(POINT_SIZE)))
         {
+            if !gpu.needs_triangle(&triangle, false) {
+                continue;
+            }
             let mut quads = Vec::new();
             for (count, quad) in self.rasteriser.quads(&triangle).enumerate() {
                 gpu.budget.spend(u64::from(count % 4 == 0))?;
@@ -175,10 +188,9 @@ impl<'s> Pixels<'s> {
             }
             let vertices = indices.map(|index| vertices[index]);
             for quads in quads.chunks(LANES / 4) {
-                self.shade(
-                    gpu,
-                    Interpolator { triangle: &triangle, vertices, provoking, quads, flipped_height },
-                )?;
+                let interpolator =
+                    Interpolator { triangle: &triangle, vertices, provoking, quads, flipped_height };
+                gpu.shade(quads, |gpu| self.shade(gpu, interpolator))?;
             }
         }
         Ok(())
@@ -196,7 +208,8 @@ impl<'s> Pixels<'s> {
         }
     }
 
-    fn shade(&mut self, gpu: &mut Gpu, interpolator: Interpolator) -> Result<()> {
+    /// Gives the lanes that reached the targets.
+    fn shade(&mut self, gpu: &mut Gpu, interpolator: Interpolator) -> Result<u64> {
         let Interpolator { triangle, quads, .. } = interpolator;
         let mut warp = Warp::new(quads.len() * 4, Place::default());
         warp.helpers = !quads.iter().rev().fold(0, |mask, quad| mask << 4 | u32::from(quad.covered));
@@ -204,7 +217,7 @@ impl<'s> Pixels<'s> {
             let mut attributes = Attributes { interpolator: Some(interpolator), ..Attributes::default() };
             group::run(gpu, program, std::slice::from_mut(&mut warp), &mut attributes)?;
         }
-        let outputs = &self.outputs;
+        let (outputs, mut written) = (&self.outputs, 0);
         for lane in lanes_in((!warp.helpers).into()) {
             let pixel = quads[lane / 4].pixel(lane % 4);
             let read = |register: u8| warp.read(Register(register), lane);
@@ -216,12 +229,13 @@ impl<'s> Pixels<'s> {
             {
                 continue;
             }
+            written |= 1 << lane;
             for &(target, component, register) in &outputs.colors {
                 if let Some(color) = self.targets.color(target, pixel) {
                     color[component] = read(register);
                 }
             }
         }
-        Ok(())
+        Ok(written)
     }
 }

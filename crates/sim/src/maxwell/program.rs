@@ -12,13 +12,14 @@ use shaderlift_maxwell::lift::Machine;
 use shaderlift_maxwell::resolve::Tables;
 
 use super::fragment::Fragment;
-use super::not_interpreted;
 use crate::Result;
 use crate::gpu::{CACHE_LIMIT, Gpu, LIFTING_STEPS, inconsistent};
 
 /// The most that the hardware gives a workgroup, and a thread.
 const MAX_SHARED_BYTES: u32 = 64 << 10;
 const MAX_LOCAL_BYTES: u32 = 512 << 10;
+/// A scheduling word and its three instructions.
+const GROUP_WORDS: usize = 8;
 
 pub(super) struct Program<'s> {
     pub state: &'s State,
@@ -29,7 +30,9 @@ pub(super) struct Program<'s> {
     pub workgroup_size: [u32; 3],
     pub shared_bytes: usize,
     pub local_bytes: usize,
-    code: &'s [[u32; 2]],
+    /// Where the first part of a vertex shader starts. As in listings, it lies after the second.
+    pub first_part: Option<u32>,
+    code: Vec<u32>,
     fragments: FxHashMap<u32, Rc<Fragment>>,
 }
 
@@ -56,12 +59,14 @@ impl<'s> Program<'s> {
             let missing = || inconsistent(format!("the code does not start with a {} header", stage.name()));
             (header.ok_or_else(missing)?, &shader.code[Header::WORDS..], [1; 3])
         };
-        if stage == Stage::Geometry && header.is_passthrough() {
-            return Err(not_interpreted("a pass-through geometry shader"));
-        }
-        if state.first_part.is_some() {
-            return Err(not_interpreted("a vertex shader in two parts"));
-        }
+        let mut code = code.to_vec();
+        let first_part = (stage == Stage::Vertex && state.first_part.is_some()).then(|| {
+            let part = &shader.first_part;
+            code.resize((code.len() & !1).next_multiple_of(GROUP_WORDS) + GROUP_WORDS, 0);
+            let start = 4 * code.len() as u32;
+            code.extend(&part[Header::parse(part).map_or(0, |_| Header::WORDS)..]);
+            start
+        });
         Ok(Some(Program {
             state,
             header,
@@ -71,7 +76,8 @@ impl<'s> Program<'s> {
             shared_bytes: state.shared_memory_size.unwrap_or(0).min(MAX_SHARED_BYTES) as usize,
             local_bytes: state.local_memory_size.unwrap_or(header.local_bytes()).min(MAX_LOCAL_BYTES)
                 as usize,
-            code: code.as_chunks().0,
+            first_part,
+            code,
             fragments: FxHashMap::default(),
         }))
     }
@@ -83,7 +89,7 @@ impl<'s> Program<'s> {
     }
 
     fn instruction(&self, offset: u32) -> Result<Instruction> {
-        let &[low, high] = self.code.get(offset as usize / 8).ok_or_else(|| {
+        let &[low, high] = self.code.as_chunks().0.get(offset as usize / 8).ok_or_else(|| {
             Diagnostic::error(Code::UnknownBranchTarget, "the warp runs past the end of the code")
                 .help("record the whole shader")
         })?;
@@ -91,6 +97,10 @@ impl<'s> Program<'s> {
             Diagnostic::error(Code::InvalidInstruction, error.to_string())
                 .help("check that this is sm_53 code")
         })
+    }
+
+    pub fn text(&self, offset: u32) -> Option<String> {
+        self.instruction(offset).ok().map(|instruction| instruction.to_string())
     }
 
     /// The meaning of the instruction at an offset.
@@ -111,7 +121,7 @@ impl<'s> Program<'s> {
     pub fn locate(&self, mut diagnostic: Diagnostic, offset: u32) -> Diagnostic {
         diagnostic.stage = Some(self.machine.stage);
         diagnostic.offset = Some(offset);
-        diagnostic.instruction = self.instruction(offset).ok().map(|instruction| instruction.to_string());
+        diagnostic.instruction = self.text(offset);
         diagnostic
     }
 }

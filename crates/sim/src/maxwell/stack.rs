@@ -1,11 +1,14 @@
 //! A warp's program counter, and the stack on which its lanes wait for one another.
 
 use shaderlift_ir::{Code, Diagnostic};
-use shaderlift_maxwell::isa::Opcode;
+use shaderlift_maxwell::isa::{Opcode, instruction_offset};
 
 use crate::Result;
+use crate::debug::Waiting;
 
 const MAX_DEPTH: usize = 4096;
+/// How many entries a debugger is shown.
+const SHOWN_DEPTH: usize = 32;
 
 /// Where lanes will go on, once all that are above them have stopped.
 struct Entry {
@@ -69,6 +72,20 @@ impl Flow {
         self.stack.iter_mut().for_each(|entry| entry.waiting &= !lanes);
         self.active &= !lanes;
         self.resume();
+    }
+
+    /// The lanes that have not ended.
+    pub fn living(&self) -> u32 {
+        self.stack.iter().fold(self.active, |lanes, entry| lanes | entry.waiting)
+    }
+
+    pub fn top_entries(&self) -> Vec<Waiting> {
+        let describe = |entry: &Entry| Waiting {
+            kind: entry.taken_by.name(),
+            target: instruction_offset(entry.target),
+            lanes: entry.waiting,
+        };
+        self.stack.iter().rev().take(SHOWN_DEPTH).map(describe).collect()
     }
 
     fn resume(&mut self) {

@@ -8,8 +8,8 @@ use super::LANES;
 use super::program::Program;
 use crate::Result;
 use crate::gpu::{JUNK, guest_bytes};
-use crate::image::{self, Codecs};
-use crate::wave::{Lanes, Step, Surroundings, lanes_in, unknown};
+use crate::image::{self, Codecs, Images};
+use crate::wave::{Journal, Lanes, Space, Step, Surroundings, lanes_in, unknown};
 
 pub(super) struct Reach<'a, 's> {
     pub memory: &'a mut GuestMemory,
@@ -51,15 +51,32 @@ impl Surroundings for Reach<'_, '_> {
         })
     }
 
+    fn space(&self, resource: u16, lane: usize) -> Option<Space> {
+        match resource {
+            direct::GUEST => (self.helpers >> lane & 1 == 0).then_some(Space::Guest),
+            direct::SHARED => Some(Space::Shared),
+            _ => Some(Space::Private),
+        }
+    }
+
     fn input(&mut self, step: &Step, _: &mut [u64]) -> Result<()> {
         Err(unknown(step))
     }
 
-    fn perform(&mut self, step: &Step, guard: u64, values: &[Lanes], results: &mut [Lanes]) -> Result<()> {
+    fn perform(
+        &mut self,
+        step: &Step,
+        guard: u64,
+        values: &[Lanes],
+        results: &mut [Lanes],
+        journal: &mut Journal,
+    ) -> Result<()> {
         let access = *self.images.get(step.aux as usize).ok_or_else(|| unknown(step))?;
         let guard = if access.operation.writes() { guard & !u64::from(self.helpers) } else { guard };
         let operands = |lane: usize| image::operands(step, values, lane);
-        image::run(self.memory, self.codecs, &self.program.tables, access, guard, &operands, results)?;
+        let images =
+            Images { memory: self.memory, codecs: self.codecs, descriptors: &self.program.tables, journal };
+        image::run(images, access, guard, &operands, results)?;
         for lane in lanes_in(if access.operation == Operation::QuerySize { guard } else { 0 }) {
             let Some(texture) = self.program.tables.texture(operands(lane).image[0]) else { continue };
             let sizes = measures(texture.dim)

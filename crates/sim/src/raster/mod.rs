@@ -175,7 +175,7 @@ impl Rasteriser {
 
 impl Triangle {
     /// A centre that lies on an edge is covered only if that is a top or a left edge.
-    fn covers(&self, pixel: [u32; 2]) -> bool {
+    pub(crate) fn covers(&self, pixel: [u32; 2]) -> bool {
         let centre = pixel.map(|coordinate| i64::from(coordinate) * SUBPIXELS + SUBPIXELS / 2);
         let inside = |from: [i64; 2], to: [i64; 2]| {
             let is_top_or_left = to[1] < from[1] || to[1] == from[1] && to[0] > from[0];

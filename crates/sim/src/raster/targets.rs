@@ -35,6 +35,10 @@ impl Targets {
         })
     }
 
+    pub fn tests_depth(&self) -> bool {
+        self.depths.is_some() && self.test.is_some()
+    }
+
     /// Whether a fragment passes the depth test. If so, its depth is written.
     pub fn test_depth(&mut self, [x, y]: [u32; 2], depth: f32) -> bool {
         let (Some(depths), Some(test)) = (&mut self.depths, self.test) else { return true };

@@ -1,8 +1,9 @@
 //! Runs a routine against a wave's registers and the memory around it.
 
+use shaderlift_input::GuestMemory;
 use shaderlift_ir::{Atomic, Builtin, Class, Code, Diagnostic, Op, Type, eval};
 
-use super::{Lanes, MAX_LANES, Routine, Row, Step, cross_lane, lanes_in, mask_of};
+use super::{Journal, Lanes, MAX_LANES, Routine, Row, Space, Step, cross_lane, lanes_in, mask_of};
 use crate::Result;
 
 /// What a routine reaches outside its registers.
@@ -10,17 +11,28 @@ pub(crate) trait Surroundings {
     /// The bytes of a memory, from the word at `index` on. Missing bytes read as zero, and ignore writes.
     fn memory(&mut self, resource: u16, lane: usize, index: u64) -> Result<&mut [u8]>;
 
+    /// Which kind of memory a lane's writes reach, if they reach any.
+    fn space(&self, resource: u16, lane: usize) -> Option<Space>;
+
     /// Gives every lane's value of a built-in or a varying.
     fn input(&mut self, step: &Step, result: &mut [u64]) -> Result<()>;
 
     /// Runs an output or a pending operation, in the lanes of `guard`. The step's operands index `values`.
-    fn perform(&mut self, step: &Step, guard: u64, values: &[Lanes], results: &mut [Lanes]) -> Result<()>;
+    fn perform(
+        &mut self,
+        step: &Step,
+        guard: u64,
+        values: &[Lanes],
+        results: &mut [Lanes],
+        journal: &mut Journal,
+    ) -> Result<()>;
 }
 
 /// Room for the values of a routine.
 #[derive(Default)]
 pub(crate) struct Evaluator {
-    values: Vec<Lanes>,
+    pub(super) values: Vec<Lanes>,
+    pub journal: Journal,
 }
 
 impl Evaluator {
@@ -33,6 +45,7 @@ impl Evaluator {
         registers: &mut [Row],
         surroundings: &mut dyn Surroundings,
     ) -> Result<()> {
+        self.journal.entries.clear();
         if self.values.len() < routine.slots {
             self.values.resize(routine.slots, [0; MAX_LANES]);
         }
@@ -55,10 +68,10 @@ impl Evaluator {
                     let guard = mask_of(&operands[0][..count]) & if step.is_uniform { 1 } else { active };
                     result.fill(0);
                     if matches!(step.op, Op::PendingRead | Op::PendingWrite | Op::Output) {
-                        surroundings.perform(step, guard, values, results)?;
+                        surroundings.perform(step, guard, values, results, &mut self.journal)?;
                     } else {
                         let operands = [operands[1], operands[2], operand(3)];
-                        access(step, guard, operands, result, surroundings)?;
+                        access(step, guard, operands, result, surroundings, &mut self.journal)?;
                     }
                 }
                 // Lanes are always in step; whoever schedules the waves makes them wait.
@@ -137,6 +150,7 @@ fn access(
     [index, value, second]: [&Lanes; 3],
     result: &mut [u64],
     surroundings: &mut dyn Surroundings,
+    journal: &mut Journal,
 ) -> Result<()> {
     let width = if step.ty == Type::B64 { 8 } else { 4 };
     for lane in lanes_in(guard) {
@@ -153,7 +167,15 @@ fn access(
             }
             _ => return Err(unknown(step)),
         };
-        bytes[..length].copy_from_slice(&new.to_le_bytes()[..length]);
+        let new = &new.to_le_bytes()[..length];
+        bytes[..length].copy_from_slice(new);
+        if journal.is_kept
+            && let Some(space) = surroundings.space(step.imm, lane)
+        {
+            // Guest memory is indexed by address, and the others by word.
+            let address = if space == Space::Guest { index[lane] } else { index[lane] << 2 };
+            journal.store(space, lane, address & GuestMemory::ADDRESS_MASK, new, step.op == Op::Atomic);
+        }
     }
     Ok(())
 }

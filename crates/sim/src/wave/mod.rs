@@ -2,9 +2,12 @@
 
 mod cross_lane;
 mod evaluate;
+mod journal;
+mod nan;
 mod routine;
 
 pub(crate) use evaluate::{Evaluator, Surroundings, unknown};
+pub(crate) use journal::{Entry, Journal, Space};
 pub(crate) use routine::{Routine, Step};
 
 pub(crate) const MAX_LANES: usize = 64;

@@ -101,6 +101,12 @@ impl Routine {
     pub fn len(&self) -> usize {
         self.steps.len()
     }
+
+    /// The registers that it reads or writes, some more than once.
+    pub fn registers(&self) -> impl Iterator<Item = u16> {
+        let read = self.steps.iter().filter(|step| step.op == Op::Argument).map(|step| step.aux as u16);
+        read.chain(self.assignments.iter().map(|assignment| assignment.register as u16))
+    }
 }
 
 /// The inputs and then the instructions that the writes and the effects depend on.

@@ -1,12 +1,7 @@
-//! Scheduling, limits, errors and observation, on small kernels.
+//! Scheduling, limits and errors, on small kernels.
 
-use std::ops::ControlFlow;
-
-use shaderlift_amd::isa::Instruction;
-use shaderlift_amd::lift::Register;
 use shaderlift_input::{GuestMemory, Region, Source};
 use shaderlift_ir::{Code, Diagnostic, Stage};
-use shaderlift_sim::amd::Wave;
 use shaderlift_sim::{Settings, run};
 
 use crate::kernel::{assemble, kernel};
@@ -98,17 +93,4 @@ fn failures_name_the_instruction() {
         assert_eq!((error.code, error.stage, error.offset), (code, Some(Stage::Compute), Some(4)), "{text}");
         assert_eq!(error.instruction.as_deref(), instruction);
     }
-}
-
-#[test]
-fn an_observer_sees_each_step_and_can_stop_the_run() {
-    let source = kernel(4, "v_add_nc_u32 v1, 10, v0\n v_cmpx_lt_u32 1, v0\n s_nop 0\n s_endpgm");
-    let mut seen = Vec::new();
-    let mut observer = |_: Stage, wave: &Wave, instruction: &Instruction| {
-        seen.push((instruction.offset, wave.mask(Register::Exec), wave.read(Register::Vgpr(1), 3) == 13));
-        if instruction.offset == 8 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    };
-    let error = run(&source, Settings { observer: Some(&mut observer), ..Settings::default() }).unwrap_err();
-    assert_eq!(error.code, Code::Stopped);
-    assert_eq!(seen, [(0, 0xf, false), (4, 0xf, true), (8, 0xc, true)]);
 }
