@@ -25,6 +25,14 @@ export type Stage =
 /** In `lane` form each invocation runs alone. In `exact` form a wave's run in lockstep. */
 export type Form = "lane" | "exact";
 
+/** A file that is translated together with the input. */
+export interface LinkedInput {
+  bytes: Bytes;
+  fileName?: string;
+  /** The files beside it that it needs. */
+  files?: Readonly<Record<string, Bytes>>;
+}
+
 /** Choices for a call. A fact that is left out is taken from the input, or else detected. */
 export interface Options<To extends Format = Format> {
   /** The language of the modules: `spv` unless set. */
@@ -41,6 +49,12 @@ export interface Options<To extends Format = Format> {
   fileName?: string;
   /** When the input is a `capture.json`, the files that it names. */
   files?: Readonly<Record<string, Bytes>>;
+  /**
+   * Shaders to translate together with the input, in any order: the vertex or the pixel shader at its
+   * other end, its fetch shader, or its other half. Options hold for them all, but `stage` for the
+   * input only. A fact with a name such as `fragment.wave` holds for the shader of that stage.
+   */
+  link?: readonly LinkedInput[];
   isa?: Isa;
   chip?: Chip;
   /** The stage of a bare dump. */
@@ -51,6 +65,8 @@ export interface Options<To extends Format = Format> {
   workgroupSize?: readonly [number, number, number];
   /** Values for other facts, each under its {@link Fact.name} and written as its value is. */
   facts?: Readonly<Record<string, string>>;
+  /** Which shader of a container that has several: the name or the index of one of its entries. */
+  entry?: string;
   /** Forces a form. Unless set, a shader takes lane form wherever that is shown to be exact. */
   form?: Form;
   /** Uses Vulkan's subgroups for exact form. They must be as large as the guest's waves. */
@@ -373,4 +389,52 @@ export interface Explanation {
 export interface Detail {
   label: string;
   text: string;
+}
+
+/** What a file holds. */
+export interface Opened {
+  /** Its shaders, in its own order. */
+  entries: Entry[];
+  /** The parts that should have given shaders, and could not be read. */
+  damaged: Omission[];
+  /** The files that were passed over: those that are no shader, and those read with another. */
+  skipped: Omission[];
+}
+
+/** A shader from a container, or the shaders of one pipeline or capture. */
+export interface Entry {
+  /** The way to it through archives and containers. Empty if the file is itself the shader. */
+  name: string;
+  /** The name as a relative path that stays inside a folder. Two entries may have the same. */
+  path: string;
+  /** What it came from, such as `BFSHA`, `capture` or `dump`. */
+  format: string;
+  /** Its stages, if the file states them. */
+  stages: Stage[];
+  /** A name that it shares with the other stages of its program, where each has an entry. */
+  program: string | null;
+  /** The options that choose this variation of the program, each with its value. */
+  variation: [string, string][];
+  /** An input for `translate` that needs no name and no other file. Equal shaders have equal bytes. */
+  bytes: Uint8Array;
+  /** The sidecar that lay beside its file in an archive. */
+  sidecar: PackedSidecar | null;
+}
+
+/** A sidecar from an archive. */
+export interface PackedSidecar {
+  /** The sidecar's file. */
+  bytes: Uint8Array;
+  /** The name by which the sidecar knows the entry. */
+  entry: string;
+}
+
+/** A file, or a part of one, that gave no entry. */
+export interface Omission {
+  /** Its name, as an entry's would be. */
+  name: string;
+  /** Why. */
+  diagnostic: Diagnostic;
+  /** The file beside it that it is read with. Opening that one gives its shaders. */
+  partOf: string | null;
 }

@@ -1,13 +1,14 @@
 //! Decodes each shader of an input, and decides the facts that translation relies on.
 
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
 
-use shaderlift_input::{FactValue, Facts, Finding, Line, Shader, Source, Work};
+use shaderlift_input::amd::Ending;
+use shaderlift_input::{FactValue, Facts, Finding, GuestMemory, Line, Shader, Source, Work};
 use shaderlift_ir::guest::{Guest, Region};
 use shaderlift_ir::{Code, Diagnostic, Function, Stage, simplify};
 
 use crate::abi::registers::{Registers, factor_ring};
-use crate::abi::{MAX_USER_SGPRS, Setup, compute, pixel, vertex};
+use crate::abi::{Evidence, MAX_USER_SGPRS, Setup, compute, pixel, vertex};
 use crate::flow::{Flow, Surroundings};
 use crate::infer;
 use crate::isa::{Chip, Decoder};
@@ -28,15 +29,10 @@ pub struct Analysis {
     /// Its place in [`Source::shaders`].
     pub(crate) index: usize,
     user_data: Vec<u32>,
+    /// The count of user SGPRs, for a stage without a [`Setup`] of its own.
+    merged_user_sgprs: u8,
     /// Inference lifts a dump, and translation goes on from there.
     lifted: Option<(Start, WaveShader)>,
-}
-
-/// `overrides` has the user's values for facts, by name. A faulty instruction is no error yet.
-pub fn analyze(source: &Source, overrides: &BTreeMap<String, String>) -> Result<Vec<Analysis>, Diagnostic> {
-    (0..source.shaders.len())
-        .map(|index| Analysis::new(source, index, Facts::new(overrides.clone())))
-        .collect()
 }
 
 impl FactValue for Chip {
@@ -61,77 +57,72 @@ impl FactValue for FloatMode {
 }
 
 impl Analysis {
-    fn new(source: &Source, index: usize, mut facts: Facts) -> Result<Self, Diagnostic> {
-        let shader = &source.shaders[index];
-        let registers = registers_of(shader);
-        let user_data = match registers {
-            Some(registers) => {
-                let count = facts.overruled("user-sgprs")?.unwrap_or(registers.user_sgprs());
-                registers.user_data(count.min(MAX_USER_SGPRS))
-            }
-            None => Vec::new(),
-        };
+    /// Decodes one of an input's shaders. A faulty instruction is no error yet.
+    pub fn new(source: &Source, index: usize, mut facts: Facts) -> Result<Self, Diagnostic> {
+        let (shader, registers) = (&source.shaders[index], registers_of(source, index));
+        let stated = registers.and_then(Registers::user_sgprs).map(|found| found.value);
+        let count = facts.overruled("user-sgprs")?.or(stated).unwrap_or(MAX_USER_SGPRS).min(MAX_USER_SGPRS);
+        let captured = registers.filter(|registers| registers.is_captured);
+        let user_data = captured.map(|registers| registers.user_data(count)).unwrap_or_default();
+        let own_memory = if source.memory.is_none() { own_memory(shader) } else { None };
         let surroundings = Surroundings {
             address: shader.address,
-            memory: source.memory.as_ref().filter(|_| shader.address.is_some()),
+            memory: source.memory.as_ref().or(own_memory.as_ref()).filter(|_| shader.address.is_some()),
             first_user_sgpr: registers.map_or(0, Registers::first_user_sgpr),
             user_data: &user_data,
+            is_own_memory: own_memory.is_some(),
+            parts: &shader.parts,
         };
-        let (flow, chip, wave_size) = decode(shader, surroundings, &mut facts)?;
+        let (flow, chip, wave_size) = decode(shader, registers, surroundings, &mut facts)?;
         let stage = decide_stage(shader, &flow, &mut facts)?;
         let machine = decide_machine(Machine::new(chip, stage, wave_size), registers, &flow, &mut facts)?;
         let mut analysis =
-            Analysis { facts, flow, machine, setup: Setup::Other, index, user_data, lifted: None };
-        analysis.setup = match registers {
-            Some(registers) => analysis.read_setup(registers)?,
-            None => analysis.infer_setup()?,
-        };
+            Analysis { facts, flow, machine, setup: Setup::Other, index, user_data, merged_user_sgprs: count as u8, lifted: None };
+        analysis.setup = analysis.decide_setup(registers, source.work.is_none() && source.shaders.len() == 1)?;
         Ok(analysis)
     }
 
-    fn read_setup(&mut self, registers: Registers) -> Result<Setup, Diagnostic> {
-        let facts = &mut self.facts;
-        Ok(match self.machine.stage {
-            Stage::Compute => {
-                Setup::Compute(compute::Compute::decide(facts, compute::Findings::from_registers(registers))?)
+    fn decide_setup(&mut self, registers: Option<Registers>, is_alone: bool) -> Result<Setup, Diagnostic> {
+        let stage = self.machine.stage;
+        let is_ngg = match (stage, registers) {
+            (Stage::Compute | Stage::Fragment, _) => false,
+            (Stage::Vertex, None) => self.facts.decide("ngg", infer::vertex::ngg(&self.flow))?,
+            (Stage::TessControl, _) | (_, None) => return Ok(Setup::Other),
+            (Stage::Geometry, Some(registers)) if !registers.state.bit("VGT_SHADER_STAGES_EN", 13) => {
+                return Ok(Setup::Other);
             }
-            Stage::TessControl => Setup::Other,
-            Stage::Geometry if !registers.state.bit("VGT_SHADER_STAGES_EN", 13) => Setup::Other,
-            Stage::Fragment => {
-                Setup::Pixel(pixel::Pixel::decide(facts, pixel::Findings::from_registers(registers))?)
+            (_, Some(registers)) => {
+                self.facts.decide("ngg", Finding::given(registers.is_merged(), registers.rsrc(1)))?
             }
-            _ => Setup::Vertex(vertex::Vertex::decide(facts, vertex::Findings::from_registers(registers))?),
-        })
-    }
-
-    fn infer_setup(&mut self) -> Result<Setup, Diagnostic> {
-        let mut ngg = infer::vertex::ngg(&self.flow);
-        ngg.value = self.facts.overruled("ngg")?.unwrap_or(ngg.value);
-        let start = match self.machine.stage {
-            Stage::Fragment => self.graphics_start(),
-            Stage::Vertex if !ngg.value => self.graphics_start(),
-            Stage::Compute | Stage::Vertex => Start::AllLanes,
-            _ => return Ok(Setup::Other),
         };
-        let mut lifted = lift_shader(&self.flow, self.machine, start);
-        if let Err(fault) = simplify(&mut lifted.function) {
-            lifted.diagnostics.push(fault);
-            lifted.function = Function::new(self.machine.wave_size);
-        }
-        let (flow, function, facts) = (&self.flow, &lifted.function, &mut self.facts);
-        let setup = match self.machine.stage {
+        let start = if stage == Stage::Compute || is_ngg { Start::AllLanes } else { self.graphics_start() };
+        let (flow, machine, facts, lifted) = (&self.flow, self.machine, &mut self.facts, OnceCell::new());
+        let function = || &lifted.get_or_init(|| simplified(flow, machine, start)).function;
+        let setup = match stage {
             Stage::Compute => {
-                Setup::Compute(compute::Compute::decide(facts, infer::compute::findings(flow, function))?)
+                let evidence = Evidence::new(registers, || infer::compute::findings(flow, function()));
+                Setup::Compute(compute::Compute::decide(facts, evidence)?)
             }
-            Stage::Vertex => {
-                Setup::Vertex(vertex::Vertex::decide(facts, infer::vertex::findings(flow, function, ngg))?)
+            Stage::Fragment => {
+                let evidence = Evidence::new(registers, || infer::pixel::findings(flow, function()));
+                Setup::Pixel(pixel::Pixel::decide(facts, evidence)?)
             }
-            _ => Setup::Pixel(pixel::Pixel::decide(facts, infer::pixel::findings(flow, function))?),
+            _ => {
+                let evidence = Evidence::new(registers, || infer::vertex::findings(flow, function(), is_ngg));
+                Setup::Vertex(vertex::Vertex::decide(facts, evidence, is_ngg, is_alone)?)
+            }
         };
         // A group's prologue needs the entry block, which simplifying has merged away.
-        let needs_prologue = self.machine.stage == Stage::Vertex && infer::group_work(flow).is_some();
-        self.lifted = (!needs_prologue).then_some((start, lifted));
+        let may_need_prologue = match stage {
+            Stage::Compute | Stage::Fragment => false,
+            _ => registers.is_some() || infer::group_work(flow).is_some(),
+        };
+        self.lifted = lifted.into_inner().filter(|_| !may_need_prologue).map(|lifted| (start, lifted));
         Ok(setup)
+    }
+
+    pub fn ending(&self) -> Ending {
+        self.flow.ending
     }
 
     /// The host hides the lanes that have no vertex or pixel, unless the code looks at other lanes.
@@ -153,7 +144,7 @@ impl Analysis {
     pub(crate) fn user_sgprs(&self) -> u8 {
         match &self.setup {
             Setup::Vertex(vertex) => vertex.user_sgprs,
-            _ => self.user_data.len() as u8,
+            _ => self.merged_user_sgprs,
         }
     }
 
@@ -216,7 +207,7 @@ impl Analysis {
     }
 
     pub(crate) fn registers<'s>(&self, source: &'s Source) -> Option<Registers<'s>> {
-        registers_of(&source.shaders[self.index])
+        registers_of(source, self.index)
     }
 
     /// The user data and the memory that the shader starts with. Of a dump, nothing is known.
@@ -236,17 +227,37 @@ impl Analysis {
             data: &region.bytes,
             file: region.file.as_deref(),
         });
-        Guest::new(user_data, source.shaders[self.index].address, regions.collect())
+        let address = source.shaders[self.index].address.filter(|_| source.memory.is_some());
+        Guest::new(user_data, address, regions.collect())
     }
 }
 
-fn registers_of(shader: &Shader) -> Option<Registers<'_>> {
-    Some(Registers::new(shader.state.as_ref()?, shader.stage?))
+fn registers_of(source: &Source, index: usize) -> Option<Registers<'_>> {
+    let shader = &source.shaders[index];
+    Some(Registers::new(shader.state.as_ref()?, shader.stage?, source.memory.is_some()))
+}
+
+/// The code and what lies before it, where a container has laid them out.
+fn own_memory(shader: &Shader) -> Option<GuestMemory> {
+    let address = shader.address?.checked_sub(4 * shader.preceding.len() as u64)?;
+    let bytes = shader.preceding.iter().chain(&shader.code).flat_map(|word| word.to_le_bytes()).collect();
+    GuestMemory::new(vec![shaderlift_input::Region { address, bytes, ..Default::default() }]).ok()
+}
+
+/// Wave form in which inference can see what is used.
+fn simplified(flow: &Flow, machine: Machine, start: Start) -> WaveShader {
+    let mut lifted = lift_shader(flow, machine, start);
+    if let Err(fault) = simplify(&mut lifted.function) {
+        lifted.diagnostics.push(fault);
+        lifted.function = Function::new(machine.wave_size);
+    }
+    lifted
 }
 
 /// Gives the code's flow, the chip and the wave size.
 fn decode(
     shader: &Shader,
+    registers: Option<Registers>,
     surroundings: Surroundings,
     facts: &mut Facts,
 ) -> Result<(Flow, Chip, u32), Diagnostic> {
@@ -254,14 +265,14 @@ fn decode(
         Flow::new(&shader.code, Decoder::new(chip, wave_size == 64), surroundings)
     };
     let given_chip = facts.overruled("chip")?;
-    let given_size = facts.overruled("wave")?.or(registers_of(shader).map(Registers::wave_size));
+    let users_size = facts.overruled("wave")?.map(|size| Finding::given(size, "an option"));
+    let given = users_size.or_else(|| registers?.wave_size(shader.witness()));
+    let given_size = given.as_ref().map(|found| found.value);
     let mut flow = flow_for(given_chip, given_size.unwrap_or(32));
     if shader.state.is_none() {
         refuse_foreign_code(shader, &flow)?;
     }
-    let found =
-        given_size.map_or_else(|| infer::wave_size(&flow), |size| Finding::given(size, "the capture"));
-    let wave_size = facts.decide("wave", found)?;
+    let wave_size = facts.decide("wave", given.unwrap_or_else(|| infer::wave_size(&flow)))?;
     match wave_size {
         64 if given_size.is_none() => flow.widen_masks(),
         32 | 64 => {}
@@ -291,14 +302,13 @@ fn refuse_foreign_code(shader: &Shader, flow: &Flow) -> Result<(), Diagnostic> {
 }
 
 fn decide_stage(shader: &Shader, flow: &Flow, facts: &mut Facts) -> Result<Stage, Diagnostic> {
-    let found = match (shader.stage, &shader.state) {
-        (Some(stage), Some(_)) => Finding::given(stage, "the capture"),
-        (Some(stage), None) => Finding::given(stage, "the file's name"),
-        (None, _) => infer::stage(flow),
+    let found = match shader.stage {
+        Some(stage) => Finding::given(stage, shader.witness()),
+        None => infer::stage(flow),
     };
     match (facts.decide("stage", found)?, shader.stage) {
-        (stage, Some(captured)) if shader.state.is_some() && stage != captured => {
-            Err(Facts::invalid("stage", stage.name(), &format!("{}, as the capture says", captured.name())))
+        (stage, Some(stated)) if shader.state.is_some() && stage != stated => {
+            Err(Facts::invalid("stage", stage.name(), &format!("{}, as {} says", stated.name(), shader.witness())))
         }
         (stage, _) => Ok(stage),
     }
@@ -311,10 +321,8 @@ fn decide_machine(
     facts: &mut Facts,
 ) -> Result<Machine, Diagnostic> {
     const SHARED: &str = "first-shared-vgpr";
-    let float_mode = match registers {
-        Some(registers) => Finding::given(registers.float_mode(), registers.rsrc(1)),
-        None => Finding::assumed(FloatMode::USUAL, "the usual mode"),
-    };
+    let usual = || Finding::assumed(FloatMode::USUAL, "the usual mode");
+    let float_mode = registers.and_then(Registers::float_mode).unwrap_or_else(usual);
     machine.float_mode = facts.decide("float-mode", float_mode)?;
     machine.vgpr_count =
         registers.map_or(machine.vgpr_count, |registers| registers.vgpr_count(machine.wave_size));

@@ -134,10 +134,11 @@ fn read_shader(entry: ShaderEntry, is_maxwell: bool, files: Option<ReadFile>) ->
         Ok((name.clone(), value.map_err(|_| malformed(format!("{name} does not fit in 32 bits")))?))
     };
     let given = serde_json::Value::Object(entry.state);
+    let mut first_part = Vec::new();
     let (state, maxwell) = if is_maxwell {
-        let mut state: maxwell::State = serde_json::from_value(given).map_err(invalid)?;
+        let state: maxwell::State = serde_json::from_value(given).map_err(invalid)?;
         if let Some(name) = &state.first_part {
-            state.first_part_code = dump::words(&read_code(name, files)?);
+            first_part = dump::words(&read_code(name, files)?);
         }
         (None, Some(state))
     } else {
@@ -151,6 +152,8 @@ fn read_shader(entry: ShaderEntry, is_maxwell: bool, files: Option<ReadFile>) ->
         state,
         maxwell,
         has_ps5_trailer: dump::ps5_code_length(&bytes).is_some(),
+        first_part,
+        ..Shader::default()
     })
 }
 

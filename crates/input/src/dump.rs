@@ -23,7 +23,7 @@ pub(crate) fn read(bytes: &[u8], file_name: Option<&str>) -> Result<Shader, Diag
 }
 
 /// The whole words. If a partial one matters, the decoder reports where the code breaks off.
-pub(crate) fn words(bytes: &[u8]) -> Vec<u32> {
+pub fn words(bytes: &[u8]) -> Vec<u32> {
     bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
 }
 
@@ -54,7 +54,7 @@ fn stage_in_ash_name(stem: &str) -> Option<Stage> {
 }
 
 /// The stage in a name such as `0001_new_shader_ps_00000000deadbeef.bin` or `cs_0x1f_0.bin`.
-fn stage_in_name(path: &str) -> Option<Stage> {
+pub fn stage_in_name(path: &str) -> Option<Stage> {
     let name = path.rsplit(['/', '\\']).next()?;
     if let Some(stage) = name.strip_suffix(".ash").and_then(stage_in_ash_name) {
         return Some(stage);

@@ -59,13 +59,22 @@ pub trait FactValue: Sized {
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
     overrides: BTreeMap<String, String>,
+    /// The values that a container states, and its name as evidence.
+    stated: BTreeMap<String, String>,
+    witness: String,
     list: Vec<Fact>,
 }
 
 impl Facts {
     /// `overrides` has the user's values, by the names of their facts.
     pub fn new(overrides: BTreeMap<String, String>) -> Self {
-        Facts { overrides, list: Vec::new() }
+        Facts { overrides, ..Self::default() }
+    }
+
+    /// Adds a container's values, which rank between the user's and those found.
+    #[must_use]
+    pub fn with_stated(self, stated: &crate::Stated) -> Self {
+        Facts { stated: stated.facts.clone(), witness: stated.witness.clone(), ..self }
     }
 
     /// In the order in which they were first decided.
@@ -77,19 +86,20 @@ impl Facts {
         self.list.iter().find(|fact| fact.name == name)
     }
 
-    /// The user's value for a fact, if there is one.
+    /// The user's value for a fact, or else a container's, if there is one.
     pub fn overruled<T: FactValue>(&self, name: &str) -> Result<Option<T>, Diagnostic> {
         let parse =
             |text: &String| T::parse(text.trim()).map_err(|wanted| Self::invalid(name, text, &wanted));
-        self.overrides.get(name).map(parse).transpose()
+        self.overrides.get(name).or(self.stated.get(name)).map(parse).transpose()
     }
 
     /// Records a fact and gives its value: the user's if there is one, else the one found.
     pub fn decide<T: FactValue>(&mut self, name: &str, found: Finding<T>) -> Result<T, Diagnostic> {
         let users = self.overruled(name)?;
-        let overruled = users.is_some();
+        let overruled = self.overrides.contains_key(name);
+        let witness = if overruled { "an option" } else { &self.witness };
         let Finding { value, basis, reason } =
-            users.map_or(found, |value| Finding::given(value, "an option"));
+            users.map_or(found, |value| Finding::given(value, witness));
         let fact = Fact { name: name.into(), value: value.show(), basis, reason, overruled };
         match self.list.iter_mut().find(|known| known.name == name) {
             Some(known) => *known = fact,

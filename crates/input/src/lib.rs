@@ -1,22 +1,32 @@
 //! Reads what users have: captures and bare dumps. It does no I/O, and decodes no instruction.
 
+pub mod amd;
 #[cfg(feature = "capture")]
 mod capture;
+pub mod container;
 mod dump;
+#[cfg(feature = "capture")]
+pub mod entry;
 mod encoding;
 mod facts;
 mod foreign;
 pub mod maxwell;
 mod memory;
 mod number;
+mod stated;
 
 use std::collections::BTreeMap;
 
 use shaderlift_ir::{Code, Diagnostic, Stage};
 
 pub use encoding::decode_text;
+pub use dump::{stage_in_name, words};
 pub use facts::{Basis, Fact, FactValue, Facts, Finding};
 pub use memory::{GuestMemory, MAX_MEMORY_BYTES, Region};
+pub use stated::{ConstantWord, Embedded, NamedResource, Names, ResourcePlace, Stated};
+
+/// Starts an entry: shaders taken out of a container.
+pub const ENTRY_MAGIC: &[u8] = b"SLENTRY\0";
 
 /// The largest shader, with its constants, and the largest `capture.json`.
 pub const MAX_CODE_BYTES: usize = 16 << 20;
@@ -42,11 +52,20 @@ pub struct Source {
     pub maxwell: Option<maxwell::Pipeline>,
 }
 
+impl Source {
+    /// Shaders with no memory and no work, in the order of the pipeline.
+    pub fn of_shaders(isa: Option<String>, shaders: Vec<Shader>) -> Self {
+        Source { isa, shaders, memory: None, work: None, maxwell: None }
+    }
+}
+
 /// One shader's machine code, and what the input says of it.
 #[derive(Clone, Debug, Default)]
 pub struct Shader {
     /// From the entry point on. Padding and constants may follow the instructions.
     pub code: Vec<u32>,
+    /// Where in `code`, in words, each linked file starts that RDNA code jumps on to, in that order.
+    pub parts: Vec<usize>,
     /// Given by a capture, or by an emulator's name for the file.
     pub stage: Option<Stage>,
     /// The guest address of the entry point.
@@ -57,6 +76,27 @@ pub struct Shader {
     pub maxwell: Option<maxwell::State>,
     /// Whether the code ends in the trailer of the PS5's compiler.
     pub has_ps5_trailer: bool,
+    /// For a Maxwell vertex shader in two parts, the one that runs first.
+    pub first_part: Vec<u32>,
+    /// The code and constants that lie just before the entry point.
+    pub preceding: Vec<u32>,
+    pub stated: Stated,
+}
+
+impl Shader {
+    /// The shader of a bare dump.
+    pub fn of_dump(bytes: &[u8], file_name: Option<&str>) -> Result<Self, Diagnostic> {
+        dump::read(bytes, file_name)
+    }
+
+    /// Who says what its stage and its registers are, as evidence.
+    pub fn witness(&self) -> &str {
+        match &*self.stated.witness {
+            "" if self.state.is_some() || self.maxwell.is_some() => "the capture",
+            "" => "the file's name",
+            container => container,
+        }
+    }
 }
 
 /// One instruction of a listing, or one word that is none.
@@ -116,6 +156,9 @@ pub fn read(bytes: &[u8], file_name: Option<&str>, files: Option<ReadFile>) -> R
     if bytes.is_empty() {
         return Err(malformed("the file is empty").help("dump the shader again"));
     }
+    if bytes.starts_with(ENTRY_MAGIC) {
+        return read_entry(bytes);
+    }
     foreign::refuse_by_signature(bytes)?;
     if bytes.len() > MAX_CODE_BYTES {
         let message = format!("the file has {} bytes; the limit is {MAX_CODE_BYTES}", bytes.len());
@@ -126,7 +169,7 @@ pub fn read(bytes: &[u8], file_name: Option<&str>, files: Option<ReadFile>) -> R
         Some(_) => Err(foreign::refusal("text", foreign::BRING)),
         None => {
             let shader = dump::read(bytes, file_name)?;
-            Ok(Source { isa: None, shaders: vec![shader], memory: None, work: None, maxwell: None })
+            Ok(Source::of_shaders(None, vec![shader]))
         }
     }
 }
@@ -137,6 +180,14 @@ use capture::read as read_capture;
 #[cfg(not(feature = "capture"))]
 fn read_capture(_: &[u8], _: Option<ReadFile>) -> Result<Source, Diagnostic> {
     Err(foreign::refusal("JSON, and this build reads no captures", "enable the `capture` feature"))
+}
+
+#[cfg(feature = "capture")]
+use entry::read as read_entry;
+
+#[cfg(not(feature = "capture"))]
+fn read_entry(_: &[u8]) -> Result<Source, Diagnostic> {
+    Err(Diagnostic::error(Code::FeatureMissing, "this build reads no entries").help("enable the `capture` feature"))
 }
 
 fn malformed(message: impl Into<String>) -> Diagnostic {

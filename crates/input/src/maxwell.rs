@@ -1,12 +1,12 @@
 //! The state that a Maxwell capture records by name, where another ISA has registers.
 
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// What a capture calls this instruction set.
 pub const ISA: &str = "maxwell";
 
 /// What one shader is bound with.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(default)]
 pub struct State {
     /// How many of R0 and up the program may use.
@@ -23,9 +23,6 @@ pub struct State {
     pub vertex_attributes: Vec<VertexAttribute>,
     /// For a vertex shader in two parts, the file of the one that runs first.
     pub first_part: Option<String>,
-    /// The words of that file.
-    #[serde(skip)]
-    pub first_part_code: Vec<u32>,
     /// For evaluation shaders.
     pub tessellation: Option<Tessellation>,
 }
@@ -37,7 +34,7 @@ impl State {
 }
 
 /// `c[slot][n]` is the memory at `address + n`, for `n` below `size`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct ConstantBuffer {
     pub slot: u8,
     #[serde(deserialize_with = "address")]
@@ -46,7 +43,7 @@ pub struct ConstantBuffer {
 }
 
 /// `a[0x80 + 16 * location]` comes from `address + stride * index`.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct VertexAttribute {
     pub location: u8,
     #[serde(deserialize_with = "address")]
@@ -60,7 +57,7 @@ pub struct VertexAttribute {
 macro_rules! keywords {
     ($($(#[$about:meta])* $name:ident { $($(#[$mark:meta])* $variant:ident),* })*) => {$(
         $(#[$about])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
         #[serde(rename_all = "kebab-case")]
         pub enum $name { #[default] $($(#[$mark])* $variant,)* }
     )*};
@@ -90,7 +87,7 @@ keywords! {
     ProvokingVertex { First, Last }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Tessellation {
     pub domain: Domain,
     pub spacing: Spacing,
@@ -98,7 +95,7 @@ pub struct Tessellation {
 }
 
 /// What the shaders of a capture share.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Pipeline {
     pub textures: Vec<Texture>,
@@ -120,7 +117,7 @@ impl Pipeline {
 }
 
 /// Its texels are tightly packed.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Texture {
     pub index: u32,
     #[serde(deserialize_with = "address")]
@@ -133,7 +130,7 @@ pub struct Texture {
     pub format: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Sampler {
     pub index: u32,
     pub filter: Filter,
@@ -143,7 +140,7 @@ pub struct Sampler {
 }
 
 /// The fixed-function state of a draw.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Draw {
     pub topology: Topology,
@@ -159,7 +156,7 @@ pub struct Draw {
 }
 
 /// A window coordinate is `scale * clip / w + translate`.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Viewport {
     pub scale: [f32; 3],
     pub translate: [f32; 3],

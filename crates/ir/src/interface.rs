@@ -1,5 +1,7 @@
 //! What a function reads and writes outside itself: resources, inputs and outputs.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::origin::Origin;
@@ -59,6 +61,10 @@ pub struct Interface {
     /// Set when wave operations are left for the host, whose subgroups must be full and this large.
     pub subgroup_size: Option<u32>,
     pub early_fragment_tests: bool,
+    /// The source's names for the inputs at some locations, as identifiers.
+    pub input_names: BTreeMap<u8, String>,
+    /// Likewise for the varyings, or the colours, that it writes.
+    pub output_names: BTreeMap<u8, String>,
 }
 
 impl Interface {
@@ -74,7 +80,7 @@ impl Interface {
         kind: ResourceKind,
         origin: Option<Origin>,
     ) -> u16 {
-        self.resources.push(Resource { name: name.into(), kind, origin });
+        self.resources.push(Resource { name: name.into(), kind, origin, members: Vec::new() });
         (self.resources.len() - 1) as u16
     }
 }
@@ -86,6 +92,29 @@ pub struct Resource {
     pub kind: ResourceKind,
     /// Where the caller finds it. Shared and private memory have none, and are not bound.
     pub origin: Option<Origin>,
+    /// What a container says that a buffer holds, by offset. Names are identifiers, unique in the buffer.
+    pub members: Vec<Member>,
+}
+
+/// A variable in a buffer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Member {
+    pub name: String,
+    /// In bytes.
+    pub offset: u32,
+    /// Some containers record no types. Such a member may reach as far as the next.
+    pub layout: Option<MemberLayout>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MemberLayout {
+    pub scalar: SampleType,
+    /// Above 1 for a matrix, whose rows are 16 bytes apart.
+    pub rows: u8,
+    /// The components of a vector, or of a row.
+    pub columns: u8,
+    /// For an array.
+    pub length: Option<u32>,
 }
 
 /// Memory is an array of 32-bit words.
@@ -148,7 +177,7 @@ impl Shape {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum SampleType {
     Float,

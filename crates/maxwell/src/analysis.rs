@@ -1,7 +1,5 @@
 //! Decodes each shader of an input, and decides the facts that translation relies on.
 
-use std::collections::BTreeMap;
-
 use shaderlift_input::{FactValue, Facts, Finding, Line, Shader, Source, Work};
 use shaderlift_ir::guest::{Guest, Region};
 use shaderlift_ir::{Code, Diagnostic, Stage};
@@ -33,13 +31,6 @@ pub struct Analysis {
     pub(crate) index: usize,
 }
 
-/// `overrides` has the user's values for facts, by name. A faulty instruction is no error yet.
-pub fn analyze(source: &Source, overrides: &BTreeMap<String, String>) -> Result<Vec<Analysis>, Diagnostic> {
-    (0..source.shaders.len())
-        .map(|index| Analysis::new(source, index, Facts::new(overrides.clone())))
-        .collect()
-}
-
 /// The header if there is one, and the words of the code.
 fn split(file: &[u32], may_have_header: bool) -> (Option<Header>, impl Iterator<Item = u64> + Clone) {
     let header = Header::parse(file).filter(|_| may_have_header);
@@ -60,16 +51,16 @@ pub fn recognizes(dump: &Shader) -> bool {
 }
 
 impl Analysis {
-    fn new(source: &Source, index: usize, mut facts: Facts) -> Result<Self, Diagnostic> {
+    /// Decodes one of an input's shaders. A faulty instruction is no error yet.
+    pub fn new(source: &Source, index: usize, mut facts: Facts) -> Result<Self, Diagnostic> {
         let (shader, state) = (&source.shaders[index], source.shaders[index].maxwell.as_ref());
         let (header, words) = split(&shader.code, shader.stage != Some(Stage::Compute));
         let mut words: Vec<u64> = words.collect();
-        let first_part =
-            state.filter(|state| state.first_part.is_some() && shader.stage == Some(Stage::Vertex));
-        let first_part = first_part.map(|state| {
+        let has_two_parts = !shader.first_part.is_empty() && shader.stage.is_none_or(|stage| stage == Stage::Vertex);
+        let first_part = has_two_parts.then(|| {
             words.resize(words.len().next_multiple_of(GROUP) + GROUP, 0);
             let start = 8 * words.len() as u32;
-            words.extend(split(&state.first_part_code, true).1);
+            words.extend(split(&shader.first_part, true).1);
             start
         });
         let surroundings = Surroundings {
@@ -85,7 +76,7 @@ impl Analysis {
         let machine = Machine { stage, texture_handle_slot: decide_handle_slot(shader, &flow, &mut facts)? };
         let draw = source.maxwell.as_ref().map(|pipeline| &pipeline.draw);
         let setup =
-            Evidence { flow: &flow, machine, header, state, draw, first_part, facts: &mut facts }.decide()?;
+            Evidence { flow: &flow, machine, header, state, draw, first_part, is_alone: source.shaders.len() == 1, facts: &mut facts }.decide()?;
         Ok(Analysis { facts, flow, machine, setup, header, first_part, index })
     }
 
@@ -194,7 +185,7 @@ fn decide_stage(
         (shader.stage.filter(|_| shader.maxwell.is_some()), "the capture"),
     ];
     let stated = stated.into_iter().filter_map(|(stage, witness)| Some((stage?, witness)));
-    let given = stated.clone().chain(shader.stage.map(|stage| (stage, "the file's name"))).next();
+    let given = stated.clone().chain(shader.stage.map(|stage| (stage, shader.witness()))).next();
     let found = given.map_or_else(|| infer::stage(flow), |(stage, witness)| Finding::given(stage, witness));
     let stage = facts.decide("stage", found)?;
     match stated.into_iter().find(|said| said.0 != stage) {

@@ -2,18 +2,21 @@
 
 use std::collections::BTreeMap;
 
-/// A bare dump, or a `capture.json`. The content decides which.
+use shaderlift_input::container::{self, Container};
+
+/// A bare dump, a `capture.json`, a container or one of its entries. The content decides which.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     pub(crate) bytes: &'a [u8],
     pub(crate) file_name: Option<&'a str>,
     pub(crate) files: Option<&'a dyn Files>,
+    pub(crate) linked: &'a [Input<'a>],
 }
 
 impl<'a> Input<'a> {
     /// An input with nothing but its bytes.
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, file_name: None, files: None }
+        Self { bytes, file_name: None, files: None, linked: &[] }
     }
 
     /// Adds the file's name, in which emulators record the stage.
@@ -22,10 +25,31 @@ impl<'a> Input<'a> {
         Self { file_name: Some(file_name), ..self }
     }
 
-    /// Adds the files that a capture refers to.
+    /// Adds the files beside it: those that a capture names, or the rest of a cache.
     #[must_use]
     pub fn with_files(self, files: &'a dyn Files) -> Self {
         Self { files: Some(files), ..self }
+    }
+
+    /// Adds shaders to translate together with this one, in any order: the vertex or the pixel shader
+    /// at its other end, its fetch shader, or its other half.
+    ///
+    /// Options hold for them all, but [`Options::stage`](crate::Options::stage) for this input only. A fact
+    /// with a name such as `fragment.wave` holds for the shader of that stage.
+    #[must_use]
+    pub fn linked_with(self, others: &'a [Input<'a>]) -> Self {
+        Self { linked: others, ..self }
+    }
+
+    /// Whether it is a container, a cache or an archive, or a part of one, and so may hold many shaders.
+    pub fn is_container(&self) -> bool {
+        self.leader().is_some() || Container::of(self.bytes).is_some()
+    }
+
+    /// The name and the bytes of the file beside it that it is a part of.
+    pub(crate) fn leader(&self) -> Option<(String, Vec<u8>)> {
+        let files = self.files?;
+        container::leader(self.bytes, self.file_name, Some(&|name| files.read(name)))
     }
 }
 

@@ -26,12 +26,19 @@ compile_error!("shaderlift needs a front end: enable the `rdna2` or the `maxwell
 
 mod bind;
 mod companion;
+#[cfg(feature = "interpreter")]
+#[doc(hidden)]
+pub mod debug;
 mod diagnostic;
 mod front_end;
 mod graph;
 mod input;
 #[cfg(feature = "interpreter")]
 mod interpret;
+mod names;
+#[cfg(feature = "containers")]
+mod open;
+mod link;
 mod options;
 mod origin;
 mod phases;
@@ -49,12 +56,16 @@ mod stored;
 #[cfg(feature = "triage")]
 #[doc(hidden)]
 pub mod triage;
+#[cfg(feature = "interpreter")]
+mod verify;
 
 pub use diagnostic::{Diagnostic, Error, Severity};
 pub use input::{Files, Input};
 #[cfg(feature = "interpreter")]
 #[doc(hidden)]
 pub use interpret::{Interpretation, OutputBytes, interpret};
+#[cfg(feature = "containers")]
+pub use open::{Entry, Item, Omission, Opened, PackedSidecar, open, open_each};
 pub use options::{Chip, Form, Format, Isa, Options, Slot, Stage, Target};
 pub use origin::{Contents, Guest, Origin};
 pub use plan::{Binding, BindingKind, Code, Module, Pass, Timing, Translation, Varying};
@@ -71,6 +82,9 @@ pub use source_map::{Fate, Mapping, SourceMap};
 #[cfg(feature = "triage")]
 #[doc(hidden)]
 pub use sidecar::{Overrides, Sidecar};
+#[cfg(feature = "interpreter")]
+#[doc(hidden)]
+pub use verify::{Comparison, Difference, Verdict, Verification, verify};
 
 use pipeline::Pipeline;
 

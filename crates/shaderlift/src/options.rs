@@ -182,6 +182,8 @@ pub struct Options {
     /// Values for other facts, each under its [`Fact::name`](crate::Fact::name) and written as
     /// [`Fact::value`](crate::Fact::value) is.
     pub facts: BTreeMap<String, String>,
+    /// Which shader of a container that has several: the name or the index of one of its entries.
+    pub entry: Option<String>,
     /// Forces a form. Unless set, a shader takes lane form wherever that is shown to be exact.
     pub form: Option<Form>,
     /// Uses Vulkan's subgroup operations for exact form. The host's subgroups must then be as

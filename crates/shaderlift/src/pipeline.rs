@@ -8,6 +8,9 @@ use shaderlift_ir::{self as ir, Capabilities, Program};
 use shaderlift_passes as passes;
 
 use crate::front_end::FrontEnd;
+#[cfg(feature = "containers")]
+use crate::open::choose;
+use crate::link::{self, Linked};
 use crate::phases::Phases;
 use crate::{
     Code, Error, Form, Format, Input, Listing, Module, Options, Pass, Shader, Stage, Target,
@@ -42,9 +45,27 @@ pub(crate) struct Pipeline<'a> {
 
 /// Reads an input's code, and what the input says of it.
 pub(crate) fn read(input: Input) -> Result<Source, Error> {
+    read_entry(input, None, &mut Vec::new())
+}
+
+/// The same, with a choice among a container's entries. Damage elsewhere in it gives `warnings`.
+pub(crate) fn read_entry(
+    input: Input,
+    entry: Option<&str>,
+    warnings: &mut Vec<ir::Diagnostic>,
+) -> Result<Source, Error> {
+    if entry.is_some() || input.is_container() {
+        return Ok(choose(input, entry, warnings).map_err(reflect::diagnostic)?);
+    }
     let read_file = input.files.map(|files| move |name: &str| files.read(name));
     let read_file = read_file.as_ref().map(|read| read as ReadFile);
     Ok(shaderlift_input::read(input.bytes, input.file_name, read_file).map_err(reflect::diagnostic)?)
+}
+
+#[cfg(not(feature = "containers"))]
+fn choose(_: Input, _: Option<&str>, _: &mut Vec<ir::Diagnostic>) -> Result<Source, ir::Diagnostic> {
+    Err(ir::Diagnostic::error(ir::Code::FeatureMissing, "this build opens no containers")
+        .help("enable the `containers` feature"))
 }
 
 impl<'a> Pipeline<'a> {
@@ -52,9 +73,10 @@ impl<'a> Pipeline<'a> {
     pub fn open(input: Input, options: &'a Options) -> Result<Self, Error> {
         options.validate()?;
         let mut phases = Phases::start(options);
-        let source = read(input)?;
+        let mut diagnostics = Vec::new();
+        let source = read_entry(input, options.entry.as_deref(), &mut diagnostics)?;
         phases.end("read");
-        let front_end = FrontEnd::analyze(&source, options).map_err(reflect::diagnostic)?;
+        let front_end = FrontEnd::analyze(&source, options, main).map_err(reflect::diagnostic)?;
         phases.end("analyze");
         let capabilities = match options.effective_target() {
             Target::Vulkan => {
@@ -63,7 +85,7 @@ impl<'a> Pipeline<'a> {
             Target::Webgpu | Target::Webgl => Capabilities::WEBGPU,
             Target::Opengl => Capabilities::OPENGL,
         };
-        let (diagnostics, modules, units, internal_sizes, keeps_lane_form) = Default::default();
+        let (modules, units, internal_sizes, keeps_lane_form) = Default::default();
         Ok(Self {
             options,
             capabilities,
@@ -90,10 +112,12 @@ impl<'a> Pipeline<'a> {
         let after_phase = &mut |phase, function: &ir::Function| self.phases.end_with(phase, function);
         let lifted =
             self.front_end.translate(&self.source, &self.capabilities, &mut self.diagnostics, after_phase);
-        for shaderlift_stages::Module { name, shader, program, workgroups, vertices, topology, internal } in
+        for shaderlift_stages::Module { name, shader, mut program, workgroups, vertices, topology, internal } in
             lifted.into_iter().flatten()
         {
             self.internal_sizes.extend(internal);
+            let shaders = &self.source.shaders;
+            crate::names::apply(&shaders[shader].stated.names, &mut program, shaders.len() == 1);
             self.add_module(name, Some(shader), Unit { program, workgroups, vertices, topology });
         }
         self.check_overruled_facts();
@@ -186,7 +210,7 @@ impl<'a> Pipeline<'a> {
     /// A misspelt name would otherwise change nothing, silently.
     fn check_overruled_facts(&mut self) {
         for name in self.options.facts.keys() {
-            if (0..self.source.shaders.len()).all(|shader| self.front_end.facts(shader).get(name).is_none()) {
+            if (0..self.source.shaders.len()).all(|shader| !self.front_end.has_fact(shader, name)) {
                 let error = ir::Diagnostic::error(
                     ir::Code::InvalidOption,
                     format!("this input has no fact `{name}`"),

@@ -3,6 +3,9 @@
 //! Each returns `{ value }`, `{ diagnostics }` or `{ badOption }` and throws nothing, so the
 //! package can take anything thrown for a trap.
 
+mod open;
+#[cfg(feature = "full")]
+mod debug;
 mod panic;
 mod reply;
 mod request;
@@ -53,7 +56,7 @@ fn answer(
     work: impl FnOnce(Input, &Options) -> Result<JsValue, Error>,
 ) -> JsValue {
     match Request::parse(settings, files) {
-        Ok(request) => match work(request.input(bytes), &request.options) {
+        Ok(request) => match request.with_input(bytes, |input| work(input, &request.options)) {
             Ok(value) => reply::success(&value),
             Err(error) => reply::plain(&error),
         },

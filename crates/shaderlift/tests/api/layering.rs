@@ -11,6 +11,7 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("ir", &[]),
     ("job", &[]),
     ("input", &["ir", "job"]),
+    ("containers", &["ir", "input"]),
     ("amd", &["ir", "input", "job", "resources", "stages"]),
     ("maxwell", &["ir", "input", "job", "resources", "stages"]),
     ("resources", &["ir", "input", "job"]),
@@ -18,15 +19,14 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("emit", &["ir"]),
     ("stages", &["ir", "job"]),
     ("sim", &["ir", "input", "job", "resources", "amd", "maxwell"]),
-    ("shaderlift", &["ir", "job", "input", "resources", "stages", "amd", "maxwell", "passes", "emit", "sim"]),
+    ("shaderlift", &["containers", "ir", "job", "input", "resources", "stages", "amd", "maxwell", "passes", "emit", "sim"]),
     ("gpu", &["job"]),
     ("glasm-eval", &["job", "sim"]),
     ("cli", &["shaderlift", "gpu"]),
     ("wasm", &["shaderlift"]),
     ("bindgen", &[]),
 ];
-const CORE: [&str; 11] =
-    ["ir", "job", "input", "resources", "stages", "amd", "maxwell", "passes", "emit", "sim", "shaderlift"];
+const CORE: [&str; 12] = ["containers", "ir", "job", "input", "resources", "stages", "amd", "maxwell", "passes", "emit", "sim", "shaderlift"];
 
 fn short_name(item: &Value) -> &str {
     item["name"].as_str().unwrap().trim_start_matches("shaderlift-")
