@@ -315,7 +315,7 @@ impl<'f> Builder<'f> {
 pub(crate) fn result_type(function: &Function, op: Op, operands: &[Value]) -> Type {
     use Op::*;
     match op {
-        IEq | ULt | SLt | FEq | FLt | FLe | FIsNan | LaneBit => Type::Bool,
+        IEq | ULt | SLt | ULt64 | SLt64 | FEq | FLt | FLe | FIsNan | LaneBit => Type::Bool,
         FToS | FToU | DoubleToF | Low | High | Ballot | Extract => Type::B32,
         SToDouble | UToDouble | FToDouble | Pack => Type::B64,
         Tuple => Type::Tuple,

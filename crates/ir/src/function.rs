@@ -44,7 +44,8 @@ pub enum Type {
     Void,
     Bool,
     B32,
-    /// A binary64, or the operand of a 64-bit atomic. Other 64-bit integers are pairs of `B32`.
+    /// A binary64, or the operand of a 64-bit atomic. Other 64-bit integers are pairs of `B32`,
+    /// until readable output joins them.
     B64,
     /// Several `B32`, which only [`Op::Extract`] reads.
     Tuple,

@@ -163,6 +163,23 @@ operations! {
     Low "low" Pure 1;
     High "high" Pure 1;
 
+    /// Readable output only, as is everything down to `SLt64`. Rounds towards zero; division by
+    /// zero and overflow give the dividend.
+    SDiv "sdiv" Pure 2;
+    /// The remainder of `UDiv` or `SDiv`, but zero for division by zero.
+    URem "urem" Pure 2;
+    SRem "srem" Pure 2;
+    /// On `B64` integers.
+    IAdd64 "iadd64" Pure 2;
+    ISub64 "isub64" Pure 2;
+    IMul64 "imul64" Pure 2;
+    /// These shifts use the low six bits of a `B32` count.
+    Shl64 "shl64" Pure 2;
+    Shr64 "shr64" Pure 2;
+    Sar64 "sar64" Pure 2;
+    ULt64 "ult64" Pure 2;
+    SLt64 "slt64" Pure 2;
+
     /// `(low, high)`: this lane's bit of a 64-bit mask. With 32 lanes, `high` is zero.
     LaneBit "lane_bit" Pure 2;
     /// The low (`imm` 0) or high (1) half of the mask of the lanes whose operand is true.

@@ -102,6 +102,8 @@ fn is_well_typed(function: &Function, value: Value) -> bool {
             Select | Ldexp | DoubleToF | Low | High | Extract | Ballot | Any | QuadAny | ReadFirst | Scatter,
             _,
         ) => false,
+        (IAdd64 | ISub64 | IMul64 | ULt64 | SLt64, _) => all(B64),
+        (Shl64 | Shr64 | Sar64, types) => types == [B64, B32],
         (Load, [Bool, B32]) => inst.ty == B32,
         (Store, [Bool, B32, B32]) | (StoreBits, [Bool, B32, B32, B32]) => inst.ty == Void,
         (Output, [Bool, B32]) | (Discard, [Bool]) | (Barrier, []) => inst.ty == Void,

@@ -20,6 +20,7 @@ fn operations(source: Type) -> impl Iterator<Item = Op> {
     Op::ALL.iter().copied().filter(move |&op| match op {
         _ if op.class() != Class::Pure => false,
         Tuple | Extract | LaneBit => false,
+        _ if (SDiv..=SLt64).contains(&op) => false,
         Select | And | Or | Xor | Not if source == Type::Bool => true,
         DoubleToF | Low | High => source == Type::B64,
         Exp2 | Log2 | Sin | Cos | FToDouble | FToHalf | FToHalfRtz => source == Type::B32,

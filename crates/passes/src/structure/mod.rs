@@ -84,9 +84,36 @@ impl Context<'_> {
     }
 }
 
+/// Where the code goes that runs only on the way out of a loop.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Layout {
+    /// After the loop, where the lanes of a wave run it together.
+    Fast,
+    /// In the `if` that leaves the loop.
+    Readable,
+}
+
 /// With a `loop_limit`, an invocation takes at most that many turns, in all its loops together.
 pub fn structure(
     program: &mut Program,
+    loop_limit: Option<u32>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<Tree, Diagnostic> {
+    lay_out(program, Layout::Fast, loop_limit, diagnostics)
+}
+
+/// Like [`structure`], in the layout that a person would write.
+pub fn structure_for_reading(
+    program: &mut Program,
+    loop_limit: Option<u32>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<Tree, Diagnostic> {
+    lay_out(program, Layout::Readable, loop_limit, diagnostics)
+}
+
+fn lay_out(
+    program: &mut Program,
+    layout: Layout,
     loop_limit: Option<u32>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Tree, Diagnostic> {
@@ -103,7 +130,7 @@ pub fn structure(
     let has_barrier = function.instructions().any(|value| function.op(value) == Op::Barrier);
 
     let mut context = Context { function, variables: Vec::new(), labels: 0 };
-    let mut nodes = nest::nest(&mut context, !has_barrier)?;
+    let mut nodes = nest::nest(&mut context, !has_barrier, layout)?;
     if let Some(limit) = loop_limit {
         loop_limit::bound(&mut context, &mut nodes, limit);
     }

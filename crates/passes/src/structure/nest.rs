@@ -8,7 +8,7 @@ use shaderlift_ir::cfg::Cfg;
 use shaderlift_ir::{Block, Class, Code, Diagnostic, Inst, Op, Terminator, Type, Value};
 use smallvec::SmallVec;
 
-use super::{Context, Exit, Label, Node};
+use super::{Context, Exit, Label, Layout, Node};
 
 /// The deepest nest of statements that is translated.
 pub const MAX_NESTING: usize = 200;
@@ -45,7 +45,7 @@ struct Nester<'c, 'f> {
 }
 
 /// Without `may_return`, all paths meet again at the end, as barriers need.
-pub(super) fn nest(context: &mut Context, may_return: bool) -> Result<Vec<Node>, Diagnostic> {
+pub(super) fn nest(context: &mut Context, may_return: bool, layout: Layout) -> Result<Vec<Node>, Diagnostic> {
     let count = context.function.blocks.len();
     let mut nester = Nester {
         cfg: Cfg::new(context.function),
@@ -61,6 +61,9 @@ pub(super) fn nest(context: &mut Context, may_return: bool) -> Result<Vec<Node>,
         loops: Vec::new(),
     };
     nester.survey();
+    if layout == Layout::Readable {
+        nester.take_exits_into_loops();
+    }
     let mut nodes = Vec::new();
     nester.sequence(Block::ENTRY, nester.end, 0, &mut nodes)?;
     nester.close_label(nester.end, 0, &mut nodes);
@@ -94,6 +97,34 @@ impl Nester<'_, '_> {
         }
         for block in function.block_ids().rev().filter(|&block| block != Block::ENTRY) {
             self.weights[self.cfg.dominator(block).index()] += self.weights[block.index()];
+        }
+    }
+
+    /// Places the code of a loop's side exits where they leave, so that they need no flags. One exit
+    /// still follows the loop, as does any that must wait there for the other lanes.
+    fn take_exits_into_loops(&mut self) {
+        let function = &*self.context.function;
+        let mut needs_company = vec![false; function.blocks.len()];
+        for block in function.block_ids().rev() {
+            let is_joint = |&value: &Value| {
+                matches!(function.op(value), Op::Barrier | Op::ImageRead)
+                    || function.op(value).class() == Class::CrossLane
+            };
+            needs_company[block.index()] |= function.block(block).insts.iter().any(is_joint);
+            needs_company[self.cfg.dominator(block).index()] |= needs_company[block.index()];
+        }
+        let is_join = |block: Block| function.block(block).predecessors.len() > 1;
+        let only_returns = |block: Block| {
+            function.block(block).insts.is_empty() && function.block(block).terminator == Terminator::Return
+        };
+        for followers in &mut self.loop_followers {
+            let rank = |&block: &Block| (is_join(block) && !only_returns(block), self.weights[block.index()]);
+            let main = followers.iter().copied().max_by_key(rank);
+            followers.retain(|&mut block| {
+                self.is_follower[block.index()] =
+                    is_join(block) || Some(block) == main || needs_company[block.index()];
+                self.is_follower[block.index()]
+            });
         }
     }
 

@@ -14,8 +14,8 @@
 use rustc_hash::FxHashMap;
 use shaderlift_ir::{Builder, Class, Function, Interface, NO_OFFSET, Op, Type, Value, rewrite};
 
-use super::twins::Twins;
 use super::uniformity::{Uniformity, spread};
+use crate::twins::Twins;
 
 /// How many operations back one search goes; its results are remembered for the next.
 const MAX_DEPTH: usize = 128;

@@ -16,7 +16,6 @@ mod networks;
 mod proof;
 mod quads;
 mod spills;
-mod twins;
 mod uniformity;
 mod votes;
 

@@ -10,8 +10,8 @@
 use rustc_hash::FxHashMap;
 use shaderlift_ir::{Builder, Builtin, Function, Interface, Op, Type, Value, rewrite};
 
-use super::twins::Twins;
 use super::uniformity::{Uniformity, spread};
+use crate::twins::Twins;
 
 /// The lane and the two values of `select(lane == n, written, rest)`.
 fn lane_write(function: &Function, value: Value) -> Option<(u32, Value, Value)> {

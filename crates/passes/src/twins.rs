@@ -5,7 +5,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 use shaderlift_ir::{Block, Builder, Class, Function, Type, Value};
 
-pub(super) struct Twins<Key> {
+pub(crate) struct Twins<Key> {
     blocks: Vec<Block>,
     /// Where the values past the end of `blocks` are being built.
     current: Block,
@@ -14,7 +14,7 @@ pub(super) struct Twins<Key> {
 }
 
 impl<Key: Copy + Eq + Hash> Twins<Key> {
-    pub(super) fn new(function: &Function) -> Self {
+    pub(crate) fn new(function: &Function) -> Self {
         Twins {
             blocks: function.defining_blocks(),
             current: Block::ENTRY,
@@ -24,11 +24,11 @@ impl<Key: Copy + Eq + Hash> Twins<Key> {
     }
 
     /// Right for new values only if every change of block goes through [`Twins::move_to`].
-    pub(super) fn block_of(&self, value: Value) -> Block {
+    pub(crate) fn block_of(&self, value: Value) -> Block {
         self.blocks.get(value.index()).copied().unwrap_or(self.current)
     }
 
-    pub(super) fn move_to(&mut self, b: &mut Builder, block: Block) {
+    pub(crate) fn move_to(&mut self, b: &mut Builder, block: Block) {
         let is_input = |index: usize| b.function.op(Value(index as u32)).class() == Class::Input;
         let new = self.blocks.len()..b.function.value_count();
         self.blocks.extend(new.map(|index| if is_input(index) { Block::ENTRY } else { self.current }));
@@ -37,7 +37,7 @@ impl<Key: Copy + Eq + Hash> Twins<Key> {
     }
 
     /// A twin is recorded before its operands are sought, which is what ends loops.
-    pub(super) fn phi(&mut self, b: &mut Builder, block: Block, ty: Type, key: Key) -> Value {
+    pub(crate) fn phi(&mut self, b: &mut Builder, block: Block, ty: Type, key: Key) -> Value {
         *self.made.entry(key).or_insert_with(|| {
             let twin = b.function.add_phi(block, ty, b.offset);
             self.open.push((twin, block, key));
@@ -46,7 +46,7 @@ impl<Key: Copy + Eq + Hash> Twins<Key> {
     }
 
     /// A twin that still has no operands.
-    pub(super) fn next_open(&mut self) -> Option<(Value, Block, Key)> {
+    pub(crate) fn next_open(&mut self) -> Option<(Value, Block, Key)> {
         self.open.pop()
     }
 }
