@@ -42,25 +42,28 @@ function nvdisasmPath() {
 }
 
 /**
- * The variables that select lavapipe and spirv-val. They come from conda-forge, because Debian
+ * The variables that select lavapipe, spirv-val and glslang. They come from conda-forge, because Debian
  * 12's lavapipe has no mesh shaders and miscompiles now and then.
  * @returns {NodeJS.ProcessEnv}
  */
 function vulkanEnvironment() {
-  if (process.env.VK_ICD_FILENAMES && findProgram("spirv-val")) return {};
+  const programs = ["spirv-val", "glslang"];
+  if (process.env.VK_ICD_FILENAMES && programs.every((name) => findProgram(name))) return {};
 
   const folder = path.join(TOOLCHAIN, "vulkan");
   const drivers = path.join(folder, "share", "vulkan", "icd.d");
   const find = () =>
-    fs.existsSync(drivers) && fs.existsSync(path.join(folder, "bin", "spirv-val"))
+    fs.existsSync(drivers) &&
+    programs.every((name) => fs.existsSync(path.join(folder, "bin", name)))
       ? fs.readdirSync(drivers).find((name) => name.startsWith("lvp_icd"))
       : undefined;
-  if (!find()) installFromConda(folder, ["mesa-lavapipe>=25", "spirv-tools", "libvulkan-loader"]);
+  const packages = ["mesa-lavapipe>=25", "spirv-tools", "glslang", "libvulkan-loader"];
+  if (!find()) installFromConda(folder, packages);
   const driver =
     find() ??
     fail(
-      "lavapipe 25 or later and spirv-val are needed. Install micromamba, or put spirv-val on " +
-        "the search path and the path of the driver's manifest in VK_ICD_FILENAMES.",
+      "lavapipe 25 or later, spirv-val and glslang are needed. Install micromamba, or put the " +
+        "two programs on the search path and the path of the driver's manifest in VK_ICD_FILENAMES.",
     );
   return {
     PATH: path.join(folder, "bin") + path.delimiter + process.env.PATH,
