@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use shaderlift_amd::isa::Chip;
-use shaderlift_input::ReadFile;
+use shaderlift_input::{ReadFile, Source};
 use shaderlift_sim::{self as sim, Settings};
 
 use crate::{Diagnostic, Error, Input, Options, reflect};
@@ -34,6 +34,20 @@ pub struct OutputBytes {
 ///
 /// Fails at the first instruction that cannot run, and if the options overrule any fact but the chip.
 pub fn interpret(input: Input, options: &Options) -> Result<Interpretation, Error> {
+    let (source, settings) = load(input, options)?;
+    let outcome = sim::run(&source, settings).map_err(reflect::diagnostic)?;
+    Ok(Interpretation {
+        outputs: outcome
+            .outputs
+            .into_iter()
+            .map(|sim::Output { name, bytes }| OutputBytes { name, bytes })
+            .collect(),
+        diagnostics: outcome.warnings.into_iter().map(reflect::diagnostic).collect(),
+    })
+}
+
+/// Reads a capture for the interpreter, which takes no fact from the options but the chip.
+pub(crate) fn load(input: Input, options: &Options) -> Result<(Source, Settings), Error> {
     options.validate()?;
     let mut facts = options.overruled_facts();
     let chip = facts.remove("chip").map(|name| {
@@ -46,14 +60,5 @@ pub fn interpret(input: Input, options: &Options) -> Result<Interpretation, Erro
     let read_file = read_file.as_ref().map(|read| read as ReadFile);
     let source =
         shaderlift_input::read(input.bytes, input.file_name, read_file).map_err(reflect::diagnostic)?;
-    let settings = Settings { chip: chip.transpose()?, ..Settings::default() };
-    let outcome = sim::run(&source, settings).map_err(reflect::diagnostic)?;
-    Ok(Interpretation {
-        outputs: outcome
-            .outputs
-            .into_iter()
-            .map(|sim::Output { name, bytes }| OutputBytes { name, bytes })
-            .collect(),
-        diagnostics: outcome.warnings.into_iter().map(reflect::diagnostic).collect(),
-    })
+    Ok((source, Settings { chip: chip.transpose()?, ..Settings::default() }))
 }

@@ -29,7 +29,12 @@ mod companion;
 #[cfg(feature = "interpreter")]
 #[doc(hidden)]
 pub mod debug;
+#[cfg(feature = "triage")]
+#[doc(hidden)]
+pub mod description;
 mod diagnostic;
+#[cfg(feature = "rdna2")]
+mod excerpt;
 mod front_end;
 mod graph;
 mod input;
@@ -47,6 +52,9 @@ mod plan;
 mod prepare;
 mod reflect;
 mod reflection;
+#[cfg(feature = "scene")]
+#[doc(hidden)]
+pub mod scene;
 mod shader;
 mod source_map;
 #[cfg(feature = "triage")]
@@ -75,6 +83,9 @@ pub use reflection::{
     BindGroupLayout, BindGroupLayoutEntry, BindingLayout, Member, ModuleInterface, PipelineInterface,
     Reflection, Resource, StageVariable,
 };
+#[cfg(feature = "scene")]
+#[doc(hidden)]
+pub use scene::{Scene, SetUp, scene};
 pub use shader::{Basis, Block, Fact, Line, Listing, Shader};
 #[doc(hidden)]
 pub use shaderlift_job as job;
@@ -84,7 +95,7 @@ pub use source_map::{Fate, Mapping, SourceMap};
 pub use sidecar::{Overrides, Sidecar};
 #[cfg(feature = "interpreter")]
 #[doc(hidden)]
-pub use verify::{Comparison, Difference, Verdict, Verification, verify};
+pub use verify::{Comparison, Difference, Verdict, Verification, compare};
 
 use pipeline::Pipeline;
 
@@ -108,5 +119,8 @@ pub fn translate(input: Input, options: &Options) -> Result<Translation, Error> 
 ///
 /// Fails if the input is neither, or an option is invalid.
 pub fn disassemble(input: Input, options: &Options) -> Result<Vec<Listing>, Error> {
-    Ok(Pipeline::open(input, options)?.listings())
+    let listings = Pipeline::open(input, options).map(|pipeline| pipeline.listings());
+    #[cfg(feature = "rdna2")]
+    let listings = listings.or_else(|error| excerpt::listings(input, options, error));
+    listings
 }

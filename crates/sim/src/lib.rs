@@ -78,7 +78,7 @@ fn execute(gpu: &mut gpu::Gpu, source: &Source) -> Result<Option<Targets>> {
 }
 
 /// How many words each pixel of an output has, if its name is that of a draw's target.
-pub fn words_per_pixel(output: &str) -> Option<u32> {
+fn words_per_pixel(output: &str) -> Option<u32> {
     let is_color = output.strip_prefix("color").is_some_and(|number| number.parse::<u8>().is_ok());
     if is_color { Some(4) } else { (output == "depth").then_some(1) }
 }

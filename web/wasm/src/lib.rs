@@ -9,6 +9,7 @@ mod debug;
 mod panic;
 mod reply;
 mod request;
+mod scene;
 mod triage;
 
 use js_sys::{Map, Reflect, Uint32Array};

@@ -6,3 +6,5 @@ mod damage;
 mod fixture;
 mod headers;
 mod layering;
+mod unaided;
+mod verify;

@@ -60,7 +60,7 @@ impl<'s> Program<'s> {
             (header.ok_or_else(missing)?, &shader.code[Header::WORDS..], [1; 3])
         };
         let mut code = code.to_vec();
-        let first_part = (stage == Stage::Vertex && state.first_part.is_some()).then(|| {
+        let first_part = (stage == Stage::Vertex && !shader.first_part.is_empty()).then(|| {
             let part = &shader.first_part;
             code.resize((code.len() & !1).next_multiple_of(GROUP_WORDS) + GROUP_WORDS, 0);
             let start = 4 * code.len() as u32;

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use shaderlift_input::{GuestMemory, Source, Work};
 use shaderlift_ir::Code;
+use shaderlift_sim::debug::{Subject, trace};
 use shaderlift_sim::{Settings, run};
 
 use crate::captures::{folder, load};
@@ -72,7 +73,12 @@ fn damaged_code_registers_and_descriptors() {
         for _ in 0..40 {
             let mut source = whole.clone();
             (0..rng.u8(1..4)).for_each(|_| damage(&mut rng, &mut source));
-            match run(&source, Settings { steps: 30_000, ..Settings::default() }) {
+            let settings = Settings { steps: 30_000, ..Settings::default() };
+            let stage = source.shaders[rng.usize(..source.shaders.len())].stage.unwrap();
+            let traced = trace(&source, settings, Subject::Wave { stage, index: 0, lane: rng.u8(..) });
+            let faults = traced.map_or_else(|error| vec![error], |trace| trace.diagnostics);
+            assert!(faults.iter().all(|fault| fault.code != Code::Internal), "{name}: {faults:?}");
+            match run(&source, settings) {
                 Ok(_) => finished += 1,
                 Err(error) => {
                     assert_ne!(error.code, Code::Internal, "{name}: {error}");

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use shaderlift_input::{GuestMemory, Region, Shader, Source, State, Work};
+use shaderlift_input::{GuestMemory, Region, Shader, Source, State, Work, maxwell};
 use shaderlift_ir::Stage;
 
 const CODE: u64 = 0x1_0000;
@@ -53,4 +53,17 @@ pub fn kernel(threads: u32, text: &str) -> Source {
         Region { address: RESULT, bytes: vec![0; threads as usize * 4], output, ..Region::default() };
     let memory = Some(GuestMemory::new(vec![result]).unwrap());
     Source { isa: None, shaders: vec![shader], memory, work: Some(Work::Dispatch([1; 3])), maxwell: None }
+}
+
+/// One Maxwell workgroup, with no memory of its own.
+pub fn maxwell_kernel(threads: u32, text: &str) -> Source {
+    let code = shaderlift_maxwell::isa::assemble(text).unwrap_or_else(|error| panic!("{error}"));
+    let shader = Shader {
+        code: code.into_iter().flat_map(|word| [word as u32, (word >> 32) as u32]).collect(),
+        stage: Some(Stage::Compute),
+        maxwell: Some(maxwell::State { workgroup_size: Some([threads, 1, 1]), ..Default::default() }),
+        ..Shader::default()
+    };
+    let (memory, work) = (Some(GuestMemory::default()), Some(Work::Dispatch([1; 3])));
+    Source { isa: None, shaders: vec![shader], memory, work, maxwell: Some(Default::default()) }
 }

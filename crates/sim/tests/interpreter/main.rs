@@ -2,5 +2,6 @@
 
 mod captures;
 mod damage;
+mod debug;
 mod kernel;
 mod waves;

@@ -7,8 +7,6 @@ use shaderlift_maxwell::isa::assemble;
 use crate::harness::{Capture, Runner, bytes};
 
 const VERTICES: u64 = 0x5_0000_0000;
-/// The interpreter runs neither vertex shaders in two parts nor passthrough geometry shaders.
-const HOSTS: [Runner; 2] = [Runner::Vulkan, Runner::Chromium];
 
 /// Covers the target with a triangle whose w is 2. Leaves the vertex's number in R8.
 const COVER: &str =
@@ -140,7 +138,7 @@ fn a_vertex_shader_s_first_part_runs_before_its_second() {
         format!("{COVER}; AST a[0x90], R3; ISETP.EQ.AND P0, PT, R8, RZ, PT; @P0 EXIT; AST a[0x90], RZ");
     draw.0.files.insert("first".into(), program(0, &[], &first));
     draw.0.json["shaders"][0]["state"]["first_part"] = json!("first");
-    draw.expect(&HOSTS, "color0", &[[3.0, 3.0, 0.0, 1.0]; 2].concat());
+    draw.expect(&Runner::ALL, "color0", &[[3.0, 3.0, 0.0, 1.0]; 2].concat());
 }
 
 #[test]
@@ -148,7 +146,7 @@ fn a_passthrough_geometry_shader_adds_to_its_primitive() {
     let geometry =
         program(4, &[(0, 1 << 24)], "MOV32I R0, 0x1; ISBERD R0, [R0]; ALD R1, a[0x70], R0; AST a[0x84], R1");
     let draw = Draw::new(&format!("{COVER}; AST a[0x80], R3")).with("geometry", geometry, json!({}));
-    draw.with_fragment(0x55, SHOW_FLAT).expect(&HOSTS, "color0", &[[2.0, 6.0, 0.0, 1.0]; 2].concat());
+    draw.with_fragment(0x55, SHOW_FLAT).expect(&Runner::ALL, "color0", &[[2.0, 6.0, 0.0, 1.0]; 2].concat());
 }
 
 const FIRST_VERTEX: &str = "S2R R20, SR_INVOCATION_INFO; LOP.AND R21, R20, 0xff; BFE.U32 R20, R20, 0x810;
@@ -176,7 +174,7 @@ fn tessellated() -> Draw {
 fn a_tessellated_fragment_knows_its_patch() {
     let fragment = format!("{SHOW_FLAT}; IPA.CONSTANT R1, a[0x60], RZ; I2F.F32.S32 R1, R1");
     tessellated().with_fragment(0x55, &fragment).expect(
-        &HOSTS,
+        &Runner::ALL,
         "color0",
         &[[5.0, 1.0, 0.0, 1.0]; 2].concat(),
     );

@@ -1,0 +1,95 @@
+//! The comparison of a translation's run with the interpreter's.
+
+use std::collections::BTreeMap;
+
+use shaderlift::job::Code;
+use shaderlift::{Options, Verdict, Verification};
+
+use crate::fixture::{Fixture, GPU};
+
+type Outputs = BTreeMap<String, Vec<u8>>;
+
+/// SPIR-V's `OpIAdd` and `OpFMul`, each with a wrong opcode to put in its place: `OpISub` and `OpFAdd`.
+const MISTAKES: [[u32; 2]; 2] = [[128, 130], [133, 129]];
+const HEADER_WORDS: usize = 5;
+
+fn interpreted(fixture: &Fixture) -> Outputs {
+    let outputs = shaderlift::interpret(fixture.input(), &Options::default()).unwrap().outputs;
+    outputs.into_iter().map(|output| (output.name, output.bytes)).collect()
+}
+
+fn translated(fixture: &Fixture, mistakes: &[[u32; 2]]) -> Outputs {
+    let mut run = shaderlift::prepare(fixture.input(), &Options::default()).unwrap();
+    let Code::Spirv(words) = &mut run.job.modules.last_mut().unwrap().code else { panic!("not SPIR-V") };
+    let mut start = HEADER_WORDS;
+    while let Some(word) = words.get_mut(start) {
+        start += *word as usize >> 16;
+        if let Some([right, wrong]) = mistakes.iter().find(|mistake| mistake[0] == *word & 0xffff) {
+            *word ^= right ^ wrong;
+        }
+    }
+    let readbacks = GPU.run(&run.job).unwrap();
+    run.outputs.iter().map(|output| (output.name.clone(), output.assemble(&readbacks).unwrap())).collect()
+}
+
+fn compare(fixture: &Fixture, interpreted: &Outputs, translated: &Outputs) -> Verification {
+    shaderlift::compare(fixture.input(), interpreted, translated).unwrap()
+}
+
+#[test]
+fn a_right_translation_agrees_and_a_wrong_one_differs() {
+    let wanted =
+        |fixture: &Fixture| ["add-integers.", "textured."].iter().any(|name| fixture.name.starts_with(name));
+    let fixtures: Vec<_> = Fixture::of_every_isa().into_iter().filter(wanted).collect();
+    assert!(fixtures.len() >= 4);
+    for fixture in &fixtures {
+        let truth = interpreted(fixture);
+        assert_eq!(compare(fixture, &truth, &translated(fixture, &[])).verdict, Verdict::Agrees);
+        let wrong = translated(fixture, &MISTAKES);
+        let found = compare(fixture, &truth, &wrong);
+        assert_eq!(found.verdict, Verdict::Differs, "{}", fixture.name);
+        let (output, first) = (&found.outputs[0], found.outputs[0].differences[0]);
+        let word = |run: &Outputs| u32::from_le_bytes(run[&output.name].as_chunks().0[first.index]);
+        assert_eq!([first.interpreted, first.translated], [word(&truth), word(&wrong)]);
+        assert_eq!(output.marks[first.index], 2);
+    }
+}
+
+/// The verdict on two pictures that are clear but for their first words.
+fn verdict_on(interpreted: &[u32], translated: &[u32]) -> Verdict {
+    let mut fixture = Fixture::load("triangle.aco-w32");
+    fixture.files.remove("compare.json");
+    let picture = |words: &[u32]| {
+        let mut bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        bytes.resize(64 * 64 * 16, 0);
+        Outputs::from([("color0".into(), bytes)])
+    };
+    compare(&fixture, &picture(interpreted), &picture(translated)).verdict
+}
+
+#[test]
+fn agreement_needs_something_to_agree_on() {
+    let [one, nearly_one, tiny, nan] = [1.0, 1.0001, 1e-5, f32::NAN].map(f32::to_bits);
+    assert_eq!(verdict_on(&[one], &[nearly_one]), Verdict::Agrees);
+    assert_eq!(verdict_on(&[], &[]), Verdict::Unproven);
+    assert_eq!(verdict_on(&[nan; 99], &[nan; 99]), Verdict::Unproven);
+    assert_eq!(verdict_on(&[tiny; 99], &[]), Verdict::Unproven);
+}
+
+#[test]
+fn allowances_excuse_neither_a_small_triangle_nor_small_integers() {
+    let one = 1f32.to_bits();
+    assert_eq!(verdict_on(&[one; 4000], &[one; 3960]), Verdict::Agrees);
+    assert_eq!(verdict_on(&[one; 44], &[one; 4]), Verdict::Differs);
+    assert_eq!(verdict_on(&[7; 4000], &[8; 4000]), Verdict::Differs);
+}
+
+#[test]
+fn an_output_that_is_missing_or_short_differs() {
+    let fixture = Fixture::load("add-integers.aco-w32");
+    let (truth, mut short) = (interpreted(&fixture), interpreted(&fixture));
+    short.values_mut().for_each(|bytes| bytes.truncate(8));
+    assert_eq!(compare(&fixture, &truth, &short).verdict, Verdict::Differs);
+    assert_eq!(compare(&fixture, &truth, &Outputs::new()).verdict, Verdict::Differs);
+    assert!(shaderlift::compare(fixture.input(), &Outputs::new(), &Outputs::new()).is_err());
+}
