@@ -93,7 +93,7 @@ function features(props: () => CodeViewProps): Extension {
     lineMarks,
     search({ top: true }),
     highlightSelectionMatches({ minSelectionLength: 2, wholeWords: true }),
-    explain ? hoverHelp(async (word, line) => props().explain?.(word, line)) : [],
+    explain ? hoverHelp(async (...place) => props().explain?.(...place)) : [],
     keymap.of([
       { key: "F9", run: ({ state }) => (toggle(cursorLine(state)), true) },
       { key: "F2", run: ({ state }) => (props().onRename?.(cursorWord(state)), true) },

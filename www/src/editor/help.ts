@@ -7,15 +7,15 @@ export interface Help {
   paragraphs: string[];
 }
 
-/** `line` is counted from 0. */
-export type Explain = (word: string, line: number) => Promise<Help | undefined>;
+/** `line` is counted from 0, and `text` is that line. */
+export type Explain = (word: string, line: number, text: string) => Promise<Help | undefined>;
 
 export function hoverHelp(explain: Explain): Extension {
   const tooltip = hoverTooltip(async ({ state }, position) => {
     const word = state.wordAt(position);
     if (!word) return null;
-    const line = state.doc.lineAt(position).number - 1;
-    const help = await explain(state.sliceDoc(word.from, word.to), line);
+    const { number, text } = state.doc.lineAt(position);
+    const help = await explain(state.sliceDoc(word.from, word.to), number - 1, text);
     return help ? { pos: word.from, end: word.to, create: () => ({ dom: card(help) }) } : null;
   });
   const key = keymap.of([

@@ -1,5 +1,10 @@
 // Lists the files in what was dropped on the page, folders included.
-import type { FoundFile } from "./source.ts";
+
+export interface FoundFile {
+  /** Its path below what was dropped or picked, with `/` between folders. */
+  path: string;
+  file: File;
+}
 
 export async function droppedFiles(transfer: DataTransfer): Promise<FoundFile[]> {
   // The browser empties the transfer at the first `await`.

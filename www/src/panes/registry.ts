@@ -3,6 +3,7 @@ import type { ComponentType } from "preact";
 import type { Request } from "../state/analysis.ts";
 import type { PaneName } from "../state/layout.ts";
 import { lazy } from "../ui/lazy.tsx";
+import type { SourcePaneName } from "./languages.ts";
 
 /** A pane fills a flex column, and stays mounted when the shader or its options change. */
 export interface PaneProps {
@@ -11,14 +12,42 @@ export interface PaneProps {
 
 interface Pane {
   title: string;
+  about: string;
   Body: ComponentType<PaneProps>;
+  /** Whether the pane bar leaves a gap before it. */
+  startsGroup?: boolean;
 }
 
-const FOUND = import.meta.glob<ComponentType<PaneProps>>("../*/pane.tsx", { import: "default" });
+function pane(
+  title: string,
+  about: string,
+  load: () => Promise<{ default: ComponentType<PaneProps> }>,
+): Pane {
+  return { title, about, Body: lazy(async () => (await load()).default) };
+}
 
-export const PANES: Partial<Record<PaneName, Pane>> = Object.fromEntries(
-  Object.entries(FOUND).map(([path, load]) => [
-    path.split("/")[1],
-    { title: path, Body: lazy(load) },
-  ]),
-);
+function sourcePane(name: SourcePaneName, title: string, about: string): Pane {
+  return { title, about, Body: lazy(async () => (await import("./source.tsx")).paneFor(name)) };
+}
+
+const FOUND = import.meta.glob<{ default: ComponentType<PaneProps> }>("../*/pane.tsx");
+const found = (name: string) => async () => FOUND[`../${name}/pane.tsx`]!();
+
+export const PANES: Record<PaneName, Pane> = {
+  machine: pane("Machine code", "The original instructions", () => import("./machine.tsx")),
+  graph: pane("Graph", "Their control flow", () => import("../graph/pane.tsx")),
+  ir: { ...sourcePane("ir", "IR", "What the translator makes of them"), startsGroup: true },
+  spirv: sourcePane("spirv", "SPIR-V", "For Vulkan, or WebGPU’s subset"),
+  wgsl: sourcePane("wgsl", "WGSL", "For WebGPU"),
+  glsl: sourcePane("glsl", "GLSL", "For Vulkan or WebGL 2"),
+  hlsl: sourcePane("hlsl", "HLSL", "For Direct3D"),
+  msl: sourcePane("msl", "MSL", "For Metal"),
+  glasm: sourcePane("glasm", "GLASM", "For OpenGL on NVIDIA’s driver"),
+  diff: {
+    ...pane("Diff", "How another shader differs", () => import("../diff/pane.tsx")),
+    startsGroup: true,
+  },
+  preview: pane("Preview", "Run the translation", found("preview")),
+  debugger: pane("Debugger", "Step through the machine code", found("debugger")),
+  verify: pane("Verify", "Compare the translation with the machine code", found("verify")),
+};

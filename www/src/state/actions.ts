@@ -1,10 +1,11 @@
 // Moves that change several parts of the state at once.
-import { batch } from "@preact/signals";
+import { batch, effect, untracked } from "@preact/signals";
 import type { Stage } from "shaderlift";
+import { DEMOS } from "../gallery/demos.ts";
 import { analysis } from "./analysis.ts";
 import { chosenShader, picked, pointed, selected } from "./focus.ts";
 import { showPane, view } from "./layout.ts";
-import { current } from "./library.ts";
+import { current, remove, sources } from "./library.ts";
 import type { Source } from "./source.ts";
 
 /** Shows a shader in the workbench. */
@@ -33,5 +34,26 @@ export function goToInstruction(stage: Stage | null, offset: number): void {
     if (index !== undefined && index >= 0) chooseShader(index);
     selected.value = { offsets: [offset] };
     showPane("machine");
+  });
+}
+
+/** Takes shaders off the list. If the one in view is among them, the next comes into view. */
+export function removeSources(removed: readonly Source[]): void {
+  batch(() => {
+    const index = current.value ? sources.value.indexOf(current.value) : -1;
+    remove(removed);
+    if (!current.value || !removed.includes(current.value)) return;
+    const next = sources.value[index] ?? sources.value.at(-1) ?? DEMOS[0];
+    if (next) openSource(next);
+  });
+}
+
+/** Opens a shader, and goes to an instruction in it once it has been read. */
+export function openSourceAt(source: Source, stage: Stage | null, offset: number | null): void {
+  openSource(source);
+  effect(function () {
+    const hasArrived = analysis.value?.source === source;
+    if (hasArrived || current.value !== source) this.dispose();
+    if (hasArrived && offset !== null) untracked(() => goToInstruction(stage, offset));
   });
 }

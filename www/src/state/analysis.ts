@@ -3,7 +3,7 @@ import { computed, effect, signal } from "@preact/signals";
 import type { Bytes, Diagnostic, Listing, Options, Translation } from "shaderlift";
 import { type Caller, sharedWorker } from "../worker/client.ts";
 import { diagnosticsOf, Failure } from "../worker/failure.ts";
-import { current, type Settings, settings } from "./library.ts";
+import { current, findSource, type Settings, settings } from "./library.ts";
 import type { Source } from "./source.ts";
 
 /** The arguments for any function of the package: `call(name, bytes, options)`. */
@@ -11,7 +11,11 @@ export interface Request {
   source: Source;
   bytes: Bytes;
   options: Omit<Options, "to">;
+  /** The user's names, for readable source. */
+  names: Readonly<Record<string, string>>;
 }
+
+type Choices = Pick<Settings, "options" | "partners">;
 
 /** Each part is absent if it could not be made, and the diagnostics then say why. */
 export interface Analysis {
@@ -30,15 +34,21 @@ export const isAnalysing = signal(false);
 /** What {@link analysis} was made from. It is a new object only when the shader or its options change. */
 export const request = computed(() => analysis.value?.request);
 
-export async function requestFor(source: Source, options: Settings["options"]): Promise<Request> {
+export async function requestFor(source: Source, chosen: Choices): Promise<Request> {
+  const { names = {}, ...options } = chosen.options;
+  const partners = chosen.partners.flatMap((id) => findSource(id) ?? []);
+  const link = await Promise.all(partners.map((partner) => partner.read()));
   const { bytes, fileName, files } = await source.read();
-  return { source, bytes, options: { ...options, fileName, files } };
+  const linked = link.length > 0 && { link };
+  return { source, bytes, options: { ...options, ...linked, fileName, files }, names };
 }
 
 export function keepAnalysing(): void {
   const options = computed(() => settings.value.options);
+  const partners = computed(() => settings.value.partners);
   effect(() => {
-    const [source, chosen] = [current.value, options.value];
+    const source = current.value;
+    const chosen = { options: options.value, partners: partners.value };
     isAnalysing.value = source !== undefined;
     if (!source) {
       analysis.value = undefined;
@@ -56,11 +66,7 @@ export function keepAnalysing(): void {
   });
 }
 
-async function analyse(
-  source: Source,
-  chosen: Settings["options"],
-  call: Caller,
-): Promise<Analysis> {
+async function analyse(source: Source, chosen: Choices, call: Caller): Promise<Analysis> {
   const made = await requestFor(source, chosen);
   const { bytes, options } = made;
   let found: Diagnostic[] = [];

@@ -54,3 +54,9 @@ export function closePane(name: PaneName): void {
   const others = openPanes.value.slice(0, room.value).filter((other) => other !== name);
   if (others.length > 0) openPanes.value = others;
 }
+
+export const dialog = signal<"paste" | "pair" | "help" | "remove" | "zip" | undefined>(undefined);
+
+/** The list of shaders is beside the panes in a wide window, and over them in a narrow one. */
+export const narrowWindow = matchMedia("(width < 760px)");
+export const isListShown = signal(!narrowWindow.matches);

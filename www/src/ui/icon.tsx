@@ -20,6 +20,7 @@ const PATHS = {
   plus: "M3 8h10M8 3v10",
   reset: "M3 3v3.5h3.5M3.3 6.5A5 5 0 113 9",
   search: "M7 2.5a4.5 4.5 0 100 9 4.5 4.5 0 000-9M10.5 10.5L14 14",
+  rewind: "M11.5 2.5v11L3 8z",
   theme: "M8 2a6 6 0 100 12A6 6 0 008 2M8 2v12M10 3v10M12 4v8",
   trash: "M3 4.5h10M6.5 4.5v-2h3v2M4.5 4.5l.5 9h6l.5-9",
   warning: "M8 2.5l6 11H2zM8 7v3M8 11.8v.1",

@@ -3,8 +3,9 @@ import * as stable from "shaderlift";
 import * as unstable from "shaderlift/unstable";
 import { diagnosticsOf } from "./failure.ts";
 import type { Call, Reply } from "./protocol.ts";
+import * as tasks from "./tasks.ts";
 
-const exported: Record<string, unknown> = { ...stable, ...unstable };
+const exported: Record<string, unknown> = { ...stable, ...unstable, ...tasks };
 
 self.addEventListener("message", async ({ data }: MessageEvent<Call>) => {
   self.postMessage(await answer(data), {});

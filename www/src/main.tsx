@@ -1,0 +1,42 @@
+// Starts the page: restores the workspace, follows the address, and draws.
+import "./styles/index.css";
+import { effect } from "@preact/signals";
+import { render } from "preact";
+import { DEMOS } from "./gallery/demos.ts";
+import { watchGestures } from "./intake/gestures.ts";
+import { App } from "./shell/app.tsx";
+import { watchShortcuts } from "./shell/shortcuts.ts";
+import { followAddress } from "./state/address.ts";
+import { analysis, keepAnalysing } from "./state/analysis.ts";
+import { isListShown, narrowWindow, theme } from "./state/layout.ts";
+import { current, sources } from "./state/library.ts";
+import { keepRechecking } from "./state/rechecking.ts";
+import { keepWorkspace } from "./state/workspace.ts";
+
+async function start(): Promise<void> {
+  watchGestures();
+  await keepWorkspace();
+  current.value ??= sources.value[0] ?? DEMOS[0];
+  followAddress();
+  keepAnalysing();
+  keepRechecking();
+  watchShortcuts();
+  effect(() => void (document.documentElement.dataset.theme = theme.value));
+  narrowWindow.addEventListener("change", ({ matches }) => (isListShown.value = !matches));
+  render(<App />, document.body);
+
+  // The offline copy holds every file, so it waits until the first translation has had the network.
+  effect(function () {
+    if (!analysis.value) return;
+    this.dispose();
+    keepOfflineCopy();
+  });
+}
+
+function keepOfflineCopy(): void {
+  if (!import.meta.env.PROD || !("serviceWorker" in navigator)) return;
+  // Private windows refuse it, and the page then needs the network as any other does.
+  navigator.serviceWorker.register("service-worker.js").catch(() => undefined);
+}
+
+void start();
