@@ -9,13 +9,15 @@ use shaderlift::{Chip, Form, Format, Isa, Options, Stage, Target};
 
 /// Translates console shader dumps into SPIR-V and WGSL.
 ///
-/// An INPUT is a dump, a capture.json, or a folder of either. The exit status is 0 when all is done,
-/// 1 when some input failed and the rest were done, and 2 for a wrong call.
+/// An INPUT is a dump, a capture.json, a container, an archive, pasted text, a folder of any of
+/// these, or - for standard input. The exit status is 0 when all is done, 1 when some input failed and the rest were done, and 2 for a wrong call.
 #[derive(Parser)]
 #[command(name = "shaderlift", version)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
+    #[command(flatten, next_help_heading = "Options that choose what is read")]
+    pub choice: Choice,
     #[command(flatten, next_help_heading = "Options that overrule what is detected")]
     pub overrides: Overrides,
 }
@@ -46,12 +48,20 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Translate without writing, and report every fault
+    /// Translate without writing, report every fault, and rank their causes
     Check {
         #[arg(required = true, value_name = "INPUT")]
         inputs: Vec<PathBuf>,
         #[command(flatten)]
         target: TargetArgument,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show what changed between two reports of `check --json`; fails if an input no longer translates
+    Compare {
+        before: PathBuf,
+        after: PathBuf,
         /// Print JSON
         #[arg(long)]
         json: bool,
@@ -74,6 +84,34 @@ pub enum Command {
         #[arg(required = true, value_name = "CAPTURE")]
         captures: Vec<PathBuf>,
     },
+}
+
+impl Command {
+    /// The paths of its shaders.
+    pub fn inputs(&self) -> &[PathBuf] {
+        match self {
+            Self::Translate { inputs, .. } | Self::Check { inputs, .. } => inputs,
+            Self::Disassemble { input } | Self::Info { input, .. } => std::slice::from_ref(input),
+            Self::Run { captures, .. } | Self::Verify { captures, .. } => captures,
+            Self::Compare { .. } => &[],
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Choice {
+    /// Take only one entry of a container, by its name or its index
+    #[arg(long, global = true, value_name = "NAME")]
+    pub entry: Option<String>,
+    /// Translate with the other stage, the fetch shader or the other half; may be repeated
+    #[arg(long, global = true, value_name = "FILE")]
+    pub link: Vec<PathBuf>,
+    /// Ignore the facts and names in FILE.shaderlift.json
+    #[arg(long, global = true)]
+    pub no_sidecar: bool,
+    /// Add the facts and names of this call to FILE.shaderlift.json
+    #[arg(long, global = true)]
+    pub save_sidecar: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

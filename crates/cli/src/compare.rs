@@ -7,7 +7,7 @@ use serde::Deserialize;
 use shaderlift::Files;
 
 use crate::failure::Failure;
-use crate::sources::Source;
+use crate::files::File;
 
 /// The file beside a capture that says how exact each output is.
 const RULES: &str = "compare.json";
@@ -40,7 +40,7 @@ pub struct Rule {
 pub struct Rules(BTreeMap<String, Rule>);
 
 impl Rules {
-    pub fn beside(source: &Source) -> Result<Self, Failure> {
+    pub fn beside(source: &File) -> Result<Self, Failure> {
         let rules = source.read(RULES).map_or(Ok(BTreeMap::new()), |text| serde_json::from_slice(&text));
         rules.map(Self).map_err(|error| Failure::new("malformed-input", format_args!("{RULES}: {error}")))
     }

@@ -1,47 +1,57 @@
 //! Writes files under the output folder, and never over an input or an earlier output.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::failure::Failure;
-use crate::sources::Source;
+use crate::files::File;
+use crate::sources::{Source, Sources};
 
 pub struct Destination {
     folder: PathBuf,
     inputs: HashSet<PathBuf>,
     capture_folders: HashSet<PathBuf>,
-    names: HashSet<PathBuf>,
+    /// Each name that is taken, with the last number that was tried after it.
+    names: HashMap<PathBuf, u32>,
     written: HashSet<PathBuf>,
 }
 
 impl Destination {
-    pub fn new(folder: &Path, sources: &[Source]) -> Self {
-        let capture_folder = |source: &Source| source.capture_folder()?.canonicalize().ok();
+    pub fn new(folder: &Path, sources: &Sources) -> Self {
+        let capture_folder = |file: &File| file.capture_folder()?.canonicalize().ok();
         Self {
             folder: folder.into(),
-            inputs: sources.iter().filter_map(|source| source.path.canonicalize().ok()).collect(),
-            capture_folders: sources.iter().filter_map(capture_folder).collect(),
-            names: HashSet::new(),
+            inputs: sources.inputs().filter_map(|file| file.path.canonicalize().ok()).collect(),
+            capture_folders: sources.inputs().filter_map(capture_folder).collect(),
+            names: HashMap::new(),
             written: HashSet::new(),
         }
     }
 
     /// The source's name, with `-2`, `-3` and so on added if an earlier source had it.
     pub fn unique_name(&mut self, source: &Source) -> PathBuf {
+        // A container's names may differ only in case, which many file systems ignore.
+        let key = |name: &Path| match source.entry {
+            Some(_) => name.to_string_lossy().to_lowercase().into(),
+            None => name.to_owned(),
+        };
         let mut name = source.name.clone();
-        let mut number = 1;
-        while !self.names.insert(name.clone()) {
-            number += 1;
+        while self.names.contains_key(&key(&name)) {
+            let number = self.names.entry(key(&source.name)).or_default();
+            *number += 1;
             name = with_suffix(&source.name, &format!("-{number}"));
         }
+        self.names.insert(key(&name), 1);
         name
     }
 
     /// Writes all of one input's files, or none if any is refused.
-    pub fn write(&mut self, files: &[(PathBuf, Vec<u8>)]) -> Result<(), Failure> {
+    pub fn write(&mut self, source: &Source, files: &[(PathBuf, Vec<u8>)]) -> Result<(), Failure> {
+        let companions = std::mem::take(&mut *source.file.companions.lock().expect("it is never poisoned"));
+        self.inputs.extend(companions.iter().filter_map(|path| path.canonicalize().ok()));
         let refuse = |path: &Path, reason: &dyn std::fmt::Display| {
             Failure::new("cannot-write", format_args!("{}: {reason}", path.display()))
         };
@@ -77,7 +87,7 @@ pub fn with_suffix(name: &Path, suffix: &str) -> PathBuf {
 }
 
 /// Removes the old file first, so that nothing is written through a link.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     match fs::remove_file(path) {
         Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),

@@ -4,13 +4,14 @@ use std::cell::OnceCell;
 use std::path::{Component, Path};
 
 use shaderlift::Options;
+use shaderlift::description::printable;
 use shaderlift_gpu::Gpu;
 
 use crate::arguments::Runner;
 use crate::compare::Rules;
 use crate::destination::Destination;
-use crate::failure::{Failure, for_each, print, report};
-use crate::sources::Source;
+use crate::failure::{Failure, print, report};
+use crate::sources::{Source, Sources};
 
 /// The name and bytes of each of a capture's outputs.
 type Outputs = Vec<(String, Vec<u8>)>;
@@ -20,15 +21,15 @@ type Outputs = Vec<(String, Vec<u8>)>;
 struct Vulkan(OnceCell<Result<Gpu, shaderlift_gpu::Error>>);
 
 impl Vulkan {
-    fn run(&self, source: &Source, options: &Options) -> Result<Outputs, Failure> {
-        let run = source.open(|input| shaderlift::prepare(input, options))?;
+    fn run(&self, source: &Source) -> Result<Outputs, Failure> {
+        let run = source.open(shaderlift::prepare)?;
         if run.stand_ins {
             return Err(Failure::new(
                 "not-a-capture",
                 "a bare dump has no memory to run with; give a capture.json",
             ));
         }
-        report(source, &run.translation.diagnostics);
+        report(&source.path(), &run.translation.diagnostics);
         let gpu = self.0.get_or_init(Gpu::open).as_ref().map_err(|error| Failure::new("no-device", error))?;
         let readbacks = gpu.run(&run.job).map_err(|error| Failure::new("cannot-run", error))?;
         let assemble = |output: &shaderlift::job::Output| {
@@ -39,18 +40,18 @@ impl Vulkan {
 }
 
 fn interpret(source: &Source, options: &Options) -> Result<Outputs, Failure> {
-    let interpretation = source.open(|input| shaderlift::interpret(input, options))?;
-    report(source, &interpretation.diagnostics);
+    let interpretation = source.open(|input, _| shaderlift::interpret(input, options))?;
+    report(&source.path(), &interpretation.diagnostics);
     Ok(interpretation.outputs.into_iter().map(|output| (output.name, output.bytes)).collect())
 }
 
-pub fn run(sources: &[Source], options: &Options, on: Runner, out: &Path) -> bool {
+pub fn run(sources: &Sources, on: Runner, out: &Path) -> bool {
     let vulkan = Vulkan::default();
     let mut destination = Destination::new(out, sources);
-    for_each(sources, |source| {
+    sources.for_each(|source| {
         let outputs = match on {
-            Runner::Vulkan => vulkan.run(source, options)?,
-            Runner::Interpreter => interpret(source, options)?,
+            Runner::Vulkan => vulkan.run(source)?,
+            Runner::Interpreter => interpret(source, &source.options)?,
         };
         let file = |(name, bytes): (String, Vec<u8>)| {
             let file_name = format!("{name}.bin");
@@ -62,18 +63,18 @@ pub fn run(sources: &[Source], options: &Options, on: Runner, out: &Path) -> boo
                 )),
             }
         };
-        destination.write(&outputs.into_iter().map(file).collect::<Result<Vec<_>, _>>()?)
+        destination.write(source, &outputs.into_iter().map(file).collect::<Result<Vec<_>, _>>()?)
     })
 }
 
-pub fn verify(sources: &[Source], options: &Options) -> bool {
+pub fn verify(sources: &Sources) -> bool {
     let vulkan = Vulkan::default();
     // Other overruled facts reach the translation alone, which is how to try one out.
     let mut as_captured = Options::default();
-    (as_captured.isa, as_captured.chip) = (options.isa, options.chip);
-    for_each(sources, |source| {
-        let rules = Rules::beside(source)?;
-        let translated = vulkan.run(source, options)?;
+    (as_captured.isa, as_captured.chip) = (sources.options.isa, sources.options.chip);
+    sources.for_each(|source| {
+        let rules = Rules::beside(source.file)?;
+        let translated = vulkan.run(source)?;
         let interpreted = interpret(source, &as_captured)?;
         if interpreted.is_empty() {
             return Err(Failure::new("no-outputs", "the capture has no output to compare"));
@@ -84,7 +85,7 @@ pub fn verify(sources: &[Source], options: &Options) -> bool {
                 translated.iter().find(|output| output.0 == *name).map_or(&[][..], |output| &output.1);
             let comparison = rules.of(name).compare(bytes, other);
             let verdict = if comparison.agrees { "agrees" } else { "differs" };
-            print(&format!("{verdict:<8} {}: {name}: {comparison}\n", source.path.display()))?;
+            print(&format!("{verdict:<8} {}: {name}: {comparison}\n", printable(&source.path())))?;
             differing.extend((!comparison.agrees).then_some(name.as_str()));
         }
         match differing.is_empty() {

@@ -5,9 +5,14 @@ mod compare;
 mod destination;
 mod execute;
 mod failure;
+mod files;
 mod inspect;
+mod progress;
+mod reading;
+mod sidecars;
 mod sources;
 mod translate;
+mod triage;
 
 use std::process::ExitCode;
 
@@ -15,21 +20,32 @@ use clap::{CommandFactory, Parser};
 use shaderlift::Options;
 
 use arguments::{Arguments, Command};
+use sources::Sources;
+
+/// What the main thread has on most systems.
+const STACK_BYTES: usize = 8 << 20;
 
 fn main() -> ExitCode {
-    let Arguments { command, overrides } = Arguments::parse();
-    let options = complete(overrides.into_options(), &command);
+    let Arguments { command, choice, overrides } = Arguments::parse();
+    let mut options = complete(overrides.into_options(), &command);
+    options.entry = choice.entry;
+    // The IR of shaders that are translated at once would be printed all mixed up.
+    let threads = usize::from(options.dump_ir.is_some());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build_global();
+    pool.expect("threads can be started");
+
+    let sources = Sources::find(command.inputs(), &choice.link, options, !choice.no_sidecar);
     let all_done = match command {
-        Command::Translate { inputs, out, .. } => {
-            translate::translate(&sources::find(&inputs), &options, out.as_deref())
-        }
-        Command::Disassemble { input } => translate::disassemble(&sources::find(&[input]), &options),
-        Command::Info { input, json, .. } => inspect::info(&sources::find(&[input]), &options, json),
-        Command::Check { inputs, json, .. } => inspect::check(&sources::find(&inputs), &options, json),
-        Command::Run { captures, on, out, .. } => execute::run(&sources::find(&captures), &options, on, &out),
-        Command::Verify { captures } => execute::verify(&sources::find(&captures), &options),
+        Command::Translate { out, .. } => translate::translate(&sources, out.as_deref()),
+        Command::Disassemble { .. } => inspect::disassemble(&sources),
+        Command::Info { json, .. } => inspect::info(&sources, json),
+        Command::Check { json, .. } => triage::check(&sources, json),
+        Command::Compare { before, after, json } => triage::compare([before, after], json),
+        Command::Run { on, out, .. } => execute::run(&sources, on, &out),
+        Command::Verify { .. } => execute::verify(&sources),
     };
-    if all_done { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    let is_saved = !choice.save_sidecar || sidecars::save(&sources);
+    if all_done && is_saved { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 /// Adds the command's own options, and exits as for a wrong call if they contradict one another.
@@ -39,7 +55,7 @@ fn complete(mut options: Options, command: &Command) -> Options {
         Command::Info { target, .. } | Command::Check { target, .. } | Command::Run { target, .. } => {
             options.target = target.target;
         }
-        Command::Disassemble { .. } | Command::Verify { .. } => {}
+        _ => {}
     }
     if let Err(error) = options.validate() {
         let message = &error.diagnostics[0].message;

@@ -1,133 +1,239 @@
-//! Finds the inputs that paths stand for, and reads them.
+//! Takes the shaders out of the files given, a few at a time, so that memory does not grow with their number.
 
-use std::ffi::OsStr;
-use std::fs::{self, File};
-use std::io::{self, Read};
-use std::path::{Component, Path, PathBuf};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
 
-use shaderlift::{Files, Input};
+use rayon::prelude::*;
+use shaderlift::{Entry, Input, Item, Options, Severity, Sidecar};
 
-use crate::failure::Failure;
+use crate::failure::{Failure, contain, report};
+use crate::files::{self, File};
+use crate::progress;
 
-const CAPTURE: &str = "capture.json";
-const LARGEST_FILE: u64 = 1 << 30;
+/// A batch ends at either of these. It is long enough to keep every core busy.
+const BATCH_SOURCES: usize = 256;
+const BATCH_BYTES: usize = 32 << 20;
 
-/// A dump or a capture on disk.
-pub struct Source {
-    pub path: PathBuf,
-    /// What its outputs are called: a dump's stem or a capture's folder, below any folder searched.
-    pub name: PathBuf,
-    /// Why a folder gave nothing to read.
-    problem: Option<String>,
+/// All the inputs of a call.
+pub struct Sources {
+    pub files: Vec<File>,
+    /// What the command line asks for.
+    pub options: Options,
+    pub reads_sidecars: bool,
+    /// The files of `--link`, with their names and their contents.
+    linked: Vec<(File, String, Result<Vec<u8>, Failure>)>,
 }
 
-/// Lists inputs in a fixed order. A folder that holds a `capture.json` is that capture alone.
-pub fn find(paths: &[PathBuf]) -> Vec<Source> {
-    let mut sources = Vec::new();
-    for root in paths {
-        let found_before = sources.len();
-        let mut pending = vec![(root.clone(), PathBuf::new())];
-        while let Some((path, below)) = pending.pop() {
-            if !path.is_dir() {
-                sources.push(Source::file(path, &below));
-            } else if path.join(CAPTURE).is_file() {
-                sources.push(Source::file(path.join(CAPTURE), &below));
-            } else {
-                let below =
-                    if path == *root { below } else { below.join(path.file_name().unwrap_or_default()) };
-                match entries(&path) {
-                    Ok(entries) => {
-                        pending.extend(entries.into_iter().rev().map(|entry| (entry, below.clone())))
-                    }
-                    Err(error) => sources.push(Source::unreadable(path, error.to_string())),
+/// What one translation is made of: a dump, a capture, or an entry of a container.
+pub struct Source<'a> {
+    pub file: &'a File,
+    /// Its name in that file, unless it is the file itself.
+    pub entry: Option<String>,
+    /// What its outputs are called.
+    pub name: PathBuf,
+    /// Whether the call has no other.
+    pub is_alone: bool,
+    /// The command line's, with what its sidecar adds.
+    pub options: Options,
+    bytes: Result<Vec<u8>, Failure>,
+    sources: &'a Sources,
+}
+
+impl Source<'_> {
+    /// How the user is told of it.
+    pub fn path(&self) -> String {
+        match self.entry.as_deref() {
+            None | Some("") => self.file.path.display().to_string(),
+            Some(entry) => format!("{}/{entry}", self.file.path.display()),
+        }
+    }
+
+    /// Gives it to the library.
+    pub fn open<T>(
+        &self,
+        call: impl FnOnce(Input, &Options) -> Result<T, shaderlift::Error>,
+    ) -> Result<T, Failure> {
+        let (bytes, name) = (self.bytes.as_ref().map_err(Failure::clone)?, self.file.full_name());
+        let linked = self.sources.linked.iter().map(|(file, name, bytes)| {
+            let bytes = bytes.as_ref().map_err(|failure| failure.clone().about(&file.path))?;
+            Ok(Input::new(bytes).named(name).with_files(file))
+        });
+        let linked = linked.collect::<Result<Vec<_>, Failure>>()?;
+        let input = Input::new(bytes).linked_with(&linked);
+        let input = if self.entry.is_some() { input } else { input.named(&name).with_files(self.file) };
+        contain(|| Ok(call(input, &self.options)?))
+    }
+}
+
+impl Sources {
+    pub fn find(paths: &[PathBuf], linked: &[PathBuf], options: Options, reads_sidecars: bool) -> Self {
+        let read = |file: File| {
+            let (name, bytes) = (file.full_name(), file.contents());
+            (file, name, bytes)
+        };
+        let linked = files::find(linked).into_iter().map(read).collect();
+        Self { files: files::find(paths), options, reads_sidecars, linked }
+    }
+
+    /// Every file that the call names.
+    pub fn inputs(&self) -> impl Iterator<Item = &File> {
+        self.files.iter().chain(self.linked.iter().map(|(file, ..)| file))
+    }
+
+    /// Does `work` on each source in turn, reporting failures as they come. Returns whether there were none.
+    pub fn for_each<'a>(&'a self, mut work: impl FnMut(&Source<'a>) -> Result<(), Failure>) -> bool {
+        self.in_parallel(|_| Ok(()), |source, _| work(source))
+    }
+
+    /// The same, after `prepare` has been done for a few sources at once.
+    pub fn in_parallel<'a, T: Send>(
+        &'a self,
+        prepare: impl Fn(&Source) -> Result<T, Failure> + Sync,
+        mut work: impl FnMut(&Source<'a>, Result<T, Failure>) -> Result<(), Failure>,
+    ) -> bool {
+        let mut all_done = true;
+        self.in_batches(|batch| {
+            let prepared: Vec<_> = batch.par_iter().map(&prepare).collect();
+            for (source, prepared) in batch.iter().zip(prepared) {
+                if let Err(Failure(diagnostics)) = contain(|| work(source, prepared)) {
+                    report(&source.path(), &diagnostics);
+                    all_done = false;
                 }
             }
+        });
+        all_done
+    }
+
+    /// Shows `visit` every source, in order.
+    pub fn in_batches<'a>(&'a self, mut visit: impl FnMut(&[Source<'a>])) {
+        let (mut batch, mut bytes, mut done) = (Vec::new(), 0, 0);
+        for (index, file) in self.files.iter().enumerate() {
+            self.expand(file, &mut |source| {
+                bytes += source.bytes.as_ref().map_or(0, Vec::len);
+                batch.push(source);
+                if batch.len() == BATCH_SOURCES || bytes > BATCH_BYTES {
+                    progress::show(index.saturating_sub(batch.len()), self.files.len(), done);
+                    visit(&batch);
+                    (done, bytes) = (done + batch.len(), 0);
+                    batch.clear();
+                }
+            });
         }
-        if sources.len() == found_before {
-            sources.push(Source::unreadable(root.clone(), "the folder holds no files".into()));
+        if done + batch.len() == 0 {
+            let failure = Failure::new("foreign-input", "it holds no shader");
+            batch.extend(self.files.first().map(|file| self.whole(file, Err(failure), self.options.clone())));
+        }
+        visit(&batch);
+        progress::finish();
+    }
+
+    fn whole<'a>(&'a self, file: &'a File, bytes: Result<Vec<u8>, Failure>, options: Options) -> Source<'a> {
+        let is_alone = self.files.len() == 1;
+        Source { file, entry: None, name: file.name.clone(), is_alone, options, bytes, sources: self }
+    }
+
+    /// Gives the file itself, or a container's entries.
+    fn expand<'a>(&'a self, file: &'a File, give: &mut dyn FnMut(Source<'a>)) {
+        let outcome = contain(|| {
+            let bytes = file.contents()?;
+            let sidecar = if self.reads_sidecars { file.sidecar()? } else { Sidecar::default() };
+            let name = file.full_name();
+            let input = Input::new(&bytes).named(&name).with_files(file);
+            if !input.is_container() || !self.expand_container(file, input, &sidecar, give) {
+                give(self.whole(file, Ok(bytes), sidecar.apply(None, &self.options)));
+            }
+            Ok(())
+        });
+        if let Err(failure) = outcome {
+            give(self.whole(file, Err(failure), self.options.clone()));
         }
     }
-    sources
-}
 
-/// Leaves out hidden entries, and links to folders, which may form a cycle.
-fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut paths = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        if !is_hidden && (entry.file_type()?.is_dir() || entry.path().is_file()) {
-            paths.push(entry.path());
+    /// Returns false if it has nothing to give. Translating the file itself then says why.
+    fn expand_container<'a>(
+        &'a self,
+        file: &'a File,
+        input: Input,
+        sidecar: &Sidecar,
+        give: &mut dyn FnMut(Source<'a>),
+    ) -> bool {
+        let wanted = self.options.entry.as_ref().map(|wanted| index_of(input, wanted));
+        let mut options = self.options.clone();
+        options.entry = None;
+        // One source is held back, since an only one is named after the file.
+        let (mut held, mut has_several, mut entries, mut leader) = (None, false, 0, None);
+        shaderlift::open_each(input, |item| {
+            let source = match item {
+                Item::Entry(entry) => {
+                    entries += 1;
+                    let is_wanted = wanted.is_none_or(|index| index == Some(entries - 1));
+                    is_wanted.then(|| self.entry(file, entry, sidecar, &options))
+                }
+                Item::Damaged(damage) if wanted.is_none() => {
+                    let failed = self.whole(file, Err(Failure(vec![damage.diagnostic])), options.clone());
+                    Some(Source { entry: Some(damage.name), ..failed })
+                }
+                Item::Skipped(skipped) if skipped.name.is_empty() => {
+                    leader = Some(skipped).filter(|skipped| skipped.diagnostic.severity == Severity::Note);
+                    None
+                }
+                Item::Skipped(mut skipped) if skipped.diagnostic.severity != Severity::Note => {
+                    (skipped.diagnostic.severity, skipped.diagnostic.help) = (Severity::Note, None);
+                    report(&format!("{}/{}", file.path.display(), skipped.name), &[skipped.diagnostic]);
+                    None
+                }
+                _ => None,
+            };
+            if let Some(earlier) = source.and_then(|source| held.replace(source)) {
+                has_several = true;
+                give(Source { is_alone: false, ..earlier });
+            }
+            ControlFlow::Continue(())
+        });
+        match (held, leader) {
+            (Some(last), _) if has_several => give(Source { is_alone: false, ..last }),
+            (Some(only), _) => give(Source { name: file.name.clone(), ..only }),
+            (None, Some(_)) if file.was_found => {}
+            (None, Some(shaderlift::Omission { part_of: Some(leader), .. })) => {
+                let path = file.path.with_file_name(&leader);
+                let is_named_too = self.files.iter().any(|other| other.path == path);
+                let Ok(bytes) = shaderlift::Files::read(file, &leader) else { return false };
+                let input = Input::new(&bytes).named(&leader).with_files(file);
+                return is_named_too || self.expand_container(file, input, sidecar, give);
+            }
+            (None, _) => return false,
         }
+        true
     }
-    paths.sort();
-    Ok(paths)
-}
 
-impl Source {
-    fn file(path: PathBuf, below: &Path) -> Self {
-        let mut source = Self { path, name: PathBuf::new(), problem: None };
-        let folder = source.capture_folder();
-        let name = match &folder {
-            Some(folder) if source.path.ends_with(CAPTURE) => folder.file_name(),
-            _ => source.path.file_stem(),
+    fn entry<'a>(&'a self, file: &'a File, entry: Entry, sidecar: &Sidecar, options: &Options) -> Source<'a> {
+        let (mut options, mut bytes) = (sidecar.apply(Some(&entry.name), options), Ok(entry.bytes));
+        if let Some(packed) = entry.sidecar.filter(|_| self.reads_sidecars) {
+            match Sidecar::parse(&packed.bytes) {
+                Ok(sidecar) => options = sidecar.apply(Some(&packed.entry), &options),
+                Err(error) => bytes = Err(error.into()),
+            }
+        }
+        let name = match shaderlift::description::output_stem(&entry.path, &entry.format) {
+            "" => file.name.clone(),
+            stem => file.name.join(Path::new(stem)),
         };
-        source.name = below.join(name.unwrap_or(OsStr::new("shader")));
-        source
-    }
-
-    fn unreadable(path: PathBuf, problem: String) -> Self {
-        Self { path, name: PathBuf::new(), problem: Some(problem) }
-    }
-
-    fn folder(&self) -> &Path {
-        self.path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
-    }
-
-    /// The folder of a JSON file, under a path that ends in its name.
-    pub fn capture_folder(&self) -> Option<PathBuf> {
-        let folder = self.path.extension().filter(|extension| *extension == "json").map(|_| self.folder())?;
-        match folder.file_name() {
-            Some(_) => Some(folder.into()),
-            None => folder.canonicalize().ok(),
-        }
-    }
-
-    /// Reads the file and gives it to the library.
-    pub fn open<T>(&self, call: impl FnOnce(Input) -> Result<T, shaderlift::Error>) -> Result<T, Failure> {
-        if let Some(problem) = &self.problem {
-            return Err(Failure::new("cannot-read", problem));
-        }
-        let bytes = read_limited(&self.path).map_err(|error| Failure::new("cannot-read", error))?;
-        let file_name = self.path.file_name().unwrap_or_default().to_string_lossy();
-        Ok(call(Input::new(&bytes).named(&file_name).with_files(self))?)
+        Source { name, entry: Some(entry.name), ..self.whole(file, bytes, options) }
     }
 }
 
-impl Files for Source {
-    fn read(&self, name: &str) -> Result<Vec<u8>, String> {
-        let stays_inside = |part| matches!(part, Component::Normal(_) | Component::CurDir);
-        if !Path::new(name).components().all(stays_inside) {
-            return Err("it lies outside the capture's folder".into());
+/// The index of the entry that has this name, or else this index.
+fn index_of(input: Input, wanted: &str) -> Option<usize> {
+    let (mut count, mut named) = (0, None);
+    shaderlift::open_each(input, |item| {
+        if let Item::Entry(entry) = item {
+            if entry.name == wanted {
+                named = Some(count);
+                return ControlFlow::Break(());
+            }
+            count += 1;
         }
-        let path = self.folder().join(name);
-        if path.exists() && !path.is_file() {
-            return Err("it is not a plain file".into());
-        }
-        read_limited(&path).map_err(|error| error.to_string())
-    }
-}
-
-fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
-    let too_large = || io::Error::other(format!("the file is larger than {} MiB", LARGEST_FILE >> 20));
-    let file = File::open(path)?;
-    if file.metadata()?.len() > LARGEST_FILE {
-        return Err(too_large());
-    }
-    let mut bytes = Vec::new();
-    // A pipe has no length.
-    match file.take(LARGEST_FILE + 1).read_to_end(&mut bytes)? as u64 {
-        ..=LARGEST_FILE => Ok(bytes),
-        _ => Err(too_large()),
-    }
+        ControlFlow::Continue(())
+    });
+    named.or(wanted.parse().ok())
 }

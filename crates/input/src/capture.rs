@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use shaderlift_ir::{Code, Diagnostic, Stage};
 
 use crate::number::Number;
 use crate::{Draw, GuestMemory, MAX_CODE_BYTES, MAX_MEMORY_BYTES, Region, Shader, Source, State, Work};
-use crate::{MAX_DRAW_EXTENT, ReadFile, dump, foreign, malformed, maxwell};
+use crate::{MAX_DRAW_EXTENT, ReadFile, dump, foreign, malformed, maxwell, spelling};
 
 const VERSION: u64 = 1;
 const ISAS: &[&str] = &["rdna2", maxwell::ISA];
@@ -18,6 +19,9 @@ const MAX_TARGETS: u32 = 8;
 struct Header {
     version: Option<u64>,
     isa: Option<String>,
+    shaders: Option<IgnoredAny>,
+    facts: Option<IgnoredAny>,
+    inputs: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -52,8 +56,31 @@ fn invalid(error: serde_json::Error) -> Diagnostic {
 }
 
 pub(crate) fn read(text: &[u8], files: Option<ReadFile>) -> Result<Source, Diagnostic> {
+    let typed = serde_json::from_slice(text).map_err(invalid)?;
+    let respelt = spelling::respell(&typed, "", "")?;
+    if respelt == typed {
+        return read_respelt(text, files);
+    }
+    read_respelt(respelt.to_string().as_bytes(), files).map_err(|mut fault| {
+        // That place is in a text that the user has never seen.
+        fault.message.truncate(fault.message.rfind(" at line 1 column ").unwrap_or(fault.message.len()));
+        fault
+    })
+}
+
+fn read_respelt(text: &[u8], files: Option<ReadFile>) -> Result<Source, Diagnostic> {
     let header: Header = serde_json::from_slice(text).map_err(invalid)?;
     match header.version {
+        _ if header.shaders.is_none() && header.facts.is_some() => {
+            let remedy = "bring the dump too; its sidecar has its whole name and then .shaderlift.json";
+            return Err(foreign::refusal("a sidecar", remedy));
+        }
+        _ if header.shaders.is_none() && header.inputs.is_some() => {
+            return Err(foreign::refusal("a report", "give it to `shaderlift compare`"));
+        }
+        None if header.shaders.is_some() && header.isa.is_some() => {
+            return Err(malformed("the capture has no `version`").help("add `\"version\": 1`"));
+        }
         Some(VERSION) => {}
         Some(other) => {
             let message = format!("the capture has version {other}, and only version {VERSION} is read");

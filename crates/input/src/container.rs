@@ -29,6 +29,10 @@ pub enum Container {
     NvnWrapper,
 }
 
+/// The files that are read with a Ryujinx cache's `guest.toc`.
+pub const RYUJINX_PARTS: [&str; 3] = ["guest.data", "shared.data", "shared.toc"];
+/// Follows a file's name in the name of its sidecar.
+pub const SIDECAR_SUFFIX: &str = ".shaderlift.json";
 pub const NVN_CONTROL: &[u8] = b"\x34\x12\x76\x98";
 pub const BNSH: &[u8] = b"BNSH\0\0\0\0";
 /// The bytes of an NVN code section before the program.
@@ -118,7 +122,7 @@ pub fn leader(bytes: &[u8], path: Option<&str>, files: Option<ReadFile>) -> Opti
         Some((name.to_owned(), other))
     };
     let lower = name.to_ascii_lowercase();
-    if ["guest.data", "shared.data", "shared.toc"].contains(&&*lower) {
+    if RYUJINX_PARTS.contains(&&*lower) {
         return beside("guest.toc", Some(Container::RyujinxCache));
     }
     match Container::by_signature(bytes) {

@@ -18,6 +18,9 @@ pub(crate) fn read(bytes: &[u8], file_name: Option<&str>) -> Result<Shader, Diag
     if code.iter().all(|&word| word == 0) {
         return Err(malformed("the file holds only zeros").help("dump the shader again"));
     }
+    if ps5_length.is_none() {
+        crate::foreign::refuse_code(bytes, &code, file_name)?;
+    }
     let stage = file_name.and_then(stage_in_name);
     Ok(Shader { code, stage, has_ps5_trailer: ps5_length.is_some(), ..Shader::default() })
 }
@@ -25,6 +28,19 @@ pub(crate) fn read(bytes: &[u8], file_name: Option<&str>) -> Result<Shader, Diag
 /// The whole words. If a partial one matters, the decoder reports where the code breaks off.
 pub fn words(bytes: &[u8]) -> Vec<u32> {
     bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
+}
+
+/// Whether the words hold `s_endpgm`, a return through `s_setpc_b64` after a wait, or Maxwell's `EXIT`.
+pub fn has_an_end(words: &[u32]) -> bool {
+    const S_ENDPGM: u32 = 0xbf81_0000;
+    const S_SETPC: u32 = 0xbe80_2000;
+    const S_WAITCNT: u32 = 0xbf8c_0000;
+    const EXIT: [u32; 2] = [0x000f_000f, 0xe300_0000];
+    const ANY_GUARD: u32 = 0xf << 16;
+    let has = |wanted: u32, mask: u32| words.iter().any(|word| word & mask == wanted);
+    has(S_ENDPGM, !0)
+        || has(S_SETPC, !0x7f) && has(S_WAITCNT, !0xffff)
+        || words.as_chunks().0.iter().any(|&[low, high]| [low | ANY_GUARD, high] == EXIT)
 }
 
 /// Where the code ends, if a trailer follows. Some dumps run on past it, so it is searched for.
@@ -56,7 +72,7 @@ fn stage_in_ash_name(stem: &str) -> Option<Stage> {
 /// The stage in a name such as `0001_new_shader_ps_00000000deadbeef.bin` or `cs_0x1f_0.bin`.
 pub fn stage_in_name(path: &str) -> Option<Stage> {
     let name = path.rsplit(['/', '\\']).next()?;
-    if let Some(stage) = name.strip_suffix(".ash").and_then(stage_in_ash_name) {
+    if let Some(stage) = name.to_ascii_lowercase().strip_suffix(".ash").and_then(stage_in_ash_name) {
         return Some(stage);
     }
     let mut parts = name.split(['_', '.']).peekable();

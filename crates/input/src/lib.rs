@@ -13,17 +13,21 @@ mod foreign;
 pub mod maxwell;
 mod memory;
 mod number;
+#[cfg(feature = "capture")]
+mod spelling;
 mod stated;
+#[cfg(feature = "text")]
+mod text;
 
 use std::collections::BTreeMap;
 
 use shaderlift_ir::{Code, Diagnostic, Stage};
 
 pub use encoding::decode_text;
-pub use dump::{stage_in_name, words};
+pub use dump::{has_an_end, stage_in_name, words};
 pub use facts::{Basis, Fact, FactValue, Facts, Finding};
 pub use memory::{GuestMemory, MAX_MEMORY_BYTES, Region};
-pub use stated::{ConstantWord, Embedded, NamedResource, Names, ResourcePlace, Stated};
+pub use stated::{ConstantWord, Embedded, Excerpt, NamedResource, Names, ResourcePlace, Stated, TextureType};
 
 /// Starts an entry: shaders taken out of a container.
 pub const ENTRY_MAGIC: &[u8] = b"SLENTRY\0";
@@ -87,6 +91,15 @@ impl Shader {
     /// The shader of a bare dump.
     pub fn of_dump(bytes: &[u8], file_name: Option<&str>) -> Result<Self, Diagnostic> {
         dump::read(bytes, file_name)
+    }
+
+    /// The warning for pasted text that leaves out bytes which the code may read.
+    pub fn omission(&self) -> Option<Diagnostic> {
+        let message = format!(
+            "the text leaves out the bytes at {:#x}, so constants that the code reads there are wrong",
+            self.stated.omitted?
+        );
+        Some(Diagnostic::warning(Code::PartialShader, message).help("bring the dump itself, or all its hex"))
     }
 
     /// Who says what its stage and its registers are, as evidence.
@@ -159,14 +172,24 @@ pub fn read(bytes: &[u8], file_name: Option<&str>, files: Option<ReadFile>) -> R
     if bytes.starts_with(ENTRY_MAGIC) {
         return read_entry(bytes);
     }
-    foreign::refuse_by_signature(bytes)?;
+    foreign::refuse(bytes, file_name)?;
     if bytes.len() > MAX_CODE_BYTES {
+        // A log is long, and has little to read.
+        #[cfg(feature = "text")]
+        if let Some(source) = decode_text(bytes).and_then(|text| text::log::read(&text)) {
+            return Ok(source);
+        }
         let message = format!("the file has {} bytes; the limit is {MAX_CODE_BYTES}", bytes.len());
         return Err(Diagnostic::error(Code::LimitExceeded, message).help(foreign::BRING));
     }
-    match foreign::as_text(bytes) {
-        Some(text) if text.trim_ascii_start().starts_with(b"{") => read_capture(text, files),
-        Some(_) => Err(foreign::refusal("text", foreign::BRING)),
+    // An array in C starts with a brace too, but then has a number.
+    let is_json = |text: &str| {
+        let inside = text.trim_start().strip_prefix('{').map(str::trim_start);
+        inside.is_some_and(|inside| !inside.starts_with(|letter: char| letter.is_ascii_digit()))
+    };
+    match decode_text(bytes) {
+        Some(text) if is_json(&text) => read_capture(text.as_bytes(), files),
+        Some(text) => read_text(&text, file_name),
         None => {
             let shader = dump::read(bytes, file_name)?;
             Ok(Source::of_shaders(None, vec![shader]))
@@ -188,6 +211,14 @@ use entry::read as read_entry;
 #[cfg(not(feature = "capture"))]
 fn read_entry(_: &[u8]) -> Result<Source, Diagnostic> {
     Err(Diagnostic::error(Code::FeatureMissing, "this build reads no entries").help("enable the `capture` feature"))
+}
+
+#[cfg(feature = "text")]
+use text::read as read_text;
+
+#[cfg(not(feature = "text"))]
+fn read_text(_: &str, _: Option<&str>) -> Result<Source, Diagnostic> {
+    Err(Diagnostic::error(Code::FeatureMissing, "this build reads no text").help("enable the `text` feature"))
 }
 
 fn malformed(message: impl Into<String>) -> Diagnostic {

@@ -1,9 +1,23 @@
 //! The state that a Maxwell capture records by name, where another ISA has registers.
 
 use serde::{Deserialize, Deserializer, Serialize};
+use shaderlift_ir::Stage;
 
 /// What a capture calls this instruction set.
 pub const ISA: &str = "maxwell";
+
+/// The stage in the first word of a shader program header, if it is one.
+pub fn header_stage(word: u32) -> Option<Stage> {
+    let (kind, version, stage) = (word & 31, word >> 5 & 31, word >> 10 & 15);
+    match (version, kind, stage) {
+        (3, 1, 0 | 1) => Some(Stage::Vertex),
+        (3, 1, 2) => Some(Stage::TessControl),
+        (3, 1, 3) => Some(Stage::TessEval),
+        (3, 1, 4) => Some(Stage::Geometry),
+        (3, 2, 5) => Some(Stage::Fragment),
+        _ => None,
+    }
+}
 
 /// What one shader is bound with.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]

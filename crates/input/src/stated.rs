@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use shaderlift_ir::Member;
+use shaderlift_ir::{Code, Diagnostic, Member};
 
 use crate::maxwell::Dimension;
 
@@ -20,8 +20,25 @@ pub struct Stated {
     /// Words that an emulator saw in other constant buffers, such as jump tables, in order.
     pub words: Vec<(ConstantWord, u32)>,
     /// The type of the texture whose handle is in each of these words, in order.
-    pub textures: Vec<(ConstantWord, Dimension)>,
+    pub textures: Vec<(ConstantWord, TextureType)>,
     pub names: Names,
+    /// What the reader had to assume, each completing "assuming that".
+    pub assumptions: Vec<String>,
+    /// If the code is only what a log quotes, the pieces that it is made of.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub excerpts: Vec<Excerpt>,
+    /// The first offset that pasted text leaves out, and that the code may read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub omitted: Option<u32>,
+}
+
+/// Words that a log quotes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Excerpt {
+    /// Where they lie in their shader, if the log says.
+    pub offset: Option<u32>,
+    /// How many they are.
+    pub words: usize,
 }
 
 impl Stated {
@@ -33,6 +50,20 @@ impl Stated {
         self.facts.insert(name.into(), value.show());
     }
 
+    /// Puts `words` and `textures` in order.
+    pub fn sort(&mut self) {
+        self.words.sort_by_key(|item| item.0);
+        self.textures.sort_by_key(|item| item.0);
+    }
+
+    /// A warning for each of the `assumptions`.
+    pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
+        self.assumptions.iter().map(|assumption| {
+            Diagnostic::warning(Code::AssumedFact, format!("assuming that {assumption}"))
+                .help("translate a capture, or the shader from an emulator's cache")
+        })
+    }
+
     pub fn word(&self, place: ConstantWord) -> Option<u32> {
         match &self.embedded {
             Some(embedded) if embedded.slot == place.slot => {
@@ -42,7 +73,7 @@ impl Stated {
         }
     }
 
-    pub fn texture(&self, handle: ConstantWord) -> Option<Dimension> {
+    pub fn texture(&self, handle: ConstantWord) -> Option<TextureType> {
         look_up(&self.textures, handle)
     }
 }
@@ -56,6 +87,19 @@ fn look_up<T: Copy>(sorted: &[(ConstantWord, T)], place: ConstantWord) -> Option
 pub struct ConstantWord {
     pub slot: u8,
     pub offset: u32,
+}
+
+impl ConstantWord {
+    /// Stands for the slot with the texture handles, where a container does not say which that is.
+    pub const HANDLE_SLOT: u8 = u8::MAX;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TextureType {
+    pub dimension: Dimension,
+    /// Whether it is sampled by coordinates in texels, as a rectangle texture is.
+    pub counts_texels: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -28,6 +28,8 @@ codes! {
     ForeignInput = "foreign-input",
     /// The call needs a Cargo feature that this build lacks.
     FeatureMissing = "feature-missing",
+    /// The input holds only a part of a shader.
+    PartialShader = "partial-shader",
     /// An option's value cannot apply to this input.
     InvalidOption = "invalid-option",
     /// A stated limit on size or nesting is exceeded.
@@ -58,6 +60,8 @@ codes! {
     LaneAssumed = "lane-assumed",
     /// The shader reads other lanes in a stage where the host cannot.
     UnsupportedCrossLane = "unsupported-cross-lane",
+    /// A SPIR-V module needs one more binding in another language.
+    BindingAdded = "binding-added",
     /// The caller ended a run of the interpreter.
     Stopped = "stopped",
     /// A fault in shaderlift.

@@ -71,7 +71,7 @@ pub use diagnostic::{Diagnostic, Error, Severity};
 pub use input::{Files, Input};
 #[cfg(feature = "interpreter")]
 #[doc(hidden)]
-pub use interpret::{Interpretation, OutputBytes, interpret};
+pub use interpret::{Interpretation, OutputBytes, interpret, is_capture};
 #[cfg(feature = "containers")]
 pub use open::{Entry, Item, Omission, Opened, PackedSidecar, open, open_each};
 pub use options::{Chip, Form, Format, Isa, Options, Slot, Stage, Target};

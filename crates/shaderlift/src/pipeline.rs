@@ -74,7 +74,11 @@ impl<'a> Pipeline<'a> {
         options.validate()?;
         let mut phases = Phases::start(options);
         let mut diagnostics = Vec::new();
-        let source = read_entry(input, options.entry.as_deref(), &mut diagnostics)?;
+        let Linked { source, main } = link::read(input, options, &mut diagnostics)?;
+        #[cfg(feature = "rdna2")]
+        crate::excerpt::refuse(&source, options)?;
+        diagnostics.extend(source.shaders.iter().filter_map(shaderlift_input::Shader::omission));
+        diagnostics.extend(source.shaders.iter().flat_map(|shader| shader.stated.warnings()));
         phases.end("read");
         let front_end = FrontEnd::analyze(&source, options, main).map_err(reflect::diagnostic)?;
         phases.end("analyze");

@@ -4,6 +4,7 @@
 //! against the other paths afterwards.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use shaderlift_input::amd::Ending;
 use shaderlift_input::{GuestMemory, MAX_CODE_BYTES};
 use shaderlift_ir::{Code, Diagnostic};
 
@@ -60,6 +61,8 @@ pub(super) struct Explorer<'a> {
     pub is_leader: Vec<bool>,
     /// Whether any word could be a jump through registers. If not, no address is followed.
     pub has_indirect_jumps: bool,
+    /// For each part that has been reached: the registers that lead to it, and the part that has the jump.
+    joins: Vec<(Operand, usize)>,
     decoder: Decoder,
     calls: Vec<Call>,
     seen_outside_calls: Vec<bool>,
@@ -76,6 +79,7 @@ pub(super) fn explore<'a>(code: &[u32], decoder: Decoder, surroundings: Surround
         steps: Vec::new(),
         blocks: Vec::new(),
         diagnostics: Vec::new(),
+        ending: Ending::Closed,
         is_traced: false,
     };
     let is_setpc_or_swappc = |word: &u32| word & 0xff80_fe00 == 0xbe80_2000;
@@ -85,6 +89,7 @@ pub(super) fn explore<'a>(code: &[u32], decoder: Decoder, surroundings: Surround
         edges: FxHashMap::default(),
         is_leader: Vec::new(),
         has_indirect_jumps: code.iter().any(is_setpc_or_swappc),
+        joins: Vec::new(),
         decoder,
         calls: vec![Call { entry: 0, resume: Site::ENTRY, link: Operand::None }],
         seen_outside_calls: Vec::new(),
@@ -97,6 +102,9 @@ pub(super) fn explore<'a>(code: &[u32], decoder: Decoder, surroundings: Surround
         explorer.flow.diagnostics.push(fatal);
         explorer.edges.clear();
         explorer.edges.insert(Site::ENTRY, Edges::End);
+    } else if explorer.joins.len() < surroundings.parts.len() {
+        let unused = Diagnostic::error(Code::InvalidOption, "nothing jumps to one of the linked files");
+        explorer.flow.diagnostics.push(unused.help("link only the pieces of this shader"));
     }
     explorer
 }
@@ -186,7 +194,15 @@ impl Explorer<'_> {
             match edges {
                 Ok(None) => site.offset = instruction.end(),
                 Ok(Some(edges)) => return Ok(Some((site, edges))),
-                Err(fault) => return self.fault(fault.at(site.offset)).map(|()| Some((site, Edges::End))),
+                Err(fault) => {
+                    self.fault(fault.at(site.offset))?;
+                    // What follows a call that cannot be followed may have faults of its own.
+                    let rest = &self.flow.words[instruction.end() as usize / 4..end as usize / 4];
+                    let is_call = matches!(instruction.opcode, Opcode::s_call_b64 | Opcode::s_swappc_b64);
+                    let goes_on = is_call && !is_padding(rest) && rest.contains(&0xbf81_0000);
+                    let edges = if goes_on { Edges::Jump(site.at(instruction.end())) } else { Edges::End };
+                    return Ok(Some((site, edges)));
+                }
             }
         }
     }
@@ -243,13 +259,13 @@ impl Explorer<'_> {
             s_setpc_b64 | s_swappc_b64 => {
                 let pointer = addresses.pointer(salu.src[0]);
                 let is_call = instruction.opcode == s_swappc_b64 && salu.dst != Operand::Null;
-                match self.return_site(site, instruction, pointer) {
-                    Some(resume) => Edges::Jump(resume),
-                    None if is_call => {
-                        self.offset_of(pointer).and_then(|entry| self.call(entry, next, salu.dst))?
-                    }
-                    None => Edges::Jump(site.at(self.offset_of(pointer)?)),
+                if let Some(resume) = self.return_site(site, instruction, pointer) {
+                    return Ok(Some(Edges::Jump(resume)));
                 }
+                let target = self.offset_of(pointer).or_else(|fault| {
+                    self.join(site, salu.src[0], if is_call { Ending::Call } else { Ending::Jump }).ok_or(fault)
+                })?;
+                if is_call { self.call(target, next, salu.dst)? } else { Edges::Jump(site.at(target)) }
             }
             opcode => {
                 let Some(target) = instruction.branch_target() else { return Ok(None) };
@@ -266,6 +282,19 @@ impl Explorer<'_> {
                 }
             }
         }))
+    }
+
+    /// The offset of the linked part that a jump out of the code goes to, if one is left.
+    fn join(&mut self, site: Site, through: Operand, ending: Ending) -> Option<u32> {
+        let parts = self.surroundings.parts;
+        let join = (through, parts.partition_point(|&start| 4 * start <= site.offset as usize));
+        let index = self.joins.iter().position(|&known| known == join).unwrap_or(self.joins.len());
+        let Some(&start) = parts.get(index) else {
+            self.flow.ending = self.flow.ending.min(ending);
+            return None;
+        };
+        self.joins.extend((index == self.joins.len()).then_some(join));
+        Some(4 * start as u32)
     }
 
     /// Where a jump resumes, if it is a return.
@@ -305,8 +334,8 @@ impl Explorer<'_> {
     fn offset_of(&mut self, pointer: Pointer) -> Result<u32, Diagnostic> {
         let unknown = |message: String| {
             Diagnostic::error(Code::UnknownBranchTarget, message).help(
-                "bring a capture with the user data and the memory of the code that it goes to, such as a \
-                 fetch shader or the second half of a fused shader",
+                "link the code that it goes to, such as a fetch shader or the second half of a fused shader, \
+                 or bring a capture",
             )
         };
         let Pointer::Known(address) = pointer else {
@@ -320,9 +349,10 @@ impl Explorer<'_> {
         if let Some(offset) = self.flow.segments.iter().find_map(inside) {
             return Ok(offset);
         }
-        let outside = || match self.surroundings.address {
-            Some(_) => unknown(format!("this jump goes to {address:#x}, which is not in the capture")),
-            None => unknown("this jump goes outside the dump".into()),
+        let is_captured = self.surroundings.memory.is_some() && !self.surroundings.is_own_memory;
+        let outside = || match is_captured {
+            true => unknown(format!("this jump goes to {address:#x}, which is not in the capture")),
+            false => unknown("this jump goes outside the dump".into()),
         };
         let memory = self.surroundings.memory.ok_or_else(outside)?;
         let (index, distance) =
@@ -335,7 +365,7 @@ impl Explorer<'_> {
         self.append(address - distance as u64, bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes));
         let message =
             format!("the code at {address:#x} is inlined, so the result holds only while that stays");
-        self.flow.diagnostics.push(Diagnostic::note(Code::AssumedFact, message));
+        self.flow.diagnostics.extend(is_captured.then(|| Diagnostic::note(Code::AssumedFact, message)));
         Ok((start + distance) as u32)
     }
 }

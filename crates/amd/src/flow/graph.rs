@@ -118,6 +118,8 @@ fn check_jumps(explorer: &Explorer, sites: &[Site]) -> Vec<Diagnostic> {
             {
                 let pointer = addresses.pointer(salu.src[0]);
                 let holds = matches!(pointer, Pointer::Known(_))
+                    || flow.diagnostics.iter().any(|fault| fault.offset == Some(instruction.offset))
+                    || explorer.surroundings.parts.contains(&(sites[next].offset as usize / 4))
                     || explorer.return_site(sites[index], instruction, pointer) == Some(sites[next]);
                 varying.extend((!holds).then_some(instruction.offset));
             }

@@ -101,8 +101,14 @@ impl Explorer<'_> {
     }
 
     pub fn report(&mut self, offset: u32, fault: Diagnostic) {
-        if self.flow.diagnostics.len() < MAX_FAULTS {
-            self.flow.diagnostics.push(fault.at(offset));
+        match self.flow.diagnostics.len() {
+            ..MAX_FAULTS => self.flow.diagnostics.push(fault.at(offset)),
+            MAX_FAULTS => {
+                let message = format!("decoding stopped after {MAX_FAULTS} faults");
+                let limit = Diagnostic::error(Code::LimitExceeded, message);
+                self.flow.diagnostics.push(limit.help("check that this is Maxwell code"));
+            }
+            _ => {}
         }
     }
 
@@ -143,7 +149,7 @@ impl Explorer<'_> {
                 let fault = Diagnostic::error(Code::InvalidInstruction, fault.to_string());
                 self.report(offset, fault.help("check that the dump is Maxwell code, from its first byte"));
                 // Every instruction has one length, so the next fault can be found too.
-                word == 0 || self.flow.diagnostics.len() >= MAX_FAULTS
+                word == 0 || self.flow.diagnostics.len() > MAX_FAULTS
             }
         }
     }

@@ -39,7 +39,7 @@ impl Status {
             (Severity::Note, _) => Self::Ok,
             (Severity::Warning, _) => Self::Warning,
             (_, "internal") => Self::Crashed,
-            (_, "untraced-descriptor" | "invalid-option") => Self::NeedsContext,
+            (_, "untraced-descriptor" | "invalid-option" | "partial-shader") => Self::NeedsContext,
             (_, "cannot-read" | "malformed-input" | "foreign-input") => Self::BadInput,
             // Only the front ends know where more of the guest's state would help, and say so in the remedy.
             _ if diagnostic.help.as_ref().is_some_and(|help| asks_for_context(help)) => Self::NeedsContext,

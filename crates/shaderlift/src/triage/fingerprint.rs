@@ -25,9 +25,13 @@ impl Write for Hasher {
 /// A hash of an input's code, of all that the input and its name say about it, and of the overruled
 /// facts. With the other options equal, inputs of one fingerprint have one [`Check`](super::Check).
 ///
-/// It may change between releases. An input that cannot be read has none.
+/// It may change between releases. An input that cannot be read, or is linked with others, has none.
 pub fn fingerprint(input: Input, options: &Options) -> Option<String> {
-    let mut source = pipeline::read(input).ok()?;
+    if !input.linked.is_empty() {
+        return None;
+    }
+    let mut damage = Vec::new();
+    let mut source = pipeline::read_entry(input, options.entry.as_deref(), &mut damage).ok()?;
     let mut hasher = Hasher(Xxh3Default::new());
     for shader in &mut source.shaders {
         hasher.add(&shader.code.drain(..).flat_map(u32::to_le_bytes).collect::<Vec<_>>());
@@ -37,6 +41,6 @@ pub fn fingerprint(input: Input, options: &Options) -> Option<String> {
         write!(hasher, "{:?}", (region.address, &region.file)).ok()?;
     }
     // The rest is small. Taking it as text means that nothing that is added to it can be forgotten here.
-    write!(hasher, "{:?}", (source, options.isa, options.overruled_facts(), &options.names)).ok()?;
+    write!(hasher, "{:?}", (source, damage, options.isa, options.overruled_facts(), &options.names)).ok()?;
     Some(format!("{:032x}", hasher.0.digest128()))
 }

@@ -16,4 +16,3 @@ pub use check::{Check, CheckedShader, check};
 pub use comparison::{CauseChange, Change, Comparison, compare};
 pub use fingerprint::fingerprint;
 pub use report::{Example, RankedCause, Report, ReportedInput, Tally, Triage, Usage};
-pub use table::printable;

@@ -1,33 +1,21 @@
 //! Reports and comparisons as text for a terminal.
 
-use std::borrow::Cow;
 use std::fmt::{self, Display, Formatter};
 
 use super::{Change, Comparison, RankedCause, Report, Status};
+use crate::description::printable;
+use crate::{Diagnostic, Severity};
 
 /// The width to which the list of opcodes is filled.
 const WIDTH: usize = 110;
-
-/// Escapes the characters with which a name could move a terminal's cursor or reorder its line.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_hazard = |character: char| {
-        character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    if !text.contains(is_hazard) {
-        return text.into();
-    }
-    let show = |character: char| match is_hazard(character) {
-        true => character.escape_default().to_string(),
-        false => character.into(),
-    };
-    text.chars().map(show).collect()
-}
 
 impl Display for Report {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         for input in &self.inputs {
             let status = if input.ok { input.status.name() } else { "failed" };
             writeln!(out, "{status:<8} {}", printable(&input.path))?;
+            let mut faults = input.diagnostics.iter().filter(|found| found.severity == Severity::Error);
+            faults.try_for_each(|fault| write_fault(out, fault))?;
         }
         self.write_uses(out)?;
         write_causes(out, "Warnings", self.warnings.iter())?;
@@ -69,6 +57,11 @@ impl Report {
         }
         Ok(())
     }
+}
+
+fn write_fault(out: &mut Formatter, fault: &Diagnostic) -> fmt::Result {
+    let offset = fault.offset.map(|offset| format!("{offset:#06x}  ")).unwrap_or_default();
+    writeln!(out, "{:11}{offset}{}: {}", "", printable(&fault.code), printable(&fault.message))
 }
 
 fn write_causes<'a>(

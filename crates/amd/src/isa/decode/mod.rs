@@ -89,42 +89,47 @@ impl Decoder {
     /// Finds the encoding, the opcode, and the number of words that every such instruction has.
     fn identify(&self, words: &[u32]) -> Decoded<(Encoding, Opcode, usize)> {
         let &word = words.first().ok_or(DecodeErrorKind::Truncated)?;
-        let field = |low: u32, count: u32| word >> low & ((1 << count) - 1);
-        let (encoding, number, count) = match word >> 23 {
-            0x000..=0x0f7 => (Encoding::Vop2, field(25, 6), 1),
-            0x0f8..=0x0fb => (Encoding::Vopc, field(17, 8), 1),
-            0x0fc..=0x0ff => (Encoding::Vop1, field(9, 8), 1),
-            0x100..=0x15f => (Encoding::Sop2, field(23, 7), 1),
-            0x160..=0x17c => (Encoding::Sopk, field(23, 5), 1),
-            0x17d => (Encoding::Sop1, field(8, 8), 1),
-            0x17e => (Encoding::Sopc, field(16, 7), 1),
-            0x17f => (Encoding::Sopp, field(16, 7), 1),
-            0x190..=0x197 => (Encoding::Vintrp, field(16, 2), 1),
-            0x198 => (Encoding::Vop3p, field(16, 7), 2),
-            0x1a8..=0x1af => (Encoding::Vop3, field(16, 10), 2),
-            0x1b0..=0x1b7 => (Encoding::Ds, field(18, 8), 2),
-            0x1b8..=0x1bf => match field(14, 2) {
-                0 => (Encoding::Flat, field(18, 7), 2),
-                1 => (Encoding::Scratch, field(18, 7), 2),
-                2 => (Encoding::Global, field(18, 7), 2),
-                _ => return Err(DecodeErrorKind::UnknownOpcode),
-            },
-            0x1c0..=0x1c7 => (Encoding::Mubuf, field(18, 8), 2),
-            0x1d0..=0x1d7 => {
-                let high = words.get(1).map_or(0, |second| second >> 21 & 1);
-                (Encoding::Mtbuf, field(16, 3) | high << 3, 2)
-            }
-            0x1e0..=0x1e7 => (Encoding::Mimg, field(18, 7) | field(0, 1) << 7, 2),
-            0x1e8..=0x1ef => (Encoding::Smem, field(18, 8), 2),
-            0x1f0..=0x1f7 => (Encoding::Exp, 0, 2),
-            _ => return Err(DecodeErrorKind::UnknownOpcode),
-        };
+        let (encoding, number, count) = classify(word, words.get(1)).ok_or(DecodeErrorKind::UnknownOpcode)?;
         let opcode = Lookup::of(self.chip).get(encoding, number).ok_or(DecodeErrorKind::UnknownOpcode)?;
         if words.len() < count {
             return Err(DecodeErrorKind::Truncated);
         }
         Ok((encoding, opcode, count))
     }
+}
+
+/// The encoding, the opcode's number in it, and the number of words that every such instruction has.
+fn classify(word: u32, second: Option<&u32>) -> Option<(Encoding, u32, usize)> {
+    let field = |low: u32, count: u32| word >> low & ((1 << count) - 1);
+    Some(match word >> 23 {
+        0x000..=0x0f7 => (Encoding::Vop2, field(25, 6), 1),
+        0x0f8..=0x0fb => (Encoding::Vopc, field(17, 8), 1),
+        0x0fc..=0x0ff => (Encoding::Vop1, field(9, 8), 1),
+        0x100..=0x15f => (Encoding::Sop2, field(23, 7), 1),
+        0x160..=0x17c => (Encoding::Sopk, field(23, 5), 1),
+        0x17d => (Encoding::Sop1, field(8, 8), 1),
+        0x17e => (Encoding::Sopc, field(16, 7), 1),
+        0x17f => (Encoding::Sopp, field(16, 7), 1),
+        0x190..=0x197 => (Encoding::Vintrp, field(16, 2), 1),
+        0x198 => (Encoding::Vop3p, field(16, 7), 2),
+        0x1a8..=0x1af => (Encoding::Vop3, field(16, 10), 2),
+        0x1b0..=0x1b7 => (Encoding::Ds, field(18, 8), 2),
+        0x1b8..=0x1bf => match field(14, 2) {
+            0 => (Encoding::Flat, field(18, 7), 2),
+            1 => (Encoding::Scratch, field(18, 7), 2),
+            2 => (Encoding::Global, field(18, 7), 2),
+            _ => return None,
+        },
+        0x1c0..=0x1c7 => (Encoding::Mubuf, field(18, 8), 2),
+        0x1d0..=0x1d7 => {
+            let high = second.map_or(0, |second| second >> 21 & 1);
+            (Encoding::Mtbuf, field(16, 3) | high << 3, 2)
+        }
+        0x1e0..=0x1e7 => (Encoding::Mimg, field(18, 7) | field(0, 1) << 7, 2),
+        0x1e8..=0x1ef => (Encoding::Smem, field(18, 8), 2),
+        0x1f0..=0x1f7 => (Encoding::Exp, 0, 2),
+        _ => return None,
+    })
 }
 
 impl fmt::Display for DecodeError {
@@ -134,7 +139,12 @@ impl fmt::Display for DecodeError {
         match self.kind {
             DecodeErrorKind::Truncated => write!(f, "the code ends inside {name}"),
             DecodeErrorKind::Misaligned => write!(f, "an instruction must start at a multiple of 4 bytes"),
-            DecodeErrorKind::UnknownOpcode => write!(f, "{word:#010x} is not an instruction of this chip"),
+            DecodeErrorKind::UnknownOpcode => {
+                write!(f, "{word:#010x} is not an instruction of this chip")?;
+                classify(word, None).map_or(Ok(()), |(encoding, number, _)| {
+                    write!(f, " ({} opcode {number:#04x})", format!("{encoding:?}").to_uppercase())
+                })
+            }
             DecodeErrorKind::BadOperand => write!(f, "{name} ({word:#010x}) has an invalid operand"),
             DecodeErrorKind::BadModifier => write!(f, "{name} ({word:#010x}) has a reserved field set"),
         }
