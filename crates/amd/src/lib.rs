@@ -16,5 +16,5 @@ mod stages;
 mod translate;
 
 pub use abi::draw_state;
-pub use analysis::{Analysis, analyze};
+pub use analysis::Analysis;
 pub use translate::translate;

@@ -1,11 +1,13 @@
 //! Turns the analysed shaders of an input into host programs in wave form, with their resources bound.
 
 use shaderlift_input::{Basis, Source, State};
-use shaderlift_ir::{Capabilities, Code, Diagnostic, Program, Severity, verify};
+use shaderlift_ir::{Capabilities, Code, Diagnostic, Program, Severity, Stage, verify};
 use shaderlift_stages::{AfterPhase, Module};
 
+use crate::abi::registers::Registers;
+use crate::abi::routes::{self, ATTRIBUTE_SOURCES, Exporter};
 use crate::abi::{Link, Setup};
-use crate::isa::Target;
+use crate::isa::{Fields, Target};
 use crate::lift::{FloatMode, WaveShader, image};
 use crate::stages::{self, Lifted, Part};
 use crate::{Analysis, infer, resolve};
@@ -64,13 +66,17 @@ impl Translator<'_> {
         let mut found = analysis.flow.diagnostics.clone();
         found.append(&mut shader.diagnostics);
         found.extend(FloatMode::USUAL.rounding_warning(analysis.machine.float_mode));
-        found.extend(self.source.work.is_none().then(|| judge_dump(analysis)).flatten());
+        let registers = analysis.registers(self.source);
+        if registers.is_some_and(Registers::clamps_half_overflow) {
+            found.extend(infer::half_result(&analysis.flow).map(|at| FloatMode::overflow_warning().at(at.offset)));
+        }
+        found.extend(self.source.work.is_none().then(|| judge_without_draw(self.source, analysis)).flatten());
         // A function is lifted once for each call.
         found.sort_by(|x, y| (x.offset, &x.message).cmp(&(y.offset, &y.message)));
         found.dedup();
         if self.source.work.is_none() && found.iter().all(|diagnostic| diagnostic.severity != Severity::Error)
         {
-            found.extend(assumptions(analysis));
+            found.extend(assumptions(analysis, &RISKY_FACTS));
         }
         self.report(index, found);
         shader
@@ -108,18 +114,16 @@ impl Translator<'_> {
 
     /// The one module of a compute or pixel shader.
     fn lone_part(
-        &self,
+        &mut self,
         index: usize,
         shader: WaveShader,
         links: &mut Option<Vec<Link>>,
     ) -> Result<Part, Diagnostic> {
-        let program = match &self.analyses[index].setup {
+        let program = match self.analyses[index].setup.clone() {
             Setup::Compute(compute) => compute.program(shader.function)?,
             Setup::Pixel(pixel) => {
-                let exported =
-                    index.checked_sub(1).map(|earlier| exported_parameters(&self.analyses[earlier]));
-                let (mut program, read) =
-                    pixel.program(shader.function, self.source.shaders[index].state.as_ref(), exported)?;
+                let (routes, registers) = (self.routes(index)?, self.analyses[index].registers(self.source));
+                let (mut program, read) = pixel.program(shader.function, registers, &routes)?;
                 program.interface.group = 1;
                 *links = Some(read);
                 program
@@ -127,6 +131,22 @@ impl Translator<'_> {
             Setup::Vertex(_) | Setup::Other => unreachable!("the other stages are planned together"),
         };
         Ok(Part { module: Module::new(program.stage.name(), index, program), images: shader.images })
+    }
+
+    /// Decides where a pixel shader's attributes come from.
+    fn routes(&mut self, index: usize) -> Result<routes::Routes, Diagnostic> {
+        let state = |index: usize| self.source.shaders[index].state.as_ref();
+        let exporter = index.checked_sub(1).map(|earlier| Exporter {
+            state: state(earlier),
+            parameters: exported_parameters(&self.analyses[earlier]),
+        });
+        let (is_captured, analysis) = (self.source.work.is_some(), &mut self.analyses[index]);
+        let inputs = routes::Inputs { state: state(index), is_captured, exporter, read: read_attributes(analysis) };
+        let mut notes = Vec::new();
+        let routes = inputs.routes(&mut analysis.facts, &mut notes)?;
+        notes.extend(assumptions(analysis, &[ATTRIBUTE_SOURCES]));
+        self.report(index, notes);
+        Ok(routes)
     }
 
     /// Replaces a program's descriptors and addresses by bindings.
@@ -141,8 +161,8 @@ impl Translator<'_> {
         let context = resolve::Context {
             guest: &guest,
             capabilities: self.capabilities,
-            shared_bytes: registers.map(|registers| registers.shared_bytes()),
-            scratch_bytes: registers.map(|registers| registers.scratch_bytes(analysis.machine.wave_size)),
+            shared_bytes: registers.and_then(Registers::shared_bytes),
+            scratch_bytes: registers.and_then(|registers| registers.scratch_bytes(analysis.machine.wave_size)),
             uses_scratch: matches!(&analysis.setup, Setup::Compute(compute) if compute.uses_scratch()),
             facts: &mut analysis.facts,
         };
@@ -167,33 +187,50 @@ fn exported_parameters(analysis: &Analysis) -> u32 {
     })
 }
 
-/// What a stage that works in groups cannot know without its registers.
-fn judge_dump(analysis: &Analysis) -> Option<Diagnostic> {
-    match &analysis.setup {
-        Setup::Other => {
-            let message = format!(
-                "a {} shader cannot be translated without its draw's registers",
-                analysis.stage().name()
-            );
-            Some(Diagnostic::error(Code::UnsupportedStage, message).help("bring a capture of the whole draw"))
-        }
-        Setup::Vertex(vertex) if vertex.ngg => {
-            let message = "this NGG shader's threads work together; assuming that it takes a list of triangles and \
-                           is no geometry, evaluation or mesh shader";
-            let warning =
-                Diagnostic::warning(Code::AssumedFact, message).help("bring a capture of the whole draw");
-            Some(warning.at(infer::group_work(&analysis.flow)?.offset))
-        }
-        _ => None,
-    }
+/// A bit for each attribute that a pixel shader reads.
+fn read_attributes(analysis: &Analysis) -> u64 {
+    analysis.flow.instructions().fold(0, |set, instruction| match instruction.fields {
+        Fields::Interp(interp) => set | 1 << (interp.attribute & 63),
+        _ => set,
+    })
 }
 
-fn assumptions(analysis: &Analysis) -> impl Iterator<Item = Diagnostic> {
+/// What a stage that works in groups cannot know without the rest of its draw.
+fn judge_without_draw(source: &Source, analysis: &Analysis) -> Option<Diagnostic> {
+    const REMEDY: &str = "bring a capture of the whole draw";
+    let has_registers = analysis.registers(source).is_some();
+    let lists = |register| source.shaders.iter().flat_map(|shader| &shader.state).any(|state| state.has(register));
+    let has_stage = |stage| source.shaders.iter().any(|shader| shader.stage == Some(stage));
+    let is_tessellated = has_stage(Stage::TessControl)
+        && (has_stage(Stage::TessEval) || has_stage(Stage::Geometry))
+        && lists("VGT_LS_HS_CONFIG");
+    let needs_draw = match (&analysis.setup, analysis.stage()) {
+        (_, Stage::TessControl | Stage::TessEval) => !(has_registers && is_tessellated),
+        (Setup::Other, _) => !(has_registers && has_stage(Stage::GeometryCopy)),
+        _ => false,
+    };
+    if needs_draw {
+        let message = format!("a {} shader cannot be translated without its draw's registers", analysis.stage().name());
+        return Some(Diagnostic::error(Code::UnsupportedStage, message).help(REMEDY));
+    }
+    let (at, message) = match (&analysis.setup, analysis.stage()) {
+        (Setup::Vertex(vertex), Stage::Vertex) if vertex.ngg => {
+            let doubt = if has_registers { "" } else { " and is no geometry, evaluation or mesh shader" };
+            let message = format!("this NGG shader's threads work together; assuming that it takes a list of triangles{doubt}");
+            (infer::group_work(&analysis.flow)?.offset, message)
+        }
+        (_, Stage::Geometry) if !is_tessellated => (0, "assuming that this shader takes a list of triangles".into()),
+        _ => return None,
+    };
+    Some(Diagnostic::warning(Code::AssumedFact, message).help(REMEDY).at(at))
+}
+
+fn assumptions(analysis: &Analysis, names: &[&str]) -> impl Iterator<Item = Diagnostic> {
     analysis
         .facts
         .list()
         .iter()
-        .filter(|fact| fact.basis == Basis::Assumed && RISKY_FACTS.contains(&&*fact.name))
+        .filter(|fact| fact.basis == Basis::Assumed && names.contains(&&*fact.name))
         .map(|fact| {
             let message = format!("assuming that `{}` is {}: {}", fact.name, fact.value, fact.reason);
             Diagnostic::warning(Code::AssumedFact, message)

@@ -3,8 +3,11 @@
 //! Each format has a module. A reader takes a [`File`] and reports to a [`Walk`], which keeps the
 //! limits. It does no I/O, and decodes no instruction.
 
+mod amd;
+mod archive;
 mod bytes;
 mod plain;
+mod switch;
 mod walk;
 
 use std::ops::ControlFlow;
@@ -91,15 +94,28 @@ pub fn open(file: File, visit: &mut dyn FnMut(Item) -> ControlFlow<()>) {
 
 /// Hands a file to its reader.
 fn read(file: File, walk: &mut Walk) -> Result<(), Stop> {
-    if let Some((leader, _)) = container::leader(file.bytes, file.path, file.siblings) {
-        return walk.report("", Found::PartOf(leader));
-    }
-    let Some(container) = Container::of(file.bytes) else { return plain::read(file, walk) };
     if file.bytes.len() > MAX_FILE_BYTES {
         let message = format!("the file has {} bytes; the limit is {MAX_FILE_BYTES}", file.bytes.len());
         return Err(Diagnostic::error(Code::LimitExceeded, message).help("split it, or unpack it").into());
     }
+    if let Some((leader, _)) = container::leader(file.bytes, file.path, file.siblings) {
+        return walk.report("", Found::PartOf(leader));
+    }
+    let Some(container) = Container::of(file.bytes) else { return plain::read(file, walk) };
     match container {
-        _ => plain::read(file, walk),
+        Container::AmdElf => amd::read_elf(file, walk),
+        Container::AgcHeader => amd::read_header(file, walk),
+        Container::Zip => archive::zip::read(file, walk),
+        Container::Zstd => archive::zstd::read(file, walk),
+        Container::Yaz0 => archive::yaz0::read(file, walk),
+        Container::Sarc => archive::sarc::read(file, walk),
+        Container::Cubin => switch::cubin::read(file, walk),
+        Container::YuzuCache => switch::yuzu::read(file, walk),
+        Container::RyujinxCache => switch::ryujinx::read(file, walk),
+        Container::RyujinxPrograms => Err(switch::ryujinx::missing("guest.toc").into()),
+        Container::Dksh => switch::dksh::read(file, walk),
+        Container::NvnControl | Container::NvnCode | Container::NvnWrapper => switch::nvn::read(file, walk),
+        Container::Bnsh => switch::bnsh::read(file, walk),
+        Container::Bfsha => switch::bfsha::read(file, walk),
     }
 }

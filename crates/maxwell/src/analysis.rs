@@ -65,6 +65,7 @@ impl Analysis {
         });
         let surroundings = Surroundings {
             constants: state.zip(source.memory.as_ref()),
+            stated: &shader.stated,
             first_part,
             header_bytes: header.map_or(0, |_| Header::BYTES),
             program_offset: shader.address.map(|address| address as u32),

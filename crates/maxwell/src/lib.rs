@@ -18,5 +18,5 @@ mod translate;
 pub mod vertex_format;
 
 pub use abi::draw_state;
-pub use analysis::{Analysis, analyze, recognizes};
+pub use analysis::{Analysis, recognizes};
 pub use translate::translate;

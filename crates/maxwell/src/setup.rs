@@ -93,6 +93,8 @@ pub(crate) struct Evidence<'a> {
     pub draw: Option<&'a capture::Draw>,
     /// Where a vertex shader's first part starts.
     pub first_part: Option<u32>,
+    /// Whether the input has no other shader.
+    pub is_alone: bool,
     pub facts: &'a mut Facts,
 }
 
@@ -163,7 +165,7 @@ impl Evidence<'_> {
                 (["flat-inputs", "linear-inputs"], sets.map(|set| Finding::given(set, HEADER)))
             }
             (Stage::Fragment, None) => (["flat-inputs", "linear-inputs"], infer::modes(self.flow)),
-            (Stage::Vertex | Stage::TessEval | Stage::Geometry, _) if self.state.is_none() => {
+            (Stage::Vertex | Stage::TessEval | Stage::Geometry, _) if self.state.is_none() && self.is_alone => {
                 let none = Finding::assumed(AttributeSet::default(), "only the fragment shader says");
                 (["flat-outputs", "linear-outputs"], [none.clone(), none])
             }

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "rdna2")]
 use shaderlift_amd as amd;
+use shaderlift_input::amd::Ending;
 use shaderlift_input::{Facts, Line, Source};
 use shaderlift_ir::guest::Guest;
 use shaderlift_ir::{Capabilities, Code, Diagnostic, Stage};
@@ -45,19 +46,58 @@ fn choose(source: &Source, wanted: Option<Isa>) -> Result<Isa, Diagnostic> {
     }
 }
 
+/// The rest of a name such as `fragment.wave`, if it is about this stage.
+fn fact_of(stage: Stage, name: &str) -> Option<&str> {
+    name.strip_prefix(stage.name())?.strip_prefix('.')
+}
+
 impl FrontEnd {
-    pub fn analyze(source: &Source, options: &Options) -> Result<Self, Diagnostic> {
-        let (isa, facts) = (choose(source, options.isa)?, options.overruled_facts());
+    /// The option `stage` is about shader `main` alone, if there is one. A fact such as `fragment.wave`
+    /// is about the shader of that stage.
+    pub fn analyze(source: &Source, options: &Options, main: Option<usize>) -> Result<Self, Diagnostic> {
+        let (isa, all) = (choose(source, options.isa)?, options.overruled_facts());
+        let facts = |shader: usize, stage: Option<Stage>| {
+            let mut own = all.clone();
+            own.retain(|name, _| name != "stage" || main.is_none_or(|main| main == shader));
+            let scoped = all.iter().filter_map(|(name, value)| Some((fact_of(stage?, name)?.into(), value.clone())));
+            own.extend(scoped);
+            Facts::new(own).with_stated(&source.shaders[shader].stated)
+        };
+        let unscoped = Self::decode(isa, source, &|shader| facts(shader, None))?;
+        match all.keys().any(|name| name.contains('.')) {
+            true => Self::decode(isa, source, &|shader| facts(shader, Some(unscoped.stage(shader)))),
+            false => Ok(unscoped),
+        }
+    }
+
+    fn decode(isa: Isa, source: &Source, facts: &dyn Fn(usize) -> Facts) -> Result<Self, Diagnostic> {
+        let shaders = 0..source.shaders.len();
         #[cfg(feature = "rdna2")]
         if isa == Isa::Rdna2 {
-            return amd::analyze(source, &facts).map(Self::Rdna2);
+            let each = shaders.map(|shader| amd::Analysis::new(source, shader, facts(shader)));
+            return each.collect::<Result<_, _>>().map(Self::Rdna2);
         }
         #[cfg(feature = "maxwell")]
         if isa == Isa::Maxwell {
-            return maxwell::analyze(source, &facts).map(Self::Maxwell);
+            let each = shaders.map(|shader| maxwell::Analysis::new(source, shader, facts(shader)));
+            return each.collect::<Result<_, _>>().map(Self::Maxwell);
         }
         Err(Diagnostic::error(Code::FeatureMissing, format!("this build does not read {isa} code"))
             .help(format!("enable the `{isa}` feature")))
+    }
+
+    /// Whether a shader has the fact that an option names, with or without its stage.
+    pub fn has_fact(&self, shader: usize, name: &str) -> bool {
+        self.facts(shader).get(fact_of(self.stage(shader), name).unwrap_or(name)).is_some()
+    }
+
+    pub fn ending(&self, #[cfg_attr(not(feature = "rdna2"), expect(unused_variables))] shader: usize) -> Ending {
+        match self {
+            #[cfg(feature = "rdna2")]
+            Self::Rdna2(shaders) => shaders[shader].ending(),
+            #[cfg(feature = "maxwell")]
+            Self::Maxwell(_) => Ending::Closed,
+        }
     }
 
     pub fn isa(&self) -> Isa {

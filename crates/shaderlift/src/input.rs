@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use shaderlift_input::container::{self, Container};
+use shaderlift_input::container::{self, Container, RYUJINX_PARTS};
 
 /// A bare dump, a `capture.json`, a container or one of its entries. The content decides which.
 #[derive(Clone, Copy)]
@@ -43,7 +43,8 @@ impl<'a> Input<'a> {
 
     /// Whether it is a container, a cache or an archive, or a part of one, and so may hold many shaders.
     pub fn is_container(&self) -> bool {
-        self.leader().is_some() || Container::of(self.bytes).is_some()
+        let name = container::split_path(self.file_name.unwrap_or("")).1.to_ascii_lowercase();
+        RYUJINX_PARTS.contains(&&*name) || Container::of(self.bytes).is_some() || self.leader().is_some()
     }
 
     /// The name and the bytes of the file beside it that it is a part of.

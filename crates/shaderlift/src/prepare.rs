@@ -58,6 +58,20 @@ pub fn prepare(input: Input, options: &Options) -> Result<Run, Error> {
     Ok(Run { translation: pipeline.finish(), job, outputs, placements, stand_ins })
 }
 
+/// Translates a lone shader, and binds it by its origins to the state of the capture that it is from.
+///
+/// # Errors
+///
+/// Fails as [`prepare`] does.
+pub fn prepare_within(dump: Input, capture: Input, options: &Options) -> Result<Run, Error> {
+    let mut pipeline = Pipeline::open(dump, options)?;
+    pipeline.translate()?;
+    Pipeline { source: pipeline.source, front_end: pipeline.front_end, .. } = Pipeline::open(capture, options)?;
+    let mut job = Job { modules: pipeline.modules.iter().map(job_module).collect(), ..Job::default() };
+    let (outputs, placements) = fill(&pipeline, &mut job).map_err(reflect::diagnostic)?;
+    Ok(Run { translation: pipeline.finish(), job, outputs, placements, stand_ins: false })
+}
+
 /// A capture with no fragment shader draws depth alone, and needs none.
 fn add_missing_stage(pipeline: &mut Pipeline) -> Result<(), Error> {
     let interface = |stage| pipeline.module_of(stage).map(|module| &pipeline.units[module].program.interface);

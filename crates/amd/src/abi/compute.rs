@@ -4,7 +4,7 @@ use shaderlift_input::{FactValue, Facts, Finding};
 use shaderlift_ir::{Builder, Builtin, Diagnostic, Function, Interface, Op, Program, Stage, Value};
 
 use super::registers::Registers;
-use super::{Surface, bind, decide_user_sgprs, fact_names, stray_export};
+use super::{Evidence, Surface, bind, decide_user_sgprs, fact_names, stray_export};
 use crate::lift::{Register, Slot};
 
 /// The most threads in a workgroup.
@@ -23,23 +23,23 @@ fact_names! {
     }
 }
 
+/// What the code shows.
 pub(crate) struct Findings {
     pub workgroup_size: Finding<[u32; 3]>,
     pub user_sgprs: Finding<u32>,
     pub system_sgprs: Finding<Vec<SystemSgpr>>,
 }
 
-impl Findings {
-    pub fn from_registers(registers: Registers) -> Self {
-        let (state, rsrc2) = (registers.state, registers.rsrc(2));
-        let size = ["X", "Y", "Z"].map(|axis| state.bits(&format!("COMPUTE_NUM_THREAD_{axis}"), 15, 0));
-        let enabled = SystemSgpr::ALL.iter().zip([7, 8, 9, 10, 0]).filter(|&(_, bit)| state.bit(&rsrc2, bit));
-        Findings {
-            workgroup_size: Finding::given(size, "COMPUTE_NUM_THREAD"),
-            user_sgprs: Finding::given(registers.user_sgprs(), &rsrc2),
-            system_sgprs: Finding::given(enabled.map(|(&sgpr, _)| sgpr).collect(), &rsrc2),
-        }
-    }
+fn stated_size(registers: Registers) -> Option<Finding<[u32; 3]>> {
+    let size = ["X", "Y", "Z"].map(|axis| registers.state.bits(&format!("COMPUTE_NUM_THREAD_{axis}"), 15, 0));
+    registers.knows("COMPUTE_NUM_THREAD_X").then(|| Finding::given(size, "COMPUTE_NUM_THREAD"))
+}
+
+fn stated_system_sgprs(registers: Registers) -> Option<Finding<Vec<SystemSgpr>>> {
+    registers.finding(&registers.rsrc(2), |word| {
+        let enabled = SystemSgpr::ALL.iter().zip([7, 8, 9, 10, 0]).filter(|&(_, bit)| word >> bit & 1 != 0);
+        enabled.map(|(&sgpr, _)| sgpr).collect()
+    })
 }
 
 #[derive(Clone, Debug)]
@@ -50,15 +50,15 @@ pub(crate) struct Compute {
 }
 
 impl Compute {
-    pub fn decide(facts: &mut Facts, found: Findings) -> Result<Self, Diagnostic> {
-        let workgroup_size = facts.decide(WORKGROUP_SIZE, found.workgroup_size)?;
+    pub fn decide(facts: &mut Facts, evidence: Evidence<Findings>) -> Result<Self, Diagnostic> {
+        let workgroup_size = facts.decide(WORKGROUP_SIZE, evidence.find(stated_size, |code| &code.workgroup_size))?;
         let threads = workgroup_size.iter().fold(1, |product: u32, &size| product.saturating_mul(size));
         if !(1..=MAX_THREADS).contains(&threads) {
             let wanted = format!("from 1 to {MAX_THREADS} threads in all");
             return Err(Facts::invalid(WORKGROUP_SIZE, &workgroup_size.show(), &wanted));
         }
-        let user_sgprs = decide_user_sgprs(facts, found.user_sgprs)?;
-        let system_sgprs = facts.decide("system-sgprs", found.system_sgprs)?;
+        let user_sgprs = decide_user_sgprs(facts, evidence.find(Registers::user_sgprs, |code| &code.user_sgprs))?;
+        let system_sgprs = facts.decide("system-sgprs", evidence.find(stated_system_sgprs, |code| &code.system_sgprs))?;
         Ok(Compute { workgroup_size, user_sgprs, system_sgprs })
     }
 

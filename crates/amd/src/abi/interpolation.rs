@@ -4,13 +4,13 @@
 //! where the code moves the sample point, as in `i + dx × ddx(i)`, the same is done to the attribute.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shaderlift_input::State;
 use shaderlift_ir::{
     Builder, Code, Diagnostic, Function, Inst, Interpolation, Op, Sampling, Type, Value, Varying,
     remove_dead_code, rewrite,
 };
 
 use super::PixelInput;
+use super::routes::{Route, Routes};
 use crate::lift::{Channel, Parameter, Register, Term};
 
 const MAX_LOCATIONS: u8 = 32;
@@ -31,25 +31,17 @@ pub(crate) struct Link {
     pub belongs_to_primitive: bool,
 }
 
-/// What is known of where attributes come from.
-#[derive(Clone, Copy)]
-pub(super) struct Attributes<'a> {
-    pub state: Option<&'a State>,
-    /// A bit for each parameter of the vertex shader, if there is one.
-    pub exported: Option<u32>,
-}
-
 /// Requires a simplified function whose only arguments are barycentrics. Link n is input n.
 pub(super) fn recover(
     function: &mut Function,
     inputs: &[PixelInput],
-    attributes: Attributes,
+    routes: &Routes,
 ) -> Result<Vec<Link>, Diagnostic> {
     let read = function.inputs().iter().filter_map(|&value| Parameter::of(function, value));
     let reserved = read.fold(0, |set: u64, parameter| set | 1 << parameter.channel.attribute);
     let mut recovery = Recovery {
         carried: carried_barycentrics(function, inputs),
-        varyings: Varyings { attributes, reserved, locations: Vec::new(), links: Vec::new() },
+        varyings: Varyings { routes, reserved, locations: Vec::new(), links: Vec::new() },
         budget: 0,
     };
     recovery.replace_interpolations(function)?;
@@ -276,7 +268,7 @@ type LocationKey = (u8, Option<u8>, Interpolation, Sampling);
 
 /// Gives a location to each way in which an attribute is read.
 struct Varyings<'a> {
-    attributes: Attributes<'a>,
+    routes: &'a Routes,
     /// A bit for each attribute that is read.
     reserved: u64,
     locations: Vec<(LocationKey, u8)>,
@@ -292,22 +284,16 @@ impl Varyings<'_> {
         sampling: Sampling,
     ) -> Value {
         let Channel { attribute, component, half } = channel;
-        let control = match self.attributes.state {
-            Some(state) => state.get(&format!("SPI_PS_INPUT_CNTL_{attribute}")),
-            None => u32::from(attribute & 31),
+        let parameter = match self.routes.of(attribute) {
+            Route::Parameter(parameter) => parameter,
+            Route::Default(choice) => {
+                // One bit for w, and one for the other components.
+                let is_one = choice >> u8::from(component != 3) & 1 != 0;
+                return b.f32(if is_one { 1.0 } else { 0.0 });
+            }
         };
-        let parameter = (control & 31) as u8;
-        if control & 32 != 0 || self.attributes.exported.is_some_and(|set| set >> parameter & 1 == 0) {
-            // One bit for w, and one for the other components.
-            let is_one = control >> (if component == 3 { 8 } else { 9 }) & 1 != 0;
-            return b.f32(if is_one { 1.0 } else { 0.0 });
-        }
-        let belongs_to_primitive = self.attributes.state.is_some_and(|state| {
-            let [of_vertices, of_primitives] =
-                [(5, 0), (13, 9)].map(|(high, low)| state.bits("SPI_PS_IN_CONTROL", high, low));
-            (of_vertices..of_vertices + of_primitives).contains(&attribute.into())
-        });
-        let is_flat = belongs_to_primitive || control >> 10 & 1 != 0;
+        let (belongs_to_primitive, is_flat) =
+            (self.routes.belongs_to_primitive(attribute), self.routes.is_flat(attribute));
         let (interpolation, sampling) =
             if is_flat { (Interpolation::Flat, Sampling::Center) } else { (interpolation, sampling) };
         let location = self.location((attribute, half, interpolation, sampling));
@@ -330,7 +316,7 @@ impl Varyings<'_> {
             return location;
         }
         let is_free = |location: u8| self.locations.iter().all(|known| known.1 != location);
-        let is_alone = self.attributes.exported.is_none();
+        let is_alone = !self.routes.is_linked;
         let is_spare =
             |&location: &u8| is_free(location) && !(is_alone && self.reserved >> location & 1 != 0);
         let location = if is_alone && is_free(key.0) {

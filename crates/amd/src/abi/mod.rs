@@ -6,7 +6,10 @@ mod interpolation;
 pub(crate) mod pixel;
 mod pixel_input;
 pub(crate) mod registers;
+pub(crate) mod routes;
 pub(crate) mod vertex;
+
+use std::cell::LazyCell;
 
 use rustc_hash::FxHashMap;
 use shaderlift_input::{Facts, Finding};
@@ -16,6 +19,7 @@ use crate::lift::{Register, Slot};
 pub use draw::draw_state;
 pub(crate) use interpolation::Link;
 pub(crate) use pixel_input::PixelInput;
+use registers::Registers;
 
 /// The most SGPRs that user data fills.
 pub(crate) const MAX_USER_SGPRS: u32 = 32;
@@ -29,6 +33,26 @@ pub(crate) enum Setup {
     Pixel(pixel::Pixel),
     /// A stage that exports nothing, or that cannot run without its registers.
     Other,
+}
+
+/// The two sources of a stage's facts. The code is examined only if the registers leave something open.
+pub(crate) struct Evidence<'a, Findings> {
+    registers: Option<Registers<'a>>,
+    code: LazyCell<Findings, Box<dyn FnOnce() -> Findings + 'a>>,
+}
+
+impl<'a, Findings> Evidence<'a, Findings> {
+    pub fn new(registers: Option<Registers<'a>>, examine: impl FnOnce() -> Findings + 'a) -> Self {
+        Evidence { registers, code: LazyCell::new(Box::new(examine)) }
+    }
+
+    fn find<T: Clone>(
+        &self,
+        stated: impl FnOnce(Registers<'a>) -> Option<Finding<T>>,
+        shown: impl FnOnce(&Findings) -> &Finding<T>,
+    ) -> Finding<T> {
+        self.registers.and_then(stated).unwrap_or_else(|| shown(&self.code).clone())
+    }
 }
 
 /// Words that are numbered after the user SGPRs, and reach a shader as user data does.

@@ -1,13 +1,14 @@
 //! What a pixel wave starts with, and where colours and depth go.
 
-use shaderlift_input::{Facts, Finding, State};
+use shaderlift_input::{Facts, Finding};
 use shaderlift_ir::{
     Builder, Builtin, Code, Diagnostic, Function, Interface, Op, Output, Program, SampleType, Stage, Value,
 };
 
-use super::interpolation::{self, Attributes};
+use super::interpolation;
 use super::registers::Registers;
-use super::{Link, Outputs, PixelInput, Surface, bind, decide_user_sgprs, fact_names, stray_export};
+use super::routes::Routes;
+use super::{Evidence, Link, Outputs, PixelInput, Surface, bind, decide_user_sgprs, fact_names, stray_export};
 use crate::isa::Target;
 use crate::lift::{Register, Slot};
 
@@ -61,6 +62,7 @@ impl ColorFormat {
     }
 }
 
+/// What the code shows.
 pub(crate) struct Findings {
     pub user_sgprs: Finding<u32>,
     pub inputs: Finding<Vec<PixelInput>>,
@@ -70,24 +72,17 @@ pub(crate) struct Findings {
     pub early_tests: Finding<bool>,
 }
 
-impl Findings {
-    pub fn from_registers(registers: Registers) -> Self {
-        let state = registers.state;
-        let inputs =
-            PixelInput::ALL.iter().copied().filter(|&input| state.bit("SPI_PS_INPUT_ADDR", input as u32));
-        let formats = state.get("SPI_SHADER_COL_FORMAT");
-        let format = |target: u32| ColorFormat::ALL[(formats >> (4 * target) & 15).min(9) as usize];
-        Findings {
-            user_sgprs: Finding::given(registers.user_sgprs(), registers.rsrc(2)),
-            inputs: Finding::given(inputs.collect(), "SPI_PS_INPUT_ADDR"),
-            integer_face: Finding::given(state.bit("SPI_BARYC_CNTL", 24), "SPI_BARYC_CNTL"),
-            color_formats: Finding::given(
-                (0..8 - formats.leading_zeros() / 4).map(format).collect(),
-                "SPI_SHADER_COL_FORMAT",
-            ),
-            early_tests: Finding::given(state.bit("DB_SHADER_CONTROL", 12), "DB_SHADER_CONTROL"),
-        }
-    }
+fn stated_inputs(registers: Registers) -> Option<Finding<Vec<PixelInput>>> {
+    registers.finding("SPI_PS_INPUT_ADDR", |word| {
+        PixelInput::ALL.iter().copied().filter(|&input| word >> input as u32 & 1 != 0).collect()
+    })
+}
+
+fn stated_formats(registers: Registers) -> Option<Finding<Vec<ColorFormat>>> {
+    registers.finding("SPI_SHADER_COL_FORMAT", |word| {
+        let format = |target: u32| ColorFormat::ALL[(word >> (4 * target) & 15).min(9) as usize];
+        (0..8 - word.leading_zeros() / 4).map(format).collect()
+    })
 }
 
 #[derive(Clone, Debug)]
@@ -100,28 +95,31 @@ pub(crate) struct Pixel {
 }
 
 impl Pixel {
-    pub fn decide(facts: &mut Facts, found: Findings) -> Result<Self, Diagnostic> {
-        let user_sgprs = decide_user_sgprs(facts, found.user_sgprs)?;
-        let inputs = facts.decide("pixel-inputs", found.inputs)?;
-        let integer_face =
-            inputs.contains(&PixelInput::FrontFace) && facts.decide("integer-face", found.integer_face)?;
-        let color_formats = facts.decide("color-formats", found.color_formats)?;
-        let early_tests = facts.decide("early-tests", found.early_tests)?;
+    pub fn decide(facts: &mut Facts, evidence: Evidence<Findings>) -> Result<Self, Diagnostic> {
+        let flag = |register, bit: u32| move |from: Registers| from.finding(register, |word| word >> bit & 1 != 0);
+        let user_sgprs = decide_user_sgprs(facts, evidence.find(Registers::user_sgprs, |code| &code.user_sgprs))?;
+        let inputs = facts.decide("pixel-inputs", evidence.find(stated_inputs, |code| &code.inputs))?;
+        let integer_face = inputs.contains(&PixelInput::FrontFace)
+            && facts.decide("integer-face", evidence.find(flag("SPI_BARYC_CNTL", 24), |code| &code.integer_face))?;
+        let color_formats = facts.decide("color-formats", evidence.find(stated_formats, |code| &code.color_formats))?;
+        let early_tests =
+            facts.decide("early-tests", evidence.find(flag("DB_SHADER_CONTROL", 12), |code| &code.early_tests))?;
         Ok(Pixel { user_sgprs, inputs, integer_face, color_formats, early_tests })
     }
 
-    /// Also gives what the vertex shader must pass. Bit n of `exported` says that it has parameter n;
-    /// without a vertex shader, attribute n comes from location n.
+    /// Also gives what the vertex shader must pass. Without one, attribute n comes from location n.
     pub fn program(
         &self,
         mut function: Function,
-        state: Option<&State>,
-        exported: Option<u32>,
+        registers: Option<Registers>,
+        routes: &Routes,
     ) -> Result<(Program, Vec<Link>), Diagnostic> {
-        let mut surface = PixelSurface { pixel: self, state, outputs: Outputs::default() };
+        let control = registers.and_then(|registers| registers.finding("DB_SHADER_CONTROL", |word| word));
+        let accepted = control.map_or(u32::MAX, |control| control.value);
+        let mut surface = PixelSurface { pixel: self, accepted, outputs: Outputs::default() };
         bind(&mut function, &mut surface)?;
 
-        let links = interpolation::recover(&mut function, &self.inputs, Attributes { state, exported })?;
+        let links = interpolation::recover(&mut function, &self.inputs, routes)?;
         let interface = Interface {
             inputs: links.iter().map(|link| link.varying).collect(),
             outputs: surface.outputs.list,
@@ -168,14 +166,14 @@ impl Pixel {
 
 struct PixelSurface<'a> {
     pixel: &'a Pixel,
-    state: Option<&'a State>,
+    /// `DB_SHADER_CONTROL`. Where that is not known, whatever is exported counts.
+    accepted: u32,
     outputs: Outputs,
 }
 
 impl PixelSurface<'_> {
-    /// Whether a bit of `DB_SHADER_CONTROL` is set. In a dump, whatever is exported counts.
     fn accepts(&self, bit: u32) -> bool {
-        self.state.is_none_or(|state| state.bit("DB_SHADER_CONTROL", bit))
+        self.accepted >> bit & 1 != 0
     }
 
     fn color(

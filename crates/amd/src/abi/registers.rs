@@ -1,6 +1,7 @@
 //! Reads the pipeline registers that every stage has.
 
-use shaderlift_input::State;
+use shaderlift_input::amd::{LDS_BYTES, SCRATCH_BYTES, WAVE_SIZE};
+use shaderlift_input::{Finding, State};
 use shaderlift_ir::Stage;
 
 use super::MAX_USER_SGPRS;
@@ -26,19 +27,31 @@ pub(crate) enum HardwareStage {
 pub(crate) struct Registers<'a> {
     pub state: &'a State,
     pub unit: HardwareStage,
+    /// In a capture a register that is not listed is zero. In a container it is unknown.
+    pub is_captured: bool,
 }
 
 impl<'a> Registers<'a> {
-    pub fn new(state: &'a State, stage: Stage) -> Self {
+    pub fn new(state: &'a State, stage: Stage, is_captured: bool) -> Self {
+        let is_ngg = state.has("SPI_SHADER_PGM_RSRC1_GS") || !is_captured && state.bit("VGT_SHADER_STAGES_EN", 13);
         let unit = match stage {
             Stage::Compute => HardwareStage::Cs,
             Stage::Fragment => HardwareStage::Ps,
             Stage::TessControl => HardwareStage::Hs,
             Stage::Geometry | Stage::Mesh => HardwareStage::Gs,
-            Stage::Vertex | Stage::TessEval if state.has("SPI_SHADER_PGM_RSRC1_GS") => HardwareStage::Gs,
+            Stage::Vertex | Stage::TessEval if is_ngg => HardwareStage::Gs,
             Stage::Vertex | Stage::TessEval | Stage::GeometryCopy => HardwareStage::Vs,
         };
-        Registers { state, unit }
+        Registers { state, unit, is_captured }
+    }
+
+    pub fn knows(self, register: &str) -> bool {
+        self.is_captured || self.state.has(register)
+    }
+
+    /// What a register says, if it is known.
+    pub fn finding<T>(self, register: &str, read: impl FnOnce(u32) -> T) -> Option<Finding<T>> {
+        self.knows(register).then(|| Finding::given(read(self.state.get(register)), register))
     }
 
     fn suffix(self) -> &'static str {
@@ -57,9 +70,9 @@ impl<'a> Registers<'a> {
         matches!(self.unit, HardwareStage::Gs | HardwareStage::Hs)
     }
 
-    pub fn wave_size(self) -> u32 {
-        if self.state.has("wave_size") {
-            return self.state.get("wave_size");
+    pub fn wave_size(self, witness: &str) -> Option<Finding<u32>> {
+        if self.state.has(WAVE_SIZE) {
+            return Some(Finding::given(self.state.get(WAVE_SIZE), witness));
         }
         let (register, bit) = match self.unit {
             HardwareStage::Cs => ("COMPUTE_DISPATCH_INITIATOR", 15),
@@ -68,21 +81,31 @@ impl<'a> Registers<'a> {
             HardwareStage::Gs => ("VGT_SHADER_STAGES_EN", 22),
             HardwareStage::Vs => ("VGT_SHADER_STAGES_EN", 23),
         };
-        if self.state.bit(register, bit) { 32 } else { 64 }
+        self.finding(register, |word| if word >> bit & 1 != 0 { 32 } else { 64 })
     }
 
-    pub fn float_mode(self) -> FloatMode {
-        FloatMode::from_rsrc1(self.state.get(&self.rsrc(1)))
+    pub fn float_mode(self) -> Option<Finding<FloatMode>> {
+        self.finding(&self.rsrc(1), FloatMode::from_rsrc1)
+    }
+
+    /// Whether a binary16 result that overflows is clamped to the largest finite value.
+    pub fn clamps_half_overflow(self) -> bool {
+        let bit = match self.unit {
+            HardwareStage::Cs => 26,
+            HardwareStage::Ps => 29,
+            HardwareStage::Hs => 30,
+            HardwareStage::Vs | HardwareStage::Gs => 31,
+        };
+        self.state.bit(&self.rsrc(1), bit)
     }
 
     pub fn first_user_sgpr(self) -> u8 {
         if self.is_merged() { FIRST_MERGED_USER_SGPR } else { 0 }
     }
 
-    pub fn user_sgprs(self) -> u32 {
-        let rsrc2 = self.rsrc(2);
-        let sixth_bit = self.unit != HardwareStage::Cs && self.state.bit(&rsrc2, 27);
-        (self.state.bits(&rsrc2, 5, 1) | u32::from(sixth_bit) << 5).min(MAX_USER_SGPRS)
+    pub fn user_sgprs(self) -> Option<Finding<u32>> {
+        let sixth_bit = u32::from(self.unit != HardwareStage::Cs) << 5;
+        self.finding(&self.rsrc(2), |word| (word >> 1 & 31 | word >> 22 & sixth_bit).min(MAX_USER_SGPRS))
     }
 
     /// The first `count` words of user data.
@@ -100,26 +123,36 @@ impl<'a> Registers<'a> {
             .map(|half| self.state.get(&format!("SPI_SHADER_USER_DATA_ADDR_{half}_{}", self.suffix())))
     }
 
-    /// The bytes of LDS in a workgroup.
-    pub fn shared_bytes(self) -> u32 {
+    /// The bytes of LDS in a workgroup. Where a container states none, the driver may still add some.
+    pub fn shared_bytes(self) -> Option<u32> {
+        if self.state.has(LDS_BYTES) {
+            return Some(self.state.get(LDS_BYTES));
+        }
         let (high, low) = match self.unit {
             HardwareStage::Cs => (23, 15),
             HardwareStage::Gs => (26, 19),
             HardwareStage::Hs => (26, 18),
             HardwareStage::Ps => (15, 8),
-            HardwareStage::Vs => return 0,
+            HardwareStage::Vs => return Some(0),
         };
-        self.state.bits(&self.rsrc(2), high, low) * LDS_GRANULE
+        Some(self.state.bits(&self.rsrc(2), high, low) * LDS_GRANULE).filter(|&bytes| self.is_captured || bytes != 0)
     }
 
     /// The bytes of scratch memory for one lane.
-    pub fn scratch_bytes(self, wave_size: u32) -> u32 {
+    pub fn scratch_bytes(self, wave_size: u32) -> Option<u32> {
+        if self.state.has(SCRATCH_BYTES) {
+            return Some(self.state.get(SCRATCH_BYTES));
+        }
         let ring = if self.unit == HardwareStage::Cs { "COMPUTE_TMPRING_SIZE" } else { "SPI_TMPRING_SIZE" };
         let enabled = self.state.bit(&self.rsrc(2), 0);
-        u32::from(enabled) * self.state.bits(ring, 24, 12) * SCRATCH_GRANULE / wave_size
+        let bytes = u32::from(enabled) * self.state.bits(ring, 24, 12) * SCRATCH_GRANULE / wave_size;
+        self.knows(ring).then_some(bytes)
     }
 
     pub fn vgpr_count(self, wave_size: u32) -> u16 {
+        if !self.knows(&self.rsrc(1)) {
+            return 256;
+        }
         ((self.state.bits(&self.rsrc(1), 5, 0) + 1) * (256 / wave_size)).min(256) as u16
     }
 

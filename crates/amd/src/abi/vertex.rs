@@ -3,7 +3,7 @@
 //! An NGG shader is given a group of one full wave. EXEC then folds to true, and what is left once
 //! the allocation and the primitive's export are dropped is the work of one vertex in each lane.
 
-use shaderlift_input::{Facts, Finding, State};
+use shaderlift_input::{Facts, Finding};
 use shaderlift_ir::{
     Builder, Builtin, Diagnostic, Function, Interface, Interpolation, Op, Output, Program, Sampling, Stage,
     Type, Value, Varying,
@@ -12,7 +12,7 @@ use shaderlift_ir::{
 use shaderlift_stages::{Assembly, position_unless_absent};
 
 use super::registers::Registers;
-use super::{Link, Outputs, Surface, bind, decide_user_sgprs, fact_names, merged_sgpr, stray_export};
+use super::{Evidence, Link, Outputs, Surface, bind, decide_user_sgprs, fact_names, merged_sgpr, stray_export};
 use crate::isa::Target;
 use crate::lift::{Message, Register, Slot};
 
@@ -36,8 +36,8 @@ impl PositionPart {
     }
 
     /// From `PA_CL_VS_OUT_CNTL`.
-    fn from_register(state: &State) -> Vec<Self> {
-        let bit = |number: u32| state.bit("PA_CL_VS_OUT_CNTL", number);
+    fn from_register(word: u32) -> Vec<Self> {
+        let bit = |number: u32| word >> number & 1 != 0;
         let mut parts = Vec::new();
         if bit(21) {
             let flagged = [(Self::PointSize, 16), (Self::Layer, 18), (Self::Viewport, 19)];
@@ -56,23 +56,10 @@ impl PositionPart {
     }
 }
 
+/// What the code shows.
 pub(crate) struct Findings {
-    pub ngg: Finding<bool>,
     pub user_sgprs: Finding<u32>,
     pub position_parts: Finding<Vec<PositionPart>>,
-    /// Only without a capture, which would have the pixel shader.
-    pub flat_parameters: Option<Finding<Vec<u32>>>,
-}
-
-impl Findings {
-    pub fn from_registers(registers: Registers) -> Self {
-        Findings {
-            ngg: Finding::given(registers.is_merged(), registers.rsrc(1)),
-            user_sgprs: Finding::given(registers.user_sgprs(), registers.rsrc(2)),
-            position_parts: Finding::given(PositionPart::from_register(registers.state), "PA_CL_VS_OUT_CNTL"),
-            flat_parameters: None,
-        }
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -84,13 +71,21 @@ pub(crate) struct Vertex {
 }
 
 impl Vertex {
-    pub fn decide(facts: &mut Facts, found: Findings) -> Result<Self, Diagnostic> {
-        let flat_parameters = found.flat_parameters.map(|found| facts.decide("flat-parameters", found));
+    /// A shader that `is_alone` has no pixel shader to say how its parameters are interpolated.
+    pub fn decide(
+        facts: &mut Facts,
+        evidence: Evidence<Findings>,
+        ngg: bool,
+        is_alone: bool,
+    ) -> Result<Self, Diagnostic> {
+        let none = || Finding::assumed(Vec::new(), "only the pixel shader says which are flat");
+        let flat_parameters = is_alone.then(|| facts.decide("flat-parameters", none()));
+        let stated_parts = |from: Registers| from.finding("PA_CL_VS_OUT_CNTL", PositionPart::from_register);
         Ok(Vertex {
             flat_parameters: flat_parameters.transpose()?.unwrap_or_default(),
-            ngg: facts.decide("ngg", found.ngg)?,
-            user_sgprs: decide_user_sgprs(facts, found.user_sgprs)?,
-            position_parts: facts.decide("position-exports", found.position_parts)?,
+            ngg,
+            user_sgprs: decide_user_sgprs(facts, evidence.find(Registers::user_sgprs, |code| &code.user_sgprs))?,
+            position_parts: facts.decide("position-exports", evidence.find(stated_parts, |code| &code.position_parts))?,
         })
     }
 

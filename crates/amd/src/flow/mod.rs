@@ -11,6 +11,7 @@ mod sgprs;
 use std::ops::Range;
 
 use shaderlift_input::GuestMemory;
+use shaderlift_input::amd::Ending;
 use shaderlift_ir::Diagnostic;
 
 use crate::isa::{Decoder, Instruction};
@@ -32,6 +33,10 @@ pub struct Surroundings<'a> {
     /// The SGPR that user data starts at.
     pub first_user_sgpr: u8,
     pub user_data: &'a [u32],
+    /// Whether `memory` is only the file that the code came in, which cannot change.
+    pub is_own_memory: bool,
+    /// The words at which jumps go on whose targets are not known, in the order in which they are met.
+    pub parts: &'a [usize],
 }
 
 /// Where a block leads, by indices into [`Flow::blocks`].
@@ -86,6 +91,7 @@ pub struct Flow {
     blocks: Vec<Block>,
     /// If there is an error here, the graph is incomplete.
     pub diagnostics: Vec<Diagnostic>,
+    pub ending: Ending,
     /// Whether lifting leaves a trace, for a source map.
     pub is_traced: bool,
 }

@@ -109,6 +109,11 @@ pub(crate) fn group_work(flow: &Flow) -> Option<&Instruction> {
     lds_access(flow).or_else(|| cross_lane_work(flow))
 }
 
+/// The first instruction that computes with binary16 numbers or makes one.
+pub(crate) fn half_result(flow: &Flow) -> Option<&Instruction> {
+    flow.instructions().find(|instruction| instruction.opcode.name().contains("_f16"))
+}
+
 fn lds_access(flow: &Flow) -> Option<&Instruction> {
     flow.instructions().find(|instruction| matches!(instruction.fields, Fields::Ds(ds) if !ds.gds))
 }

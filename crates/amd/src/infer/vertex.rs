@@ -21,16 +21,14 @@ pub(crate) fn ngg(flow: &Flow) -> Finding<bool> {
     }
 }
 
-pub(crate) fn findings(flow: &Flow, function: &Function, ngg: Finding<bool>) -> Findings {
-    let first = if ngg.value { FIRST_MERGED_USER_SGPR } else { 0 };
+pub(crate) fn findings(flow: &Flow, function: &Function, ngg: bool) -> Findings {
+    let first = if ngg { FIRST_MERGED_USER_SGPR } else { 0 };
     Findings {
-        ngg,
         user_sgprs: Finding::inferred(
             user_sgprs(function, &Roles::new(flow), first),
             "the highest SGPR that is read",
         ),
         position_parts: position_parts(flow),
-        flat_parameters: Some(Finding::assumed(Vec::new(), "only the pixel shader says which are flat")),
     }
 }
 

@@ -226,6 +226,10 @@ fn set_register(l: &mut Lifter, salu: &Salu) -> Result<(), Diagnostic> {
 }
 
 fn set_mode(l: &mut Lifter, mask: u32, bits: u32) {
+    const FP16_OVFL: u32 = 1 << 23;
+    if bits & mask & FP16_OVFL != 0 {
+        l.report(FloatMode::overflow_warning());
+    }
     let old = l.machine.float_mode;
     let new = FloatMode(((u32::from(old.0) & !mask | bits & mask) & FloatMode::BITS) as u16);
     l.machine.float_mode = new;

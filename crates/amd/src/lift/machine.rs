@@ -68,6 +68,12 @@ impl FloatMode {
         })
     }
 
+    /// For `FP16_OVFL`, which no host has.
+    pub(crate) fn overflow_warning() -> Diagnostic {
+        let message = "the shader clamps binary16 overflow to the largest finite value, but hosts give infinity";
+        Diagnostic::warning(Code::Approximated, message).help("check that no 16-bit result exceeds 65504")
+    }
+
     /// From a `PGM_RSRC1` register.
     pub const fn from_rsrc1(rsrc1: u32) -> Self {
         FloatMode((rsrc1 >> 12 & 0xff | (rsrc1 >> 21 & 1) << 8 | (rsrc1 >> 23 & 1) << 9) as u16)

@@ -137,7 +137,7 @@ impl Plan<'_> {
                 | [Vertex, TessControl, TessEval]
                 | [Vertex, TessControl, TessEval, Geometry]
         );
-        if self.draw.is_some() && !is_whole {
+        if (self.draw.is_some() || self.links.is_some() || shaders.len() > 1) && !is_whole {
             let names: Vec<&str> = stages.iter().map(|stage| stage.name()).collect();
             let message = format!("these stages are no pipeline: {}", names.join(", "));
             return Err(

@@ -20,8 +20,10 @@ pub struct Fixture {
     folder: PathBuf,
 }
 
+/// The corpus can stand in for the fixtures.
 fn root(isa: Isa) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures").join(isa.name())
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures");
+    std::env::var_os("SHADERLIFT_CAPTURES").map_or(fixtures, PathBuf::from).join(isa.name())
 }
 
 fn names_in(folder: &Path) -> Vec<String> {
@@ -29,6 +31,11 @@ fn names_in(folder: &Path) -> Vec<String> {
     let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
     names.sort();
     names
+}
+
+fn captures_of(isa: Isa) -> Vec<Fixture> {
+    let names = names_in(&root(isa)).into_iter().filter(|name| root(isa).join(name).is_dir());
+    names.map(|name| Fixture::load_of(isa, &name)).collect()
 }
 
 pub fn with(set: impl FnOnce(&mut Options)) -> Options {
@@ -50,7 +57,7 @@ impl Fixture {
     }
 
     pub fn maxwell() -> Vec<Self> {
-        names_in(&root(Isa::Maxwell)).iter().map(|name| Self::load_of(Isa::Maxwell, name)).collect()
+        captures_of(Isa::Maxwell)
     }
 
     pub fn of_every_isa() -> Vec<Self> {
@@ -59,7 +66,7 @@ impl Fixture {
 
     /// Those of RDNA 2.
     pub fn all() -> Vec<Self> {
-        let all: Vec<_> = names_in(&root(Isa::Rdna2)).iter().map(|name| Self::load(name)).collect();
+        let all = captures_of(Isa::Rdna2);
         assert!(all.len() >= 40, "fixtures are missing");
         all
     }
@@ -86,12 +93,18 @@ impl Fixture {
             validate(&run.translation)?;
             GPU.run(&run.job).map_err(|error| error.to_string())?
         };
+        self.check_outputs(&run, &readbacks)?;
+        Ok(run.translation)
+    }
+
+    /// Compares every output that the capture should have.
+    pub fn check_outputs(&self, run: &shaderlift::Run, readbacks: &[Vec<u8>]) -> Result<(), String> {
         for name in self.json("compare.json").as_object().unwrap().keys() {
             let output =
                 run.outputs.iter().find(|output| output.name == *name).ok_or(format!("no {name}"))?;
-            self.compare(name, &output.assemble(&readbacks).unwrap())?;
+            self.compare(name, &output.assemble(readbacks).unwrap())?;
         }
-        Ok(run.translation)
+        Ok(())
     }
 
     /// Applies the rule in `compare.json`.
