@@ -49,7 +49,7 @@ impl<'a> Bytes<'a> {
         offset: u64,
         count: u64,
         size: u64,
-    ) -> Result<impl Iterator<Item = Bytes<'a>> + Clone, Diagnostic> {
+    ) -> Result<impl Iterator<Item = Bytes<'a>> + Clone + use<'a>, Diagnostic> {
         let all = self.part(offset, count.saturating_mul(size))?;
         let chunks = (0..).zip(all.data.chunks_exact(size as usize));
         Ok(chunks.map(move |(index, data)| Bytes { data, start: all.start + index * size, ..all }))
@@ -64,6 +64,12 @@ impl<'a> Bytes<'a> {
 
     pub fn array<const N: usize>(self, offset: u64) -> Result<[u8; N], Diagnostic> {
         Ok(*self.part(offset, N as u64)?.data.first_chunk().expect("the part has N bytes"))
+    }
+
+    /// The text before the first zero, cut to `limit` bytes.
+    pub fn text(self, limit: usize) -> String {
+        let length = self.data.iter().take(limit).take_while(|&&byte| byte != 0).count();
+        String::from_utf8_lossy(&self.data[..length]).into_owned()
     }
 
     pub fn u8(self, offset: u64) -> Result<u8, Diagnostic> {

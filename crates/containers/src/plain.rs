@@ -3,14 +3,15 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use shaderlift_input::{self as input, ENTRY_MAGIC, Shader, Source, entry};
+use shaderlift_input::container::RYUJINX_PARTS;
+use shaderlift_input::{self as input, ENTRY_MAGIC, Shader, Source, entry, has_an_end};
 use shaderlift_ir::{Code, Diagnostic};
 
 use crate::walk::{Stop, Walk};
 use crate::{Entry, File, Found};
 
 /// What a file holds, and the files beside it that it named.
-pub(crate) fn source(file: File) -> (Result<Source, Diagnostic>, BTreeMap<String, Vec<u8>>) {
+fn source(file: File) -> (Result<Source, Diagnostic>, BTreeMap<String, Vec<u8>>) {
     let named = RefCell::new(BTreeMap::new());
     let record = |name: &str| {
         let bytes = file.siblings.ok_or("no files came with it")?(name)?;
@@ -22,6 +23,14 @@ pub(crate) fn source(file: File) -> (Result<Source, Diagnostic>, BTreeMap<String
 }
 
 pub(crate) fn read(file: File, walk: &mut Walk) -> Result<(), Stop> {
+    let name = file.name().to_ascii_lowercase();
+    if RYUJINX_PARTS.contains(&&*name) {
+        return Err(crate::switch::ryujinx::missing("guest.toc").into());
+    }
+    if name == "_kyty.txt" && walk.is_in_archive() {
+        let reason = Diagnostic::error(Code::ForeignInput, "this file is KytyPS5's log");
+        return walk.report("", Found::Foreign(reason.help("bring it alone, to have its faults explained")));
+    }
     let is_emulators = input::stage_in_name(file.name()).is_some();
     if is_spirv(file) && !is_emulators {
         return walk.entry("", Entry::of_bytes("SPIR-V", Vec::new(), file.bytes.to_vec()));
@@ -31,7 +40,9 @@ pub(crate) fn read(file: File, walk: &mut Walk) -> Result<(), Stop> {
     let claims_to_be_code = is_entry || is_emulators;
     let source = match source {
         Ok(source) => source,
-        Err(refusal) if refusal.code == Code::ForeignInput => return walk.report("", Found::Foreign(refusal)),
+        Err(refusal) if refusal.code == Code::ForeignInput => {
+            return walk.report("", Found::Foreign(refusal));
+        }
         Err(damage) if claims_to_be_code || is_json(file) || has_an_end(&input::words(file.bytes)) => {
             return Err(damage.into());
         }
@@ -46,7 +57,9 @@ pub(crate) fn read(file: File, walk: &mut Walk) -> Result<(), Stop> {
     let entry = match source.work {
         _ if is_entry => whole("entry", file.bytes.to_vec()),
         Some(_) => whole("capture", entry::of_capture(file.bytes, &named)),
-        None if source.shaders.iter().all(is_code) => Entry::new("dump", source.isa.as_deref(), &source.shaders)?,
+        None if source.shaders.iter().all(is_code) => {
+            Entry::new("dump", source.isa.as_deref(), &source.shaders)?
+        }
         None => return walk.report("", Found::Foreign(not_code())),
     };
     walk.entry("", entry)
@@ -54,28 +67,19 @@ pub(crate) fn read(file: File, walk: &mut Walk) -> Result<(), Stop> {
 
 fn is_spirv(file: File) -> bool {
     const MAGIC: u32 = 0x0723_0203;
-    let is_binary = [MAGIC.to_le_bytes(), MAGIC.to_be_bytes()].iter().any(|magic| file.bytes.starts_with(magic));
+    let is_binary =
+        [MAGIC.to_le_bytes(), MAGIC.to_be_bytes()].iter().any(|magic| file.bytes.starts_with(magic));
     is_binary || file.name().to_ascii_lowercase().ends_with(".spvasm")
 }
 
-pub(crate) fn is_json(file: File) -> bool {
+fn is_json(file: File) -> bool {
     file.name().to_ascii_lowercase().ends_with(".json")
 }
 
 fn not_code() -> Diagnostic {
-    Diagnostic::error(Code::ForeignInput, "this file is no container, and has no instruction that ends a shader")
-        .help("bring a dump of a shader's machine code, or a capture.json with its folder")
-}
-
-/// Whether the words hold `s_endpgm`, a return through `s_setpc_b64` after a wait, or Maxwell's `EXIT`.
-fn has_an_end(words: &[u32]) -> bool {
-    const S_ENDPGM: u32 = 0xbf81_0000;
-    const S_SETPC: u32 = 0xbe80_2000;
-    const S_WAITCNT: u32 = 0xbf8c_0000;
-    const EXIT: [u32; 2] = [0x000f_000f, 0xe300_0000];
-    const ANY_GUARD: u32 = 0xf << 16;
-    let has = |wanted: u32, mask: u32| words.iter().any(|word| word & mask == wanted);
-    has(S_ENDPGM, !0)
-        || has(S_SETPC, !0x7f) && has(S_WAITCNT, !0xffff)
-        || words.as_chunks().0.iter().any(|&[low, high]| [low | ANY_GUARD, high] == EXIT)
+    Diagnostic::error(
+        Code::ForeignInput,
+        "this file is no container, and has no instruction that ends a shader",
+    )
+    .help("bring a dump of a shader's machine code, or a capture.json with its folder")
 }

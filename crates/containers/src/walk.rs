@@ -8,7 +8,7 @@ use shaderlift_ir::{Code, Diagnostic, Stage};
 use crate::{Entry, File, Found, Item, MAX_EXPANSION, MAX_ITEMS, MAX_NESTING, MAX_UNPACKED_BYTES};
 
 /// The most characters that are kept of one name from a file.
-const MAX_NAME: usize = 255;
+pub(crate) const MAX_NAME: usize = 1024;
 
 /// Why a reader did not finish.
 pub(crate) enum Stop {
@@ -26,8 +26,13 @@ impl From<Diagnostic> for Stop {
 
 impl Entry {
     /// Shaders with what a container states of them, in the order of the pipeline.
-    pub(crate) fn new(format: &'static str, isa: Option<&str>, shaders: &[Shader]) -> Result<Self, Diagnostic> {
-        let size = |shader: &Shader| 4 * shader.code.len().max(shader.first_part.len()).max(shader.preceding.len());
+    pub(crate) fn new(
+        format: &'static str,
+        isa: Option<&str>,
+        shaders: &[Shader],
+    ) -> Result<Self, Diagnostic> {
+        let size =
+            |shader: &Shader| 4 * shader.code.len().max(shader.first_part.len()).max(shader.preceding.len());
         if let Some(size) = shaders.iter().map(size).find(|&size| size > MAX_CODE_BYTES) {
             let message = format!("the shader has {size} bytes; the limit is {MAX_CODE_BYTES}");
             return Err(Diagnostic::error(Code::LimitExceeded, message));
@@ -56,6 +61,8 @@ pub(crate) struct Walk<'a> {
     visit: &'a mut dyn FnMut(Item) -> ControlFlow<()>,
     /// The name of what is being read.
     path: String,
+    /// The sidecar of the file being read, and the length of that file's name.
+    sidecar: Option<(Vec<u8>, usize)>,
     nesting: usize,
     items: usize,
     /// The bytes that may be unpacked or put in entries, and how many have been.
@@ -66,7 +73,7 @@ pub(crate) struct Walk<'a> {
 impl<'a> Walk<'a> {
     pub fn new(file_bytes: usize, visit: &'a mut dyn FnMut(Item) -> ControlFlow<()>) -> Self {
         let allowance = MAX_UNPACKED_BYTES as u64 + MAX_EXPANSION * file_bytes as u64;
-        Walk { visit, path: String::new(), nesting: 0, items: 0, allowance, spent: 0 }
+        Walk { visit, path: String::new(), sidecar: None, nesting: 0, items: 0, allowance, spent: 0 }
     }
 
     /// The full name of something inside what is being read, or of that itself if `name` is empty.
@@ -75,22 +82,49 @@ impl<'a> Walk<'a> {
         [&self.path, separator, &plain_text(name)].concat()
     }
 
-    pub fn entry(&mut self, name: &str, entry: Entry) -> Result<(), Stop> {
+    pub fn is_in_archive(&self) -> bool {
+        self.nesting != 0
+    }
+
+    pub fn entry(&mut self, name: &str, mut entry: Entry) -> Result<(), Stop> {
+        if let Some((sidecar, file_name)) = self.sidecar.clone() {
+            self.spend(sidecar.len() as u64)?;
+            entry.sidecar = Some((sidecar, self.name_of(name)[file_name..].trim_start_matches('/').into()));
+        }
         self.spend(entry.bytes.len() as u64)?;
         self.report(name, Found::Entry(entry))
     }
 
     pub fn report(&mut self, name: &str, found: Found) -> Result<(), Stop> {
+        self.expect(1)?;
         self.items += 1;
-        if self.items > MAX_ITEMS {
-            return Err(self.end(format!("the file holds more than {MAX_ITEMS} shaders and files")));
-        }
         let item = Item { name: self.name_of(name), found };
         if (self.visit)(item).is_break() { Err(Stop::Ended) } else { Ok(()) }
     }
 
+    /// Refuses at once a list that is too long.
+    pub fn expect(&mut self, items: u64) -> Result<(), Stop> {
+        if items > (MAX_ITEMS - self.items) as u64 {
+            return Err(self.end(format!("the file holds more than {MAX_ITEMS} shaders and files")));
+        }
+        Ok(())
+    }
+
+    /// Hands a sidecar over with each entry that `read` finds.
+    pub fn with_sidecar<T>(&mut self, sidecar: Option<Vec<u8>>, read: impl FnOnce(&mut Self) -> T) -> T {
+        let Some(sidecar) = sidecar else { return read(self) };
+        let outer = self.sidecar.replace((sidecar, self.path.len()));
+        let outcome = read(self);
+        self.sidecar = outer;
+        outcome
+    }
+
     /// Reads a part under its own name. Its damage is reported, and does not stop the other parts.
-    pub fn attempt(&mut self, name: &str, read: impl FnOnce(&mut Self) -> Result<(), Stop>) -> Result<(), Stop> {
+    pub fn attempt(
+        &mut self,
+        name: &str,
+        read: impl FnOnce(&mut Self) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
         let inner = self.name_of(name);
         let outer = std::mem::replace(&mut self.path, inner);
         let outcome = match read(self) {
@@ -121,9 +155,22 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
+    /// Counts names that are copied, each as a short string.
+    pub fn spend_on_names(&mut self, count: usize) -> Result<(), Stop> {
+        self.spend(256 * count as u64)
+    }
+
+    /// Lets a file that lies beside the user's count as a part of it.
+    pub fn allow_for(&mut self, file_bytes: usize) {
+        if !self.is_in_archive() {
+            self.allowance += MAX_EXPANSION * file_bytes as u64;
+        }
+    }
+
     /// Reports a limit on the whole.
-    pub fn end(&mut self, message: String) -> Stop {
-        let limit = Diagnostic::error(Code::LimitExceeded, message).help("unpack it, and bring what is needed");
+    fn end(&mut self, message: String) -> Stop {
+        let limit =
+            Diagnostic::error(Code::LimitExceeded, message).help("unpack it, and bring what is needed");
         let _ = (self.visit)(Item { name: self.path.clone(), found: Found::Damage(limit) });
         Stop::Ended
     }

@@ -81,7 +81,9 @@ impl Container {
     pub fn of(bytes: &[u8]) -> Option<Self> {
         let has_nvn_code = || {
             let words = bytes.as_chunks::<4>().0.iter().enumerate();
-            words.filter(|(_, word)| word[1..] == [0x56, 0x34, 0x12]).any(|(n, _)| is_nvn_code(&bytes[4 * n..]))
+            words
+                .filter(|(_, word)| word[1..] == [0x56, 0x34, 0x12])
+                .any(|(n, _)| is_nvn_code(&bytes[4 * n..]))
         };
         let is_wrapper = || !bytes.starts_with(crate::ENTRY_MAGIC) && has_nvn_code();
         Self::by_signature(bytes).or_else(|| is_wrapper().then_some(Self::NvnWrapper))
@@ -102,7 +104,9 @@ pub fn nvn_partners(name: &str, is_control: bool) -> Vec<String> {
     let lower = name.to_ascii_lowercase();
     let pairs = NVN_PARTS.iter().flat_map(|&(control, codes)| codes.iter().map(move |&code| (control, code)));
     let mut names = Vec::new();
-    for (own, other) in pairs.map(|(control, code)| if is_control { (control, code) } else { (code, control) }) {
+    for (own, other) in
+        pairs.map(|(control, code)| if is_control { (control, code) } else { (code, control) })
+    {
         let Some(start) = lower.rfind(own) else { continue };
         let capitalised = other[..1].to_ascii_uppercase() + &other[1..];
         for other in [other, &capitalised, &other.to_ascii_uppercase()] {
@@ -135,7 +139,9 @@ pub fn leader(bytes: &[u8], path: Option<&str>, files: Option<ReadFile>) -> Opti
             beside(&format!("{}header", &name[..name.len() - "code".len()]), Some(Container::AgcHeader))
         }
         // Ryujinx dumps each shader twice, and only the copy in `Full` has the header.
-        None if lower.starts_with("shader") && split_path(folder.trim_end_matches(['/', '\\'])).1 == "Code" => {
+        None if lower.starts_with("shader")
+            && split_path(folder.trim_end_matches(['/', '\\'])).1 == "Code" =>
+        {
             beside(&format!("../Full/{name}"), None)
         }
         None => None,

@@ -17,9 +17,15 @@ const MAX_SHADERS: usize = 8;
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum Manifest {
-    Program { isa: Option<String>, shaders: Vec<Packed> },
+    Program {
+        isa: Option<String>,
+        shaders: Vec<Packed>,
+    },
     /// The length of `capture.json`, and the name and length of each file that it names.
-    Capture { json: usize, files: Vec<(String, usize)> },
+    Capture {
+        json: usize,
+        files: Vec<(String, usize)>,
+    },
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -52,7 +58,8 @@ pub fn of_program(isa: Option<&str>, shaders: &[Shader]) -> Vec<u8> {
         has_ps5_trailer: shader.has_ps5_trailer,
         stated: shader.stated.clone(),
     };
-    let manifest = Manifest::Program { isa: isa.map(Into::into), shaders: shaders.iter().map(pack).collect() };
+    let manifest =
+        Manifest::Program { isa: isa.map(Into::into), shaders: shaders.iter().map(pack).collect() };
     let mut bytes = start(&manifest);
     for word in shaders.iter().flat_map(runs).flatten() {
         bytes.extend_from_slice(&word.to_le_bytes());

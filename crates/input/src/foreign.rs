@@ -10,10 +10,12 @@ const HOST_OUTPUT: &str = "this is an emulator's output; bring the guest's code:
     _Shaders/original, or a Switch emulator's vulkan.bin, opengl.bin or guest.toc";
 const YUZU_HOST: &str = "bring vulkan.bin or opengl.bin, from the same folder";
 const RYUJINX_HOST: &str = "bring guest.toc, guest.data, shared.toc and shared.data, from the same folder";
-const KYTY: &str = "bring the .bin files in KytyPS5's _Shaders/original; `--graphics-debug-dump true` writes them";
+const KYTY: &str =
+    "bring the .bin files in KytyPS5's _Shaders/original; `--graphics-debug-dump true` writes them";
 const UNPACK: &str = "unpack it and bring the folder, or pack it as a ZIP archive";
 const GAME: &str = "run the game in an emulator, and bring its shader dumps or its shader cache";
-const OTHER_GPU: &str = "only the code of the PS5 (RDNA 1 and 2) and of the Switch (Maxwell) is read; bring theirs";
+const OTHER_GPU: &str =
+    "only the code of the PS5 (RDNA 1 and 2) and of the Switch (Maxwell) is read; bring theirs";
 
 /// The first bytes of a file, what it is, and the remedy.
 const SIGNATURES: &[(&[u8], &str, &str)] = &[
@@ -31,7 +33,11 @@ const SIGNATURES: &[(&[u8], &str, &str)] = &[
     (b"Gfx2", "a Wii U shader or texture", OTHER_GPU),
     (b"DVLB", "a 3DS shader", OTHER_GPU),
     (b"GXP\0", "a PS Vita shader", OTHER_GPU),
-    (b"FRES", "a Nintendo model with no Switch shader in it", "bring the .bfsha file that its materials name"),
+    (
+        b"FRES",
+        "a Nintendo model with no Switch shader in it",
+        "bring the .bfsha file that its materials name",
+    ),
     (b"BNTX", "a Switch texture", BRING),
     (b"NSO0", "a Switch program", GAME),
     (b"PFS0", "a Switch game's package", GAME),
@@ -67,7 +73,8 @@ pub(crate) fn refusal(what: &str, remedy: &str) -> Diagnostic {
 pub(crate) fn refuse(bytes: &[u8], path: Option<&str>) -> Result<(), Diagnostic> {
     let first = SIGNATURES.iter().map(|&(magic, what, remedy)| (0, magic, what, remedy));
     let mut signatures = first.chain(LATER_SIGNATURES.iter().copied());
-    let found = signatures.find(|(offset, magic, ..)| bytes.get(*offset..).is_some_and(|rest| rest.starts_with(magic)));
+    let found = signatures
+        .find(|(offset, magic, ..)| bytes.get(*offset..).is_some_and(|rest| rest.starts_with(magic)));
     match found.map(|(.., what, remedy)| (what, remedy)).or_else(|| by_name(path?)) {
         Some((what, remedy)) => Err(refusal(what, remedy)),
         None => Ok(()),
@@ -86,7 +93,9 @@ fn by_name(path: &str) -> Option<(&'static str, &'static str)> {
         "bin" if folder.trim_end_matches(['/', '\\']).ends_with("_pipelinecache") => {
             ("KytyPS5's cache of host pipelines", KYTY)
         }
-        "rdna2" if stem.contains("_new_shader_") => ("KytyPS5's own listing", "bring the .bin of the same name"),
+        "rdna2" if stem.contains("_new_shader_") => {
+            ("KytyPS5's own listing", "bring the .bin of the same name")
+        }
         "meta" | "key" if stem.starts_with("0x") => ("a part of shadPS4's cache of PS4 shaders", OTHER_GPU),
         _ => return None,
     })

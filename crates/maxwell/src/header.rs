@@ -1,5 +1,6 @@
 //! The shader program header (SPH), which comes before the code of every stage but compute.
 
+use shaderlift_input::maxwell::header_stage;
 use shaderlift_ir::{Interpolation, Stage};
 
 use crate::attribute::AttributeSet;
@@ -22,8 +23,7 @@ impl Header {
     /// The header that `words` start with, if they do.
     pub fn parse(words: &[u32]) -> Option<Self> {
         let header = Header(*words.first_chunk()?);
-        let (kind, version, stage) = (header.bits(0, 5), header.bits(5, 5), header.bits(10, 4));
-        (version == 3 && matches!((kind, stage), (1, 0..=4) | (2, 5))).then_some(header)
+        header_stage(header.0[0]).map(|_| header)
     }
 
     /// A field that lies within one word.
@@ -32,13 +32,7 @@ impl Header {
     }
 
     pub fn stage(&self) -> Stage {
-        match self.bits(10, 4) {
-            2 => Stage::TessControl,
-            3 => Stage::TessEval,
-            4 => Stage::Geometry,
-            5 => Stage::Fragment,
-            _ => Stage::Vertex,
-        }
+        header_stage(self.0[0]).unwrap_or(Stage::Vertex)
     }
 
     /// Whether a geometry shader passes its primitive through, and only adds attributes to it.

@@ -80,10 +80,15 @@ fn bind(
     let context = resolve::Context {
         guest: &analysis.guest(source),
         capabilities,
-        shared_bytes: state.and_then(|state| state.shared_memory_size),
+        stated: &source.shaders[analysis.index].stated,
+        handle_slot: analysis.machine.texture_handle_slot,
+        shared_bytes: state
+            .and_then(|state| state.shared_memory_size)
+            .or(analysis.facts.overruled("shared-bytes")?),
         local_bytes: state
             .and_then(|state| state.local_memory_size)
-            .or(analysis.header.map(|header| header.local_bytes())),
+            .or(analysis.header.map(|header| header.local_bytes()))
+            .or(analysis.facts.overruled("local-bytes")?),
         textures: pipeline.map_or(&[], |pipeline| &pipeline.textures),
         samplers: pipeline.map_or(&[], |pipeline| &pipeline.samplers),
         facts: &mut analysis.facts,

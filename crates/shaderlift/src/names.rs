@@ -27,7 +27,8 @@ pub(crate) fn apply(names: &Names, program: &mut Program, is_alone: bool) {
         let Some(place) = place_of(origin) else { continue };
         let Some(named) = by_place.get(&place) else { continue };
         // One handle names both a texture and its sampler.
-        let shares_handle = matches!((origin, place), (Origin::Sampler { .. }, ResourcePlace::InConstants { .. }));
+        let shares_handle =
+            matches!((origin, place), (Origin::Sampler { .. }, ResourcePlace::InConstants { .. }));
         let suffix = if shares_handle { "_sampler" } else { "" };
         taken.0.remove(&resource.name);
         resource.name = taken.add(&format!("{}{suffix}", named.name));
@@ -46,9 +47,9 @@ fn by_location(names: &BTreeMap<u8, String>) -> BTreeMap<u8, String> {
 fn place_of(origin: &Origin) -> Option<ResourcePlace> {
     let source = match origin {
         Origin::ConstantBuffer { slot, .. } => return Some(ResourcePlace::ConstantBuffer(*slot)),
-        Origin::Buffer { descriptor, .. } | Origin::Image { descriptor, .. } | Origin::Sampler { descriptor } => {
-            descriptor
-        }
+        Origin::Buffer { descriptor, .. }
+        | Origin::Image { descriptor, .. }
+        | Origin::Sampler { descriptor } => descriptor,
         Origin::Pointer { pointer, .. } => pointer,
         _ => return None,
     };
@@ -71,7 +72,9 @@ impl Identifiers {
         let mut identifier = runs.collect::<Vec<_>>().join("_");
         identifier.truncate(MAX_IDENTIFIER);
         identifier.truncate(identifier.trim_end_matches('_').len());
-        if !identifier.starts_with(|letter: char| letter.is_ascii_alphabetic()) || identifier.starts_with("gl_") {
+        if !identifier.starts_with(|letter: char| letter.is_ascii_alphabetic())
+            || identifier.starts_with("gl_")
+        {
             identifier.insert(0, 'n');
         }
         while self.0.contains(&identifier) {

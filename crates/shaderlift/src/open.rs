@@ -128,18 +128,21 @@ fn walk(input: Input, visit: &mut dyn FnMut(containers::Item) -> ControlFlow<()>
 }
 
 fn describe(containers::Item { name, found }: containers::Item) -> Item {
-    let omission = |name, reason, part_of| Omission { name, diagnostic: reflect::diagnostic(reason), part_of };
+    let omission =
+        |name, reason, part_of| Omission { name, diagnostic: reflect::diagnostic(reason), part_of };
     match found {
-        Found::Entry(containers::Entry { format, stages, program, variation, sidecar, bytes }) => Item::Entry(Entry {
-            sidecar: sidecar.map(|(bytes, entry)| PackedSidecar { bytes, entry }),
-            path: names::path(&name),
-            name,
-            format: format.into(),
-            stages: stages.into_iter().map(reflect::stage).collect(),
-            program,
-            variation,
-            bytes,
-        }),
+        Found::Entry(containers::Entry { format, stages, program, variation, sidecar, bytes }) => {
+            Item::Entry(Entry {
+                sidecar: sidecar.map(|(bytes, entry)| PackedSidecar { bytes, entry }),
+                path: names::path(&name),
+                name,
+                format: format.into(),
+                stages: stages.into_iter().map(reflect::stage).collect(),
+                program,
+                variation,
+                bytes,
+            })
+        }
         Found::Damage(damage) => Item::Damaged(omission(name, damage, None)),
         Found::Foreign(reason) => Item::Skipped(omission(name, reason, None)),
         Found::PartOf(leader) => {

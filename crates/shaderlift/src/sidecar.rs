@@ -38,7 +38,7 @@ pub struct Overrides {
 
 impl Sidecar {
     /// What follows a file's whole name to give its sidecar's.
-    pub const SUFFIX: &str = ".shaderlift.json";
+    pub const SUFFIX: &str = shaderlift_input::container::SIDECAR_SUFFIX;
 
     /// Reads a sidecar, however an editor has saved it.
     ///

@@ -23,7 +23,7 @@ pub(crate) fn read(text: &str, file_name: Option<&str>) -> Result<Source, Diagno
         None => table::read(text)?.map_or_else(|| list::read(text), Ok)?,
     };
     let (bytes, omitted) = image.finish();
-    if foreign::refuse_by_signature(&bytes).is_err() {
+    if foreign::refuse(&bytes, None).is_err() || crate::container::Container::by_signature(&bytes).is_some() {
         let remedy = "bring that file itself; only the code of one shader is read from text";
         return Err(foreign::refusal("the hex of a container or of some other file", remedy));
     }

@@ -11,7 +11,7 @@ mod table;
 
 use std::ops::Range;
 
-use shaderlift_input::{Facts, GuestMemory, maxwell::State};
+use shaderlift_input::{Facts, GuestMemory, Stated, maxwell::State};
 use shaderlift_ir::Diagnostic;
 
 use crate::isa::Instruction;
@@ -27,6 +27,8 @@ pub const MAX_DEPTH: u32 = 256;
 pub(crate) struct Surroundings<'a> {
     /// A capture's constant buffers, which hold jump tables.
     pub constants: Option<(&'a State, &'a GuestMemory)>,
+    /// A container's, likewise.
+    pub stated: &'a Stated,
     /// Where a vertex shader's first part starts. When it exits, the code at offset 0 runs.
     pub first_part: Option<u32>,
     /// The bytes between the start of the program and its code.

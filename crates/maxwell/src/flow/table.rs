@@ -3,7 +3,7 @@
 //! The translated jump compares the word that it loaded with each entry. So a table that is too
 //! long does no harm, unless it leads outside the code.
 
-use shaderlift_input::Finding;
+use shaderlift_input::{ConstantWord, Finding};
 use shaderlift_ir::{Code, Diagnostic};
 
 use super::explore::{Explorer, is_conditional, lost};
@@ -161,12 +161,14 @@ impl Explorer<'_> {
     }
 
     fn constant_word(&self, slot: u8, offset: u32) -> Option<u32> {
-        let (state, memory) = self.surroundings.constants?;
+        let Some((state, memory)) = self.surroundings.constants else {
+            return self.surroundings.stated.word(ConstantWord { slot, offset });
+        };
         let buffer = state.constant_buffer(slot).filter(|buffer| offset < buffer.size)?;
         memory.word(buffer.address + u64::from(offset))
     }
 
-    /// The words at `offsets`, from the user or from the capture.
+    /// The words at `offsets`, from the input or from the user.
     fn read_table(
         &mut self,
         jump: &Instruction,
@@ -197,7 +199,7 @@ impl Explorer<'_> {
         if words.is_empty() {
             let message = format!("this jump's table is missing: it needs {place}");
             return Err(Diagnostic::error(Code::UnknownBranchTarget, message)
-                .help(format!("bring a capture, or give those words as the fact `{name}`")));
+                .help(format!("bring a capture or the emulator's cache, or give those words as the fact `{name}`")));
         }
         self.surroundings.facts.decide(&name, Finding::given(words, place))
     }

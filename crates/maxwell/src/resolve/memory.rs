@@ -1,6 +1,7 @@
 //! Binds constant buffers and global, shared and local memory, and replaces the accesses to them.
 
 use rustc_hash::FxHashMap;
+use shaderlift_input::Embedded;
 use shaderlift_ir::origin::{Origin, Range};
 use shaderlift_ir::recipe::{Step, Word};
 use shaderlift_ir::{Builder, Code, Diagnostic, Function, Op, Value};
@@ -18,7 +19,10 @@ use crate::lift::memory::{Access, Operands, Space};
 const OWN: [Memory; 2] = [Memory::shared("shared", "shared-bytes"), Memory::private("local", "local-bytes")];
 
 #[derive(Default)]
-pub(super) struct Memories {
+pub(super) struct Memories<'a> {
+    /// The constants that came with the code, and their resource if the code indexes them.
+    embedded: Option<&'a Embedded>,
+    embedded_resource: Option<u16>,
     pool: Pool,
     /// The bytes of each constant buffer that may be read, and then its number in the pool.
     constant_bytes: [u32; SLOTS as usize],
@@ -33,7 +37,11 @@ pub(super) struct Memories {
     fence: Option<u32>,
 }
 
-impl Memories {
+impl<'a> Memories<'a> {
+    pub fn new(embedded: Option<&'a Embedded>) -> Self {
+        Memories { embedded, ..Self::default() }
+    }
+
     pub fn declare_fence(&mut self, offset: u32) {
         self.fence = self.fence.or(self.stores.then_some(offset));
     }
@@ -118,6 +126,10 @@ impl Memories {
             self.own[which] = OWN[which].allocate(cx, self.reaches[which], given[which])?;
         }
         for (slot, &bytes) in (0..).zip(&self.constant_bytes).filter(|(_, bytes)| **bytes != 0) {
+            if let Some(embedded) = self.embedded.filter(|embedded| embedded.slot == slot) {
+                self.embedded_resource = Some(super::embedded::bind(cx, embedded, bytes));
+                continue;
+            }
             let words = slot_words(&mut cx.book, slot);
             if !cx.book.guest.regions().is_empty() && cx.book.value(words[0]).is_none() {
                 let assumption = format!("constant buffer {slot}, which the capture lacks, holds zeros");
@@ -156,6 +168,14 @@ impl Memories {
         let mut spot = Spot::at(b, low);
         match (access.space, pointer) {
             (Space::Constant, _) => {
+                if let Some((embedded, resource)) = self.embedded.zip(self.embedded_resource) {
+                    let is_meant = b.ieq_imm(high, embedded.slot.into());
+                    let valid = b.ult_imm(low, size_of_val(&embedded.words[..]) as u32);
+                    let found = transfer(b, (resource, Spot { valid, ..spot }), Value::TRUE);
+                    for (value, found) in values.iter_mut().zip(found) {
+                        *value = b.select(is_meant, found, *value);
+                    }
+                }
                 for (slot, number) in (0..).zip(self.constants) {
                     let Some(number) =
                         number.filter(|_| b.function.word(high).is_none_or(|only| only == slot))

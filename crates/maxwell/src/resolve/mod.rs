@@ -4,12 +4,13 @@
 //! interface's resources, each with its origin.
 
 pub mod direct;
+mod embedded;
 mod memory;
 mod site;
 mod tables;
 mod textures;
 
-use shaderlift_input::{Facts, maxwell};
+use shaderlift_input::{Facts, Stated, maxwell};
 use shaderlift_ir::guest::Guest;
 use shaderlift_ir::{Builder, Capabilities, Diagnostic, NO_OFFSET, Op, Program, Type, Value};
 use shaderlift_resources::Resolver;
@@ -30,6 +31,8 @@ pub(crate) struct Context<'a> {
     pub guest: &'a Guest<'a>,
     pub capabilities: &'a Capabilities,
     pub facts: &'a mut Facts,
+    pub stated: &'a Stated,
+    pub handle_slot: u8,
     pub shared_bytes: Option<u32>,
     /// For one thread.
     pub local_bytes: Option<u32>,
@@ -44,13 +47,17 @@ pub(crate) fn resolve(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<(), Diagnostic> {
     let Program { stage, function, interface } = program;
+    let embedded = context.stated.embedded.as_ref();
+    if let Some(embedded) = embedded {
+        embedded::fold(function, embedded)?;
+    }
     let tables = Tables::new(context.textures, context.samplers);
     let mut cx =
         Resolver::new(*stage, interface, context.guest, context.capabilities, context.facts, diagnostics);
     let sites = site::find(&mut cx, function, &tables)?;
     shaderlift_ir::remove_dead_code(function);
 
-    let (mut memories, mut textures) = (Memories::default(), Textures::new(&tables));
+    let (mut memories, mut textures) = (Memories::new(embedded), Textures::new(&tables, context.stated, context.handle_slot));
     let is_pending = |op: Op| matches!(op, Op::PendingRead | Op::PendingWrite);
     let pending: Vec<Value> =
         function.instructions().filter(|&value| is_pending(function.op(value))).collect();
