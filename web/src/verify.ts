@@ -8,11 +8,11 @@ export type Verdict = "agrees" | "differs" | "unproven";
 export interface Verification {
   /** `differs` if any output does, or else `agrees` if any output does. */
   verdict: Verdict;
-  outputs: Comparison[];
+  outputs: OutputComparison[];
 }
 
 /** One output of the two runs, in 32-bit words. */
-export interface Comparison {
+export interface OutputComparison {
   name: string;
   verdict: Verdict;
   /** For a draw's target, its width and height. */
@@ -42,13 +42,13 @@ export type Outputs = readonly { name: string; bytes: Bytes }[];
  * Compares each output of a capture's two runs. Interpret first: an endless loop is an error there,
  * and hangs a GPU.
  */
-export async function compare(
+export async function compareRuns(
   capture: Bytes,
   interpreted: Outputs,
   translated: Outputs,
   options: Pick<Options, "files"> = {},
 ): Promise<Verification> {
-  return call("compare", capture, options, byName(interpreted), byName(translated));
+  return call("compareRuns", capture, options, byName(interpreted), byName(translated));
 }
 
 function byName(outputs: Outputs): Map<string, Uint8Array> {

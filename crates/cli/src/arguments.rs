@@ -79,9 +79,9 @@ pub enum Command {
         #[arg(short, long, value_name = "DIR")]
         out: PathBuf,
     },
-    /// Run captures on the interpreter and on Vulkan, and compare the outputs
+    /// Run shaders on the interpreter and on Vulkan, and compare the outputs; a dump gets stand-in inputs
     Verify {
-        #[arg(required = true, value_name = "CAPTURE")]
+        #[arg(required = true, value_name = "INPUT")]
         captures: Vec<PathBuf>,
     },
 }

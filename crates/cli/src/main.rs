@@ -1,7 +1,6 @@
 //! The `shaderlift` command: all of the project's file and terminal I/O.
 
 mod arguments;
-mod compare;
 mod destination;
 mod execute;
 mod failure;

@@ -245,6 +245,26 @@ fn verify_finds_a_wrong_translation() {
 }
 
 #[test]
+fn verify_gives_dumps_stand_ins_and_never_agrees_on_nothing() {
+    let desk = Desk::new();
+    let stdout = desk.call("verify add/compute.bin triangle/fragment.bin triangle/vertex.bin", 0).stdout;
+    let lines = stdout.lines().filter(|line| line.starts_with("agrees") && line.ends_with("stand-in inputs"));
+    for dump in ["compute.bin", "fragment.bin", "vertex.bin"] {
+        assert!(lines.clone().any(|line| line.contains(dump)), "{stdout}");
+    }
+
+    const S_ENDPGM: u32 = 0xbf81_0000;
+    desk.write("add/compute.bin", S_ENDPGM.to_le_bytes().repeat(64));
+    let outcome = desk.call("verify add add/compute.bin --stage compute", 1);
+    assert!(
+        outcome.stdout.starts_with("unproven") && !outcome.stdout.contains("agrees"),
+        "{}",
+        outcome.stdout
+    );
+    assert!(outcome.stderr.contains("no output to compare"), "{}", outcome.stderr);
+}
+
+#[test]
 fn the_interpreter_runs_captures_as_they_are() {
     let desk = Desk::new();
     let expected = fs::read(fixtures().join(ADD).join("expected/result.bin")).unwrap();

@@ -46,6 +46,11 @@ pub fn interpret(input: Input, options: &Options) -> Result<Interpretation, Erro
     })
 }
 
+/// Whether an input has memory of its own to run with.
+pub fn is_capture(input: Input) -> bool {
+    load(input, &Options::default()).is_ok_and(|(source, _)| source.memory.is_some())
+}
+
 /// Reads a capture for the interpreter, which takes no fact from the options but the chip.
 pub(crate) fn load(input: Input, options: &Options) -> Result<(Source, Settings), Error> {
     options.validate()?;

@@ -95,7 +95,7 @@ pub use source_map::{Fate, Mapping, SourceMap};
 pub use sidecar::{Overrides, Sidecar};
 #[cfg(feature = "interpreter")]
 #[doc(hidden)]
-pub use verify::{Comparison, Difference, Verdict, Verification, compare};
+pub use verify::{Difference, OutputComparison, Verdict, Verification, compare_runs};
 
 use pipeline::Pipeline;
 

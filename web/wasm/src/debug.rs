@@ -28,10 +28,10 @@ pub fn stretch(bytes: &[u8], settings: &str, files: Map, subject: &str, first: u
 }
 
 /// Compares a translation's outputs, by name, with the interpreter's.
-#[wasm_bindgen]
-pub fn compare(bytes: &[u8], settings: &str, files: Map, interpreted: Map, translated: Map) -> JsValue {
+#[wasm_bindgen(js_name = compareRuns)]
+pub fn compare_runs(bytes: &[u8], settings: &str, files: Map, interpreted: Map, translated: Map) -> JsValue {
     answer(bytes, settings, files, |input, _| {
-        shaderlift::compare(input, &FileMap(interpreted), &FileMap(translated))
+        shaderlift::compare_runs(input, &FileMap(interpreted), &FileMap(translated))
             .map(|found| reply::plain(&found))
     })
 }

@@ -11,6 +11,9 @@ const KEYS = [
   ["F1", "Explain the opcode at the cursor"],
   ["F2", "Rename the value at the cursor, in readable source"],
   ["Ctrl+Shift+[  ]", "Fold or unfold"],
+  ["F10  F8", "In the debugger, step or continue; with Shift, backwards"],
+  ["F9", "Set or clear a breakpoint"],
+  ["Alt+W  Alt+N", "Run to the next export or store, or to the first NaN"],
 ];
 
 export function HelpDialog({ onClose }: { onClose(): void }): VNode {

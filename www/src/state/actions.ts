@@ -3,7 +3,7 @@ import { batch, effect, untracked } from "@preact/signals";
 import type { Stage } from "shaderlift";
 import { DEMOS } from "../gallery/demos.ts";
 import { analysis } from "./analysis.ts";
-import { chosenShader, picked, pointed, selected } from "./focus.ts";
+import { chosenShader, pointed, selected } from "./focus.ts";
 import { showPane, view } from "./layout.ts";
 import { current, remove, sources } from "./library.ts";
 import type { Source } from "./source.ts";
@@ -14,7 +14,6 @@ export function openSource(source: Source): void {
     view.value = "workbench";
     if (source === current.value) return;
     current.value = source;
-    picked.value = undefined;
     chooseShader(undefined);
   });
 }

@@ -1,4 +1,4 @@
-// What the user is pointing at or has picked, which every pane follows.
+// What the user is pointing at, which every pane follows.
 import { computed, signal } from "@preact/signals";
 import { analysis } from "./analysis.ts";
 
@@ -27,11 +27,3 @@ export const pointed = signal<Spot | undefined>(undefined);
 
 /** The instructions that were clicked or gone to. Each pane marks their lines and scrolls there. */
 export const selected = signal<Spot | undefined>(undefined);
-
-/** What the debugger steps through. */
-export type Picked =
-  | { kind: "pixel"; x: number; y: number }
-  | { kind: "thread"; id: readonly [number, number, number] }
-  | { kind: "vertex"; index: number };
-
-export const picked = signal<Picked | undefined>(undefined);

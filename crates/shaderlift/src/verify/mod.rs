@@ -32,21 +32,21 @@ named! {
     }
 }
 
-/// What [`compare`] finds.
+/// What [`compare_runs`] finds.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Verification {
     /// `Differs` if any output does, or else `Agrees` if any output does.
     pub verdict: Verdict,
     /// One for each of the capture's outputs.
-    pub outputs: Vec<Comparison>,
+    pub outputs: Vec<OutputComparison>,
 }
 
 /// One output of the two runs, in 32-bit words.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Comparison {
+pub struct OutputComparison {
     /// Its name in the capture.
     pub name: String,
     /// How it compares.
@@ -87,7 +87,11 @@ pub struct Difference {
 /// # Errors
 ///
 /// Fails if the capture or its `compare.json` is malformed, or if `interpreted` lacks an output.
-pub fn compare(input: Input, interpreted: &dyn Files, translated: &dyn Files) -> Result<Verification, Error> {
+pub fn compare_runs(
+    input: Input,
+    interpreted: &dyn Files,
+    translated: &dyn Files,
+) -> Result<Verification, Error> {
     let rules: BTreeMap<String, Rule> = match input.files.and_then(|files| files.read(RULES).ok()) {
         Some(text) => serde_json::from_slice(&text)
             .map_err(|error| Diagnostic::error("malformed-input", format!("{RULES}: {error}")))?,
@@ -98,7 +102,7 @@ pub fn compare(input: Input, interpreted: &dyn Files, translated: &dyn Files) ->
         let missing = |_| Error::bad_option(format!("the interpreter's outputs lack `{name}`"));
         let runs = [interpreted.read(&name).map_err(missing)?, translated.read(&name).unwrap_or_default()];
         let rule = rules.get(&name).copied().unwrap_or(Rule::usual(matches!(start, Start::Target { .. })));
-        Ok(Comparison::new(name, &runs, start, rule))
+        Ok(OutputComparison::new(name, &runs, start, rule))
     };
     let outputs = starts(&source).into_iter().map(compare).collect::<Result<Vec<_>, Error>>()?;
     let is_found = |verdict: &Verdict| outputs.iter().any(|output| output.verdict == *verdict);
@@ -140,7 +144,7 @@ fn word(bytes: &[u8], index: usize) -> Option<u32> {
     Some(bytes.chunks(4).nth(index)?.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)))
 }
 
-impl Comparison {
+impl OutputComparison {
     fn new(name: String, [bytes, other]: &[Vec<u8>; 2], start: Start, rule: Rule) -> Self {
         let words = bytes.len().div_ceil(4);
         let (mut marks, mut differences) = (vec![0; words], Vec::new());
@@ -170,7 +174,7 @@ impl Comparison {
     }
 }
 
-impl fmt::Display for Comparison {
+impl fmt::Display for OutputComparison {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { words, written, close, different, .. } = self;
         write!(out, "{} of {words} words equal, {written} written", words - close - different)?;

@@ -33,7 +33,7 @@ fn translated(fixture: &Fixture, mistakes: &[[u32; 2]]) -> Outputs {
 }
 
 fn compare(fixture: &Fixture, interpreted: &Outputs, translated: &Outputs) -> Verification {
-    shaderlift::compare(fixture.input(), interpreted, translated).unwrap()
+    shaderlift::compare_runs(fixture.input(), interpreted, translated).unwrap()
 }
 
 #[test]
@@ -91,5 +91,5 @@ fn an_output_that_is_missing_or_short_differs() {
     short.values_mut().for_each(|bytes| bytes.truncate(8));
     assert_eq!(compare(&fixture, &truth, &short).verdict, Verdict::Differs);
     assert_eq!(compare(&fixture, &truth, &Outputs::new()).verdict, Verdict::Differs);
-    assert!(shaderlift::compare(fixture.input(), &Outputs::new(), &Outputs::new()).is_err());
+    assert!(shaderlift::compare_runs(fixture.input(), &Outputs::new(), &Outputs::new()).is_err());
 }

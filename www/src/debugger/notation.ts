@@ -1,0 +1,45 @@
+// Writes a 32-bit word as a float, an integer or in hex.
+import { hex } from "../wording.ts";
+
+export type Notation = "float" | "signed" | "unsigned" | "hex";
+
+export const NOTATIONS = [
+  ["float", "Float"],
+  ["signed", "Int"],
+  ["unsigned", "Uint"],
+  ["hex", "Hex"],
+] as const;
+
+/** What the interpreter puts in registers that nothing has written. */
+export const UNWRITTEN = 0xcdcdcdcd;
+
+const WORD = new DataView(new ArrayBuffer(4));
+
+export function written(bits: number, notation: Notation): string {
+  if (notation === "hex") return `0x${hex(bits, 8)}`;
+  if (notation !== "float") return String(notation === "signed" ? bits | 0 : bits);
+  WORD.setUint32(0, bits);
+  const value = WORD.getFloat32(0);
+  if (Object.is(value, -0)) return "-0";
+  // The fewest digits that give the same float back.
+  for (let digits = 1; digits < 9; digits++) {
+    const shorter = Number(value.toPrecision(digits));
+    if (Math.fround(shorter) === value) return compact(shorter);
+  }
+  return compact(Number(value.toPrecision(9)));
+}
+
+function compact(value: number): string {
+  const size = Math.abs(value);
+  return size !== 0 && (size < 1e-4 || size >= 1e9) ? value.toExponential() : String(value);
+}
+
+export function inEveryNotation(bits: number): string {
+  return (["float", "signed", "hex"] as const).map((each) => written(bits, each)).join("  ");
+}
+
+/** A bit for each lane, as the number that the hardware holds. */
+export function maskText(bits: readonly number[]): string {
+  const mask = bits.reduceRight((high, bit) => (high << 1n) | BigInt(bit), 0n);
+  return `0x${mask.toString(16).padStart(bits.length / 4, "0")}`;
+}
