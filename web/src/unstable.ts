@@ -4,6 +4,7 @@ export * from "./debug.ts";
 export { interpret, type Interpretation } from "./interpret.ts";
 export * from "./open-beside.ts";
 export { prepare, type Run } from "./prepare.ts";
+export * from "./preview/index.ts";
 export * from "./scene.ts";
 export * from "./sidecar.ts";
 export * from "./triage.ts";

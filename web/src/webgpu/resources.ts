@@ -3,12 +3,13 @@
 import {
   type AddressMode,
   GpuError,
+  item,
   type Job,
   type JobBuffer,
   type JobSampler,
   type JobTexture,
 } from "./job.ts";
-import { uploadDepth } from "./screen.ts";
+import { uploadDepth } from "./depth.ts";
 import { levelsOf } from "./texels.ts";
 
 /** The WebGPU objects for a job's resources, under the job's indices. */
@@ -24,6 +25,20 @@ export class Resources {
       this.textures.push(createTexture(device, texture, usages.get(index) ?? 0));
     }
     for (const sampler of job.samplers) this.samplers.push(createSampler(device, sampler));
+  }
+
+  reset(device: GPUDevice, job: Job): void {
+    for (const { resource } of job.passes.flatMap(({ bindings }) => bindings)) {
+      if (resource.kind === "storage-buffer" && resource.writable) {
+        const { data, size } = item(job.buffers, resource.buffer, "buffer");
+        const whole = new Uint8Array(size);
+        whole.set(data);
+        device.queue.writeBuffer(item(this.buffers, resource.buffer, "buffer"), 0, whole);
+      } else if (resource.kind === "storage-texture") {
+        const texture = item(job.textures, resource.texture, "texture");
+        uploadTexels(device, item(this.textures, resource.texture, "texture"), texture);
+      }
+    }
   }
 
   destroy(): void {
@@ -81,19 +96,18 @@ function createTexture(
     usage: usage | attachment | TEXTURE_BINDING | COPY_SRC | COPY_DST,
   });
   if (data.length === 0) return created;
-  if (isFilledByDrawing) {
-    uploadDepth(device, created, texture);
-    return created;
-  }
-  for (const level of levelsOf(texture)) {
-    device.queue.writeTexture(
-      { texture: created, mipLevel: level.mipLevel },
-      data,
-      level,
-      level.size,
-    );
-  }
+  if (isFilledByDrawing) uploadDepth(device, created, texture);
+  else uploadTexels(device, created, texture);
   return created;
+}
+
+function uploadTexels(device: GPUDevice, target: GPUTexture, texture: JobTexture): void {
+  for (const level of levelsOf(texture)) {
+    const { offset, bytesPerRow, rowsPerImage, size, mipLevel } = level;
+    const end = offset + bytesPerRow * rowsPerImage * size[2];
+    const data = texture.data.length > 0 ? texture.data : new Uint8Array(end);
+    device.queue.writeTexture({ texture: target, mipLevel }, data, level, size);
+  }
 }
 
 function addressMode(mode: AddressMode): GPUAddressMode {

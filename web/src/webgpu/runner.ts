@@ -5,7 +5,6 @@ import { GpuError, item, type Job, JOB_VERSION } from "./job.ts";
 import { compilePasses } from "./passes.ts";
 import { readBack } from "./readback.ts";
 import { Resources } from "./resources.ts";
-import { Copier } from "./screen.ts";
 
 /** A job whose resources and pipelines exist, to be run any number of times. */
 export interface PreparedJob {
@@ -15,10 +14,8 @@ export interface PreparedJob {
   submit(): Promise<void>;
   /** The bytes of each of the job's readbacks, after the runs queued so far. */
   read(): Promise<Uint8Array<ArrayBuffer>[]>;
-  /** Draws a 2D float texture, opaque and scaled to fit, on a context configured for the device. */
-  present(context: GPUCanvasContext, texture: number): void;
-  /** The device's object for one of the job's textures. */
-  texture(index: number): GPUTexture;
+  /** Gives the buffers and textures that passes write their first contents again. */
+  reset(): void;
   /** Frees the buffers and textures. */
   destroy(): void;
 }
@@ -34,10 +31,7 @@ export async function prepareJob(device: GPUDevice, job: Job): Promise<PreparedJ
       resources.destroy();
       throw error;
     });
-  const copiers = new Map<GPUTextureFormat, Copier>();
-  const texture = (index: number): GPUTexture => item(resources.textures, index, "texture");
   return {
-    texture,
     writeBuffer(buffer, offset, bytes) {
       device.queue.writeBuffer(item(resources.buffers, buffer, "buffer"), offset, bytes);
     },
@@ -49,12 +43,7 @@ export async function prepareJob(device: GPUDevice, job: Job): Promise<PreparedJ
       }),
     read: () =>
       Promise.all(job.readbacks.map((readback) => readBack(device, job, resources, readback))),
-    present(context, index) {
-      const canvas = context.getCurrentTexture();
-      const copier = copiers.get(canvas.format) ?? new Copier(device, canvas.format);
-      copiers.set(canvas.format, copier);
-      copier.copy(texture(index).createView({ dimension: "2d" }), canvas.createView());
-    },
+    reset: () => resources.reset(device, job),
     destroy: () => resources.destroy(),
   };
 }

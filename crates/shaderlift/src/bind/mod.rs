@@ -17,6 +17,8 @@ use shaderlift_resources::image::Descriptors;
 
 use buffers::Buffers;
 use images::Images;
+#[cfg(feature = "scene")]
+pub(crate) use {stand_in::fraction, texels::colour, texels::stand_in_extent};
 
 /// One module, and the state that its guest shader starts with.
 pub(crate) struct User<'a> {

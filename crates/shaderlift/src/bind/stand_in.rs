@@ -10,7 +10,7 @@ pub(super) const STRIDE: u32 = 16;
 const WORDS: u32 = 4096;
 
 /// A number from 1/4 to 1 that differs from its neighbours'.
-fn fraction(index: u32) -> u32 {
+pub(crate) fn fraction(index: u32) -> u32 {
     (1.0 - (index * 5 % 13) as f32 / 16.0).to_bits()
 }
 

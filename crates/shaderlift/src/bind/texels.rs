@@ -75,13 +75,7 @@ impl Texels {
 
     /// Soft colours under a chequerboard. They repeat without a seam, and differ with `variant`.
     pub fn pattern(shape: Shape, layout: Layout, has_levels: bool, variant: usize) -> Self {
-        let (edge, depth): (u32, u32) = match shape {
-            Shape::D2 => (if has_levels { 64 } else { 256 }, 1),
-            Shape::D2Array => (64, 4),
-            Shape::D3 => (16, 16),
-            Shape::Cube => (32, 6),
-            Shape::CubeArray => (16, 24),
-        };
+        let (edge, depth) = stand_in_extent(shape, has_levels);
         let is_volume = shape == Shape::D3;
         let last_level = if has_levels { edge.ilog2() } else { 0 };
         let size =
@@ -160,7 +154,19 @@ fn append(bytes: &mut Vec<u8>, words: [u32; 4], count: usize) {
     bytes.extend_from_slice(&words.map(u32::to_le_bytes).as_flattened()[..count]);
 }
 
-fn colour([x, y, z]: [f32; 3], has_squares: bool, variant: usize) -> [f32; 4] {
+/// The edge of a stand-in image, and its depth or its layers.
+pub(crate) fn stand_in_extent(shape: Shape, has_levels: bool) -> (u32, u32) {
+    match shape {
+        Shape::D2 => (if has_levels { 64 } else { 256 }, 1),
+        Shape::D2Array => (64, 4),
+        Shape::D3 => (16, 16),
+        Shape::Cube => (32, 6),
+        Shape::CubeArray => (16, 24),
+    }
+}
+
+/// The pattern at a place whose coordinates run from 0 to 1.
+pub(crate) fn colour([x, y, z]: [f32; 3], has_squares: bool, variant: usize) -> [f32; 4] {
     // A smoothed triangle wave, which unlike a sine is the same on every host.
     let wave = |turns: f32| {
         let ramp = (turns.fract() * 2.0 - 1.0).abs();

@@ -1,4 +1,4 @@
-//! An assembler for tests. It searches the tables for a word that says what the text says.
+//! An assembler for tests and stand-in stages. It searches the tables for a word that says what the text says.
 //!
 //! It reads what the disassembler prints, and also labels, decimal numbers and default suffixes.
 
