@@ -4,7 +4,6 @@ use js_sys::Map;
 use shaderlift::debug::{self, Subject};
 use wasm_bindgen::prelude::*;
 
-use crate::request::FileMap;
 use crate::{answer, reply};
 
 /// Records the wave of a subject, which arrives as JSON.
@@ -31,7 +30,7 @@ pub fn stretch(bytes: &[u8], settings: &str, files: Map, subject: &str, first: u
 #[wasm_bindgen(js_name = compareRuns)]
 pub fn compare_runs(bytes: &[u8], settings: &str, files: Map, interpreted: Map, translated: Map) -> JsValue {
     answer(bytes, settings, files, |input, _| {
-        shaderlift::compare_runs(input, &FileMap(interpreted), &FileMap(translated))
+        shaderlift::compare_runs(input, &crate::request::files(interpreted), &crate::request::files(translated))
             .map(|found| reply::plain(&found))
     })
 }

@@ -44,6 +44,12 @@ impl Request {
     }
 }
 
+/// A map from names to `Uint8Array`s, as files.
+#[cfg(feature = "full")]
+pub fn files(beside: Map) -> impl Files {
+    File { name: None, beside, prefix: String::new() }
+}
+
 /// An input's name and the files beside it, which stay in JavaScript until it names them.
 struct File {
     name: Option<String>,
