@@ -23,9 +23,11 @@ export interface OutputComparison {
   /** How many are unequal, but close as floats. */
   close: number;
   different: number;
+  /** How many are unequal, but depend on the order of threads or on memory that nothing wrote. */
+  undefined: number;
   /** The first of the different words. */
   differences: Difference[];
-  /** A byte for each word: 0 if equal, 1 if close, 2 if different. */
+  /** A byte for each word: 0 if equal, 1 if close, 2 if different, 3 if undefined. */
   marks: Uint8Array;
 }
 
@@ -46,7 +48,7 @@ export async function compareRuns(
   capture: Bytes,
   interpreted: Outputs,
   translated: Outputs,
-  options: Pick<Options, "files"> = {},
+  options: Pick<Options, "files" | "chip"> = {},
 ): Promise<Verification> {
   return call("compareRuns", capture, options, byName(interpreted), byName(translated));
 }

@@ -97,7 +97,7 @@ fn compare(
 ) -> Result<(), Failure> {
     let run = shaderlift::prepare(capture, for_translation)?;
     let interpreted = outputs_of(source, shaderlift::interpret(capture, for_interpreter)?);
-    let found = shaderlift::compare_runs(capture, &interpreted, &vulkan.run(source, &run)?)?;
+    let found = shaderlift::compare_runs(capture, for_interpreter, &interpreted, &vulkan.run(source, &run)?)?;
     for output in &found.outputs {
         let line = printable(&format!("{}: {}: {output}{remark}", source.path(), output.name)).to_string();
         print(&format!("{:<8} {line}\n", output.verdict))?;
@@ -112,7 +112,7 @@ fn compare(
         _ if found.outputs.is_empty() => Err(Failure::new("no-outputs", "there is no output to compare")),
         _ => Err(Failure::new(
             "unproven",
-            "these inputs change no output, or give only NaNs; verify a capture that has others",
+            "these inputs change no output, or give only NaNs and undefined words; verify a capture that has others",
         )),
     }
 }

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 use shaderlift_amd::isa::Chip;
-use shaderlift_input::{ReadFile, Source};
+use shaderlift_input::Source;
 use shaderlift_sim::{self as sim, Settings};
 
-use crate::{Diagnostic, Error, Input, Options, reflect};
+use crate::{Diagnostic, Error, Input, Options, pipeline, reflect};
 
 /// What a run on the interpreter leaves.
 #[derive(Clone, Debug, Serialize)]
@@ -48,7 +48,7 @@ pub fn interpret(input: Input, options: &Options) -> Result<Interpretation, Erro
 
 /// Whether an input has memory of its own to run with.
 pub fn is_capture(input: Input) -> bool {
-    load(input, &Options::default()).is_ok_and(|(source, _)| source.memory.is_some())
+    pipeline::read(input).is_ok_and(|source| source.memory.is_some())
 }
 
 /// Reads a capture for the interpreter, which takes no fact from the options but the chip.
@@ -61,9 +61,5 @@ pub(crate) fn load(input: Input, options: &Options) -> Result<(Source, Settings)
     if let Some(name) = facts.keys().next() {
         return Err(Error::bad_option(format!("the interpreter takes `{name}` from the capture alone")));
     }
-    let read_file = input.files.map(|files| move |name: &str| files.read(name));
-    let read_file = read_file.as_ref().map(|read| read as ReadFile);
-    let source =
-        shaderlift_input::read(input.bytes, input.file_name, read_file).map_err(reflect::diagnostic)?;
-    Ok((source, Settings { chip: chip.transpose()?, ..Settings::default() }))
+    Ok((pipeline::read(input)?, Settings { chip: chip.transpose()?, ..Settings::default() }))
 }

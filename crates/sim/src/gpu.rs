@@ -48,12 +48,23 @@ impl Gpu {
             memory: source.memory.clone().ok_or_else(not_a_capture)?,
             gds: vec![0; GDS_BYTES],
             budget: Budget::new(settings.steps),
-            evaluator: Evaluator::default(),
+            evaluator: Evaluator::new(settings.is_contrary),
             codecs: Codecs::default(),
             warnings: Vec::new(),
             settings,
             probe: None,
         })
+    }
+
+    /// What each byte of shared and private memory holds before it is written.
+    pub fn junk(&self) -> u8 {
+        if self.settings.is_contrary { 0 } else { JUNK as u8 }
+    }
+
+    /// The order in which a group's waves take their turns.
+    pub fn turns(&self, waves: usize) -> impl Iterator<Item = usize> + use<> {
+        let is_contrary = self.settings.is_contrary;
+        (0..waves).map(move |turn| if is_contrary { waves - 1 - turn } else { turn })
     }
 
     /// Calls `run` for each workgroup of a dispatch, x first.
@@ -63,6 +74,7 @@ impl Gpu {
         size: [u32; 3],
         mut run: impl FnMut(&mut Self, [u32; 3]) -> Result<()>,
     ) -> Result<()> {
+        let is_contrary = self.settings.is_contrary;
         let only = self.probe.as_ref().and_then(|probe| probe.only_group(size));
         let mut launch = |group: [u32; 3]| {
             self.probe.iter_mut().for_each(|probe| probe.expect_group(group, size));
@@ -71,6 +83,7 @@ impl Gpu {
         match only {
             Some(group) if (0..3).all(|axis| group[axis] < counts[axis]) => launch(group),
             Some(_) => Ok(()),
+            None if is_contrary => each_group(counts).rev().try_for_each(launch),
             None => each_group(counts).try_for_each(launch),
         }
     }
@@ -128,7 +141,7 @@ pub(crate) fn thread_count(size: [u32; 3]) -> Result<usize> {
     }
 }
 
-fn each_group(counts: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
+fn each_group(counts: [u32; 3]) -> impl DoubleEndedIterator<Item = [u32; 3]> {
     let [width, height, depth] = if counts.contains(&0) { [0; 3] } else { counts };
     (0..depth).flat_map(move |z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z])))
 }

@@ -23,11 +23,15 @@ const ROW: [[i64; 2]; 4] = [[-1, 0], [0, 0], [1, 0], [2, 0]];
 
 /// The routines that unpack and pack each layout met so far.
 #[derive(Default)]
-pub(crate) struct Codecs(FxHashMap<Layout, [Codec; 2]>);
+pub(crate) struct Codecs {
+    routines: FxHashMap<Layout, [Codec; 2]>,
+    /// Whether any texels that they unpacked were blended.
+    pub has_filtered: bool,
+}
 
 impl Codecs {
     fn of(&mut self, layout: Layout) -> &mut [Codec; 2] {
-        self.0.entry(layout).or_insert_with(|| [Codec::unpacking(layout), Codec::packing(layout)])
+        self.routines.entry(layout).or_insert_with(|| [Codec::unpacking(layout), Codec::packing(layout)])
     }
 }
 
@@ -93,7 +97,9 @@ pub(crate) fn run(
             Surface { memory, codecs, descriptor, access, last_rows: Cell::new(None), written: None };
         let sampler = access.operation.has_sampler().then(|| {
             let missing = || inconsistent(format!("the capture has no sampler for {:#x}", first.sampler[0]));
-            surface.sampler(descriptors.sampler(&first.sampler).ok_or_else(missing)?)
+            let state = descriptors.sampler(&first.sampler).ok_or_else(missing)?;
+            surface.codecs.has_filtered |= state.blends();
+            surface.sampler(state)
         });
         let sampler = sampler.transpose()?;
         for lane in lanes_in(lanes) {

@@ -29,11 +29,14 @@ pub struct Settings {
     pub chip: Option<Chip>,
     /// The most work that the run may take. A step is about one simple instruction of one wave.
     pub steps: u64,
+    /// Chooses the other way where hardware is free: workgroups, waves and lanes go last first, and shared and
+    /// private memory start as zeros. A result that this changes is not the shader's to rely on.
+    pub is_contrary: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Settings { chip: None, steps: 100_000_000 }
+        Settings { chip: None, steps: 100_000_000, is_contrary: false }
     }
 }
 
@@ -52,6 +55,8 @@ pub struct Outcome {
     pub warnings: Vec<Diagnostic>,
     /// How much of [`Settings::steps`] was spent.
     pub steps: u64,
+    /// Whether any sampler blended texels, which hardware does with weights of 8 bits.
+    pub has_filtered: bool,
 }
 
 pub type Result<T> = std::result::Result<T, Diagnostic>;
@@ -64,7 +69,12 @@ pub fn run(source: &Source, settings: Settings) -> Result<Outcome> {
     for region in gpu.memory.regions() {
         outputs.extend(region.output.clone().map(|name| Output { name, bytes: region.bytes.clone() }));
     }
-    Ok(Outcome { outputs, warnings: gpu.warnings, steps: gpu.budget.spent() })
+    Ok(Outcome {
+        outputs,
+        warnings: gpu.warnings,
+        steps: gpu.budget.spent(),
+        has_filtered: gpu.codecs.has_filtered,
+    })
 }
 
 /// A draw gives its targets.

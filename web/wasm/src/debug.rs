@@ -4,7 +4,7 @@ use js_sys::Map;
 use shaderlift::debug::{self, Subject};
 use wasm_bindgen::prelude::*;
 
-use crate::{answer, reply};
+use crate::{answer, reply, request};
 
 /// Records the wave of a subject, which arrives as JSON.
 #[wasm_bindgen]
@@ -29,8 +29,8 @@ pub fn stretch(bytes: &[u8], settings: &str, files: Map, subject: &str, first: u
 /// Compares a translation's outputs, by name, with the interpreter's.
 #[wasm_bindgen(js_name = compareRuns)]
 pub fn compare_runs(bytes: &[u8], settings: &str, files: Map, interpreted: Map, translated: Map) -> JsValue {
-    answer(bytes, settings, files, |input, _| {
-        shaderlift::compare_runs(input, &crate::request::files(interpreted), &crate::request::files(translated))
+    answer(bytes, settings, files, |input, options| {
+        shaderlift::compare_runs(input, options, &request::files(interpreted), &request::files(translated))
             .map(|found| reply::plain(&found))
     })
 }

@@ -28,6 +28,8 @@ export function OutputView({ output, outcome }: OutputProps): VNode {
     size && `${size.join(" × ")} pixels`,
     `${changed.toLocaleString("en")} of ${counted(words, "word")} written`,
     close > 0 && `${close.toLocaleString("en")} close as floats`,
+    output.undefined > 0 &&
+      `${output.undefined.toLocaleString("en")} undefined (a race, or unwritten memory)`,
     `${different.toLocaleString("en")} different`,
     different > 0 && verdict !== "differs" && "which is within the allowance for outliers",
   ];

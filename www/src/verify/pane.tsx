@@ -34,7 +34,7 @@ const SUMMARIES: Record<Verdict, [IconName, string, string]> = {
   unproven: [
     "warning",
     "Nothing was proven",
-    "With these inputs the shader changes no output, or writes only NaNs. Change them in Preview.",
+    "With these inputs the shader changes no output, or writes only NaNs and undefined words. Change them in Preview.",
   ],
 };
 
@@ -51,7 +51,7 @@ export default function VerifyPane({ request }: PaneProps): VNode {
   );
   const isRunning = asked !== undefined && isBusy;
   return (
-    <>
+    <div class="verify">
       <Toolbar>
         <Button
           label={isRunning ? "Stop" : "Verify"}
@@ -73,7 +73,7 @@ export default function VerifyPane({ request }: PaneProps): VNode {
       ) : (
         <Failed title="The two could not be compared" diagnostics={failure ?? []} />
       )}
-    </>
+    </div>
   );
 }
 

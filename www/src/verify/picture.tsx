@@ -4,11 +4,12 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 
 type Size = [width: number, height: number];
 
-/** For pixels that are equal, close and different. */
+/** For pixels that are equal, close, different and undefined. */
 const MARK_COLORS = [
   [20, 23, 30, 255],
   [38, 62, 98, 255],
   [255, 70, 90, 255],
+  [150, 110, 40, 255],
 ];
 const DIFFERENT = 2;
 
@@ -25,7 +26,8 @@ export function targetPicture(bytes: Uint8Array | undefined, [width, height]: Si
 
 function markAt(marks: Uint8Array, [width, height]: Size, pixel: number): number {
   const channels = marks.length / (width * height);
-  return Math.max(...marks.subarray(pixel * channels, (pixel + 1) * channels));
+  const own = marks.subarray(pixel * channels, (pixel + 1) * channels);
+  return own.includes(DIFFERENT) ? DIFFERENT : Math.max(...own);
 }
 
 export function differencePicture(marks: Uint8Array, size: Size): ImageData {

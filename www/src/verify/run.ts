@@ -30,7 +30,7 @@ export async function runBoth(call: Caller, capture: Capture, readable: boolean)
       name: output.name,
       bytes: assembleOutput(output, readbacks),
     }));
-    const verification = await call("compareRuns", bytes, outputs, translated, { files });
+    const verification = await call("compareRuns", bytes, outputs, translated, { files, chip });
     const all = [...run.translation.diagnostics, ...diagnostics];
     const warnings = all.filter(({ severity }) => severity === "warning");
     return { ...verification, capture, interpreted: outputs, translated, warnings };

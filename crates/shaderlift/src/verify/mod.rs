@@ -7,6 +7,7 @@ use std::fmt;
 
 use serde::Serialize;
 use shaderlift_input::{Source, Work};
+use shaderlift_sim as sim;
 
 use crate::interpret::load;
 use crate::options::named;
@@ -15,6 +16,9 @@ use rule::Rule;
 
 /// The file beside a capture that says how exact each output is.
 const RULES: &str = "compare.json";
+const CLOSE: u8 = 1;
+const DIFFERENT: u8 = 2;
+const UNDEFINED: u8 = 3;
 const MAX_DIFFERENCES: usize = 256;
 /// Outliers are counted against the whole output, which would excuse all of a small triangle. So at most one
 /// in this many of the written words may be one.
@@ -27,7 +31,7 @@ named! {
         Agrees = "agrees",
         /// They wrote different things.
         Differs = "differs",
-        /// They changed nothing, or wrote only NaNs, as a wrong translation might too.
+        /// They changed nothing, or wrote only NaNs and undefined words, as a wrong translation might too.
         Unproven = "unproven",
     }
 }
@@ -61,9 +65,11 @@ pub struct OutputComparison {
     pub close: usize,
     /// How many are neither equal nor close, or are missing from the translation's output.
     pub different: usize,
-    /// The first of those.
+    /// How many are unequal, but depend on the order of threads or on memory that nothing wrote.
+    pub undefined: usize,
+    /// The first of the different words.
     pub differences: Vec<Difference>,
-    /// A byte for each word: 0 if equal, 1 if close, 2 if different.
+    /// A byte for each word: 0 if equal, 1 if close, 2 if different, 3 if undefined.
     #[serde(with = "serde_bytes")]
     pub marks: Vec<u8>,
 }
@@ -82,13 +88,15 @@ pub struct Difference {
 
 /// Compares each output of a capture's two runs, which are given by the outputs' names.
 ///
-/// Interpret first: an endless loop is an error there, and hangs a GPU.
+/// Interpret first: an endless loop is an error there, and hangs a GPU. If the runs differ, the capture is
+/// interpreted again in another order and on other junk, and the words that this changes are set aside.
 ///
 /// # Errors
 ///
 /// Fails if the capture or its `compare.json` is malformed, or if `interpreted` lacks an output.
 pub fn compare_runs(
     input: Input,
+    options: &Options,
     interpreted: &dyn Files,
     translated: &dyn Files,
 ) -> Result<Verification, Error> {
@@ -97,14 +105,27 @@ pub fn compare_runs(
             .map_err(|error| Diagnostic::error("malformed-input", format!("{RULES}: {error}")))?,
         None => BTreeMap::new(),
     };
-    let (source, _) = load(input, &Options::default())?;
-    let compare = |(name, start): (String, Start)| {
-        let missing = |_| Error::bad_option(format!("the interpreter's outputs lack `{name}`"));
-        let runs = [interpreted.read(&name).map_err(missing)?, translated.read(&name).unwrap_or_default()];
-        let rule = rules.get(&name).copied().unwrap_or(Rule::usual(matches!(start, Start::Target { .. })));
-        Ok(OutputComparison::new(name, &runs, start, rule))
+    let (source, settings) = load(input, options)?;
+    let compare_all = |contrary: Option<&sim::Outcome>| -> Result<Vec<_>, Error> {
+        let compare = |(name, start): (String, Start)| {
+            let missing = |_| Error::bad_option(format!("the interpreter's outputs lack `{name}`"));
+            let (first, other) = (interpreted.read(&name).map_err(missing)?, translated.read(&name));
+            let second = contrary.and_then(|run| run.outputs.iter().find(|output| output.name == name));
+            let runs = [&first, &other.unwrap_or_default(), second.map_or(&first, |output| &output.bytes)];
+            let is_filtered = contrary.is_some_and(|run| run.has_filtered);
+            let usual = Rule::usual(matches!(start, Start::Target { .. }), is_filtered);
+            let rule = rules.get(&name).copied().unwrap_or(usual);
+            Ok(OutputComparison::new(name, runs.map(Vec::as_slice), start, rule))
+        };
+        starts(&source).into_iter().map(compare).collect()
     };
-    let outputs = starts(&source).into_iter().map(compare).collect::<Result<Vec<_>, Error>>()?;
+    let mut outputs = compare_all(None)?;
+    // A shader may rightly count on the usual order, and then fail in the other.
+    if outputs.iter().any(|output| output.verdict == Verdict::Differs)
+        && let Ok(contrary) = sim::run(&source, sim::Settings { is_contrary: true, ..settings })
+    {
+        outputs = compare_all(Some(&contrary))?;
+    }
     let is_found = |verdict: &Verdict| outputs.iter().any(|output| output.verdict == *verdict);
     let verdict = [Verdict::Differs, Verdict::Agrees].into_iter().find(is_found).unwrap_or(Verdict::Unproven);
     Ok(Verification { verdict, outputs })
@@ -145,7 +166,8 @@ fn word(bytes: &[u8], index: usize) -> Option<u32> {
 }
 
 impl OutputComparison {
-    fn new(name: String, [bytes, other]: &[Vec<u8>; 2], start: Start, rule: Rule) -> Self {
+    /// The runs are the interpreter's, the translation's, and the interpreter's with contrary choices.
+    fn new(name: String, [bytes, other, contrary]: [&[u8]; 3], start: Start, rule: Rule) -> Self {
         let words = bytes.len().div_ceil(4);
         let (mut marks, mut differences) = (vec![0; words], Vec::new());
         let (mut written, mut has_evidence) = (0, false);
@@ -154,15 +176,22 @@ impl OutputComparison {
             let pair @ [interpreted, translated] = found.map(Option::unwrap_or_default);
             let changed = found.map(|word| word != start.word(index));
             written += usize::from(changed.contains(&true));
-            if found[0] != found[1] {
-                *mark = if found[1].is_some() && rule.are_close(pair) { 1 } else { 2 };
-            }
-            if *mark == 2 && differences.len() < MAX_DIFFERENCES {
+            let is_defined = word(contrary, index)
+                .is_some_and(|second| second == interpreted || rule.are_close([interpreted, second]));
+            *mark = match found[1] {
+                None => DIFFERENT,
+                _ if interpreted == translated => 0,
+                _ if rule.are_close(pair) => CLOSE,
+                _ if is_defined => DIFFERENT,
+                _ => UNDEFINED,
+            };
+            if *mark == DIFFERENT && differences.len() < MAX_DIFFERENCES {
                 differences.push(Difference { index, interpreted, translated });
             }
-            has_evidence |= *mark != 2 && changed == [true; 2] && !rule.is_nan(interpreted);
+            has_evidence |= *mark <= CLOSE && is_defined && changed == [true; 2] && !rule.is_nan(interpreted);
         }
-        let [close, different] = [1, 2].map(|kind| marks.iter().filter(|&&mark| mark == kind).count());
+        let count = |kind: u8| marks.iter().filter(|&&mark| mark == kind).count();
+        let [close, different, undefined] = [CLOSE, DIFFERENT, UNDEFINED].map(count);
         let allowed = rule.allowed_outliers(words).min(written / WRITTEN_PER_OUTLIER);
         let verdict = match has_evidence {
             _ if bytes.len() != other.len() || different > allowed => Verdict::Differs,
@@ -170,16 +199,19 @@ impl OutputComparison {
             false => Verdict::Unproven,
         };
         let size = if let Start::Target { size, .. } = start { Some(size) } else { None };
-        Self { name, verdict, size, words, written, close, different, differences, marks }
+        Self { name, verdict, size, words, written, close, different, undefined, differences, marks }
     }
 }
 
 impl fmt::Display for OutputComparison {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Self { words, written, close, different, .. } = self;
-        write!(out, "{} of {words} words equal, {written} written", words - close - different)?;
+        let Self { words, written, close, different, undefined, .. } = self;
+        write!(out, "{} of {words} words equal, {written} written", words - close - different - undefined)?;
         if *close > 0 {
             write!(out, ", {close} close as floats")?;
+        }
+        if *undefined > 0 {
+            write!(out, ", {undefined} undefined (a race, or unwritten memory)")?;
         }
         if let Some(&Difference { index, interpreted, translated }) = self.differences.first() {
             let [interpreted, translated] =

@@ -36,10 +36,12 @@ pub(super) struct Rule {
 /// Either run may err by the whole allowance, so between them each counts twice.
 impl Rule {
     /// For an output that `compare.json` does not name.
-    pub fn usual(is_target: bool) -> Self {
+    pub fn usual(is_target: bool, is_filtered: bool) -> Self {
         // Rasterisers may give a pixel on an edge to either side.
         let (kind, outliers) = if is_target { (Kind::Target, 0.005) } else { (Kind::Unknown, 0.0) };
-        Rule { kind, abs: 1e-3, rel: 1e-3, outliers }
+        // A GPU may round a filtered value to 8 bits.
+        let abs = if is_filtered { 0.5 / 255.0 } else { 1e-3 };
+        Rule { kind, abs, rel: 1e-3, outliers }
     }
 
     pub fn allowed_outliers(self, words: usize) -> usize {

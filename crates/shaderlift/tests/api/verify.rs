@@ -33,7 +33,7 @@ fn translated(fixture: &Fixture, mistakes: &[[u32; 2]]) -> Outputs {
 }
 
 fn compare(fixture: &Fixture, interpreted: &Outputs, translated: &Outputs) -> Verification {
-    shaderlift::compare_runs(fixture.input(), interpreted, translated).unwrap()
+    shaderlift::compare_runs(fixture.input(), &Options::default(), interpreted, translated).unwrap()
 }
 
 #[test]
@@ -78,10 +78,43 @@ fn agreement_needs_something_to_agree_on() {
 
 #[test]
 fn allowances_excuse_neither_a_small_triangle_nor_small_integers() {
-    let one = 1f32.to_bits();
-    assert_eq!(verdict_on(&[one; 4000], &[one; 3960]), Verdict::Agrees);
-    assert_eq!(verdict_on(&[one; 44], &[one; 4]), Verdict::Differs);
-    assert_eq!(verdict_on(&[7; 4000], &[8; 4000]), Verdict::Differs);
+    let mut fixture = Fixture::load("triangle.aco-w32");
+    fixture.files.remove("compare.json");
+    let verdict_without = |fixture: &Fixture, share: usize| {
+        let (truth, mut wrong) = (interpreted(fixture), interpreted(fixture));
+        let words = wrong.get_mut("color0").unwrap().as_chunks_mut::<4>().0.iter_mut();
+        words.filter(|word| **word != [0; 4]).step_by(share).for_each(|word| *word = 9f32.to_le_bytes());
+        let output = compare(fixture, &truth, &wrong).outputs.remove(0);
+        assert!((1..output.words / 100).contains(&output.different), "{output}");
+        output.verdict
+    };
+    assert_eq!(verdict_without(&fixture, 100), Verdict::Agrees);
+    let mut capture = fixture.json("capture.json");
+    for axis in ["X", "Y"] {
+        capture["shaders"][0]["state"][format!("PA_CL_VPORT_{axis}SCALE")] = 4f32.to_bits().into();
+    }
+    fixture.files.insert("capture.json".into(), capture.to_string().into_bytes());
+    assert_eq!(verdict_without(&fixture, 2), Verdict::Differs);
+    assert_ne!(verdict_on(&[7; 4000], &[8; 4000]), Verdict::Agrees);
+}
+
+#[test]
+fn words_that_race_are_set_aside_and_prove_nothing() {
+    let mut fixture = Fixture::load("add-integers.aco-w32");
+    let (capture, word) = (fixture.json("capture.json"), |outputs: &Outputs| outputs["result"][..4].to_vec());
+    let address = capture["memory"].as_array().unwrap().iter().find(|region| region["output"] == "result");
+    let address = u64::from_str_radix(&address.unwrap()["address"].as_str().unwrap()[2..], 16).unwrap();
+    // Moves the address to s[0:1] and 0 to v1, then each thread does `global_store_dword v1, v0, s[0:1]`.
+    let (low, high) = (address as u32, (address >> 32) as u32);
+    let code = [0xbe80_03ff, low, 0xbe81_03ff, high, 0x7e02_0280, 0xdc70_8000, 0x0000_0001, 0xbf81_0000];
+    fixture.files.insert("compute.bin".into(), code.into_iter().flat_map(u32::to_le_bytes).collect());
+    let (truth, mut other) = (interpreted(&fixture), interpreted(&fixture));
+    assert_eq!(word(&truth), [63, 0, 0, 0]);
+    other.get_mut("result").unwrap()[0] = 31;
+    let found = compare(&fixture, &truth, &other);
+    assert_eq!((found.verdict, found.outputs[0].undefined), (Verdict::Unproven, 1));
+    other.get_mut("result").unwrap()[4] = 1;
+    assert_eq!(compare(&fixture, &truth, &other).verdict, Verdict::Differs);
 }
 
 #[test]
@@ -91,5 +124,8 @@ fn an_output_that_is_missing_or_short_differs() {
     short.values_mut().for_each(|bytes| bytes.truncate(8));
     assert_eq!(compare(&fixture, &truth, &short).verdict, Verdict::Differs);
     assert_eq!(compare(&fixture, &truth, &Outputs::new()).verdict, Verdict::Differs);
-    assert!(shaderlift::compare_runs(fixture.input(), &Outputs::new(), &Outputs::new()).is_err());
+    assert!(
+        shaderlift::compare_runs(fixture.input(), &Options::default(), &Outputs::new(), &Outputs::new())
+            .is_err()
+    );
 }

@@ -11,7 +11,7 @@ use super::wave::{Status, TRANSFER};
 use super::{Gpu, Wave};
 use crate::Result;
 use crate::debug::Executed;
-use crate::gpu::{JUNK, LAUNCH_STEPS, SCRATCH_WORDS_PER_STEP, TURN};
+use crate::gpu::{LAUNCH_STEPS, SCRATCH_WORDS_PER_STEP, TURN};
 
 pub(super) struct Group<'a> {
     pub waves: Vec<Wave>,
@@ -31,9 +31,9 @@ impl<'a> Group<'a> {
         if let Some(probe) = &mut gpu.probe {
             probe.launch(program.machine.stage, waves.len(), program.wave_size());
         }
-        let mut group = Group { waves, lds: vec![JUNK as u8; program.lds_bytes], attributes };
+        let mut group = Group { waves, lds: vec![gpu.junk(); program.lds_bytes], attributes };
         while group.waves.iter().any(|wave| wave.status != Status::Ended) {
-            for index in 0..group.waves.len() {
+            for index in gpu.turns(group.waves.len()) {
                 for _ in 0..TURN {
                     let Wave { status: Status::Running, pc, .. } = group.waves[index] else { break };
                     group.step(gpu, program, index).map_err(|error| program.locate(error, pc))?;
@@ -66,6 +66,7 @@ impl<'a> Group<'a> {
         let [low, high] = [Register::FlatScratchLow, Register::FlatScratchHigh]
             .map(|register| u64::from(wave.registers[register.variable() as usize][0]));
         let mut reach = Reach {
+            junk: gpu.junk(),
             memory: &mut gpu.memory,
             gds: &mut gpu.gds,
             codecs: &mut gpu.codecs,

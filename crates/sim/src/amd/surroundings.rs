@@ -11,7 +11,6 @@ use super::pixel::Attributes;
 use super::wave::{Effects, Exported};
 use super::{guest_bytes, inconsistent};
 use crate::Result;
-use crate::gpu::JUNK;
 use crate::image::{self, Codecs, Images};
 use crate::wave::{Journal, Lanes, MAX_LANES, Space, Step, Surroundings, lanes_in, unknown};
 
@@ -27,6 +26,7 @@ pub(super) struct Reach<'a> {
     pub effects: &'a mut Effects,
     pub attributes: &'a Attributes,
     pub image: Option<Access>,
+    pub junk: u8,
     pub wave_size: usize,
     pub wave_index: usize,
     /// For the whole wave.
@@ -111,7 +111,7 @@ impl Reach<'_> {
     fn scratch_word(&mut self, index: usize) -> &mut [u8] {
         let scratch = &mut self.effects.scratch;
         if scratch.len() <= index {
-            scratch.resize(index + 1, JUNK.to_le_bytes());
+            scratch.resize(index + 1, [self.junk; 4]);
         }
         &mut scratch[index]
     }

@@ -15,7 +15,7 @@ use super::warp::{GUARD, Votes, Warp};
 use super::{LANES, not_interpreted, system};
 use crate::Result;
 use crate::debug::Executed;
-use crate::gpu::{Gpu, JUNK, LAUNCH_STEPS, SCRATCH_WORDS_PER_STEP, TURN};
+use crate::gpu::{Gpu, LAUNCH_STEPS, SCRATCH_WORDS_PER_STEP, TURN};
 use crate::wave::{lanes_in, mask_of};
 
 /// Runs warps to their end.
@@ -35,9 +35,10 @@ pub(super) fn run(
             warp.flow.pc = start;
         }
     }
-    let mut shared = vec![JUNK as u8; program.shared_bytes];
+    let mut shared = vec![gpu.junk(); program.shared_bytes];
     while warps.iter().any(|warp| warp.flow.active != 0) {
-        for (index, warp) in warps.iter_mut().enumerate() {
+        for index in gpu.turns(warps.len()) {
+            let warp = &mut warps[index];
             for _ in 0..TURN {
                 if !warp.is_running() {
                     break;
@@ -119,6 +120,7 @@ fn execute(
 ) -> Result<()> {
     gpu.budget.spend(fragment.steps)?;
     let mut reach = Reach {
+        junk: gpu.junk(),
         memory: &mut gpu.memory,
         codecs: &mut gpu.codecs,
         program,

@@ -7,7 +7,7 @@ use shaderlift_resources::image::{Access, Operation};
 use super::LANES;
 use super::program::Program;
 use crate::Result;
-use crate::gpu::{JUNK, guest_bytes};
+use crate::gpu::guest_bytes;
 use crate::image::{self, Codecs, Images};
 use crate::wave::{Journal, Lanes, Space, Step, Surroundings, lanes_in, unknown};
 
@@ -17,6 +17,7 @@ pub(super) struct Reach<'a, 's> {
     pub program: &'a Program<'s>,
     pub shared: &'a mut [u8],
     pub local: &'a mut Vec<[[u8; 4]; LANES]>,
+    pub junk: u8,
     pub helpers: u32,
     pub images: &'a [Access],
     /// Holds a copy of memory that may only be read.
@@ -44,7 +45,7 @@ impl Surroundings for Reach<'_, '_> {
             _ if start >= self.program.local_bytes => &mut [],
             _ => {
                 if self.local.len() <= start / 4 {
-                    self.local.resize(start / 4 + 1, [JUNK.to_le_bytes(); LANES]);
+                    self.local.resize(start / 4 + 1, [[self.junk; 4]; LANES]);
                 }
                 &mut self.local[start / 4][lane]
             }

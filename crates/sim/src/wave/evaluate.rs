@@ -29,13 +29,18 @@ pub(crate) trait Surroundings {
 }
 
 /// Room for the values of a routine.
-#[derive(Default)]
 pub(crate) struct Evaluator {
     pub(super) values: Vec<Lanes>,
     pub journal: Journal,
+    /// Whether the highest lane reaches memory first, and not the lowest.
+    is_contrary: bool,
 }
 
 impl Evaluator {
+    pub fn new(is_contrary: bool) -> Self {
+        Evaluator { values: Vec::new(), journal: Journal::default(), is_contrary }
+    }
+
     /// Lanes outside `active` have no effects, no vote, and keep their registers.
     pub fn run(
         &mut self,
@@ -71,7 +76,10 @@ impl Evaluator {
                         surroundings.perform(step, guard, values, results, &mut self.journal)?;
                     } else {
                         let operands = [operands[1], operands[2], operand(3)];
-                        access(step, guard, operands, result, surroundings, &mut self.journal)?;
+                        let (mask, flip) =
+                            if self.is_contrary { (guard.reverse_bits(), MAX_LANES - 1) } else { (guard, 0) };
+                        let lanes = lanes_in(mask).map(|lane| lane ^ flip);
+                        access(step, lanes, operands, result, surroundings, &mut self.journal)?;
                     }
                 }
                 // Lanes are always in step; whoever schedules the waves makes them wait.
@@ -143,17 +151,17 @@ fn pure(step: &Step, [x, y, z]: [&Lanes; 3], result: &mut [u64]) -> Result<()> {
     Ok(())
 }
 
-/// Lanes reach memory one after another, the lowest first.
+/// Lanes reach memory one after another.
 fn access(
     step: &Step,
-    guard: u64,
+    lanes: impl Iterator<Item = usize>,
     [index, value, second]: [&Lanes; 3],
     result: &mut [u64],
     surroundings: &mut dyn Surroundings,
     journal: &mut Journal,
 ) -> Result<()> {
     let width = if step.ty == Type::B64 { 8 } else { 4 };
-    for lane in lanes_in(guard) {
+    for lane in lanes {
         let bytes = surroundings.memory(step.imm, lane, index[lane])?;
         let length = bytes.len().min(width);
         let old = bytes[..length].iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
