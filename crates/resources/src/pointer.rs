@@ -49,10 +49,12 @@ impl Tracer<'_, '_> {
         let own = [low, high].map(|half| self.trace(half));
         let is_traced = own.iter().all(|&word| self.book.is_complete(word));
         let root = self.root(high);
+        let is_user_data = |[low, _]: [Word; 2]| matches!(self.book.step(low), Step::UserData { .. });
+        let leads = self.user_pointers_lead && root.is_some_and(is_user_data);
         // Constants may lie on either side of the code.
         let is_code = root.is_some_and(|[_, high]| matches!(self.book.step(high), Step::CodeAddress { .. }));
         if let Some(root) = root.filter(|&root| root != own && !(is_code && (is_traced || !is_bare)))
-            && (is_bare || self.starts_allocation(root))
+            && (is_bare || leads || self.starts_allocation(root))
         {
             let choice =
                 Choice { selector: Value::ZERO, candidates: [root[..].into()].into(), assumed_length: None };

@@ -23,6 +23,8 @@ pub struct Tracer<'t, 'g> {
     pub choices: FxHashMap<(Words, bool), Option<Choice>>,
     /// The length of a table that neither the code nor the guest bounds.
     pub table_length: Option<u32>,
+    /// Whether no access lies before a pointer in user data, wherever in its allocation that points.
+    pub user_pointers_lead: bool,
     /// How many more states all searches for choices may visit.
     pub budget: usize,
     pub(crate) loaded: Loaded,
@@ -46,6 +48,7 @@ impl<'t, 'g> Tracer<'t, 'g> {
             workgroup,
             choices: FxHashMap::default(),
             table_length: None,
+            user_pointers_lead: false,
             loaded,
             words: FxHashMap::default(),
             places: Vec::new(),

@@ -76,6 +76,8 @@ pub(super) fn find(cx: &mut Resolver, function: &mut Function, tables: &Tables) 
     // A shader that writes global memory may have written a pointer that it loads from there.
     let writes = globals.iter().any(|&value| function.op(value) == Op::PendingWrite);
     let mut tracer = cx.tracer(function, if writes { from_constants } else { from_any_memory })?;
+    // User data holds the addresses of vertex attributes, which may lie side by side in one buffer.
+    tracer.user_pointers_lead = true;
     for &pending in &globals {
         let Operands { address, displacement, .. } = Operands::of(tracer.function, pending);
         let goes_forward = tracer.function.word(displacement).is_some_and(|bytes| bytes as i32 >= 0);
