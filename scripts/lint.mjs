@@ -2,7 +2,7 @@
 import { buildPackage } from "./lib/artifacts.mjs";
 import { run, runNodeTool, say } from "./lib/shell.mjs";
 
-const FOLDERS = ["scripts", "tests/browser", "tests/node", "tests/support", "web/src", "www"];
+const FOLDERS = ["examples", "scripts", "tests/browser", "tests/node", "tests/support", "web/src", "www"];
 
 say("Checking the Rust with rustfmt and clippy");
 run("cargo", ["fmt", "--all", "--check"]);

@@ -17,14 +17,15 @@ export async function startSite(options) {
   const server = await serve(SITE);
   return {
     url: server.url,
+    setOnline: server.setOnline,
     /**
      * Opens the page for one test, which fails if the page logs an error or sends anything.
      * Unless asked, it prefers no motion, which spares the software GPU, and keeps no offline copy.
      * @param {Pick<import("node:test").TestContext, "after">} test
-     * @param {import("playwright-core").BrowserContextOptions & {link?: string}} [options] `link` is
+     * @param {import("playwright-core").BrowserContextOptions & {link?: string, expectedErrors?: RegExp}} [options] `link` is
      *   added to the site's address.
      */
-    async open(test, { link = "", ...preferences } = {}) {
+    async open(test, { link = "", expectedErrors, ...preferences } = {}) {
       const viewport = { width: 1440, height: 900 };
       const page = await browser.newPage({
         viewport,
@@ -43,7 +44,7 @@ export async function startSite(options) {
       });
       test.after(async () => {
         await page.close();
-        assert.deepEqual(problems, []);
+        assert.deepEqual(problems.filter((problem) => !expectedErrors?.test(problem)), []);
       });
       await page.goto(server.url + link);
       await settled(page);
@@ -125,42 +126,4 @@ export async function download(area, extension) {
     area.getByRole("button", { name: `Download ${extension}`, exact: true }).click(),
   ]);
   return { name: file.suggestedFilename(), bytes: fs.readFileSync(await file.path()) };
-}
-
-/**
- * The preview as the screen shows it: RGB for each of the canvas's pixels, first row first.
- * @param {Page} page
- */
-export async function canvasPixels(page) {
-  const canvas = page.locator(".preview canvas");
-  const { size, clip } = await canvas.evaluate((element) => {
-    const { width, height } = /** @type {HTMLCanvasElement} */ (element);
-    // The picture is centred and scaled to fit, and each of its edges is then rounded to a pixel.
-    const box = element.getBoundingClientRect();
-    const scale = Math.min(box.width / width, box.height / height);
-    const [dx, dy] = [(box.width - width * scale) / 2, (box.height - height * scale) / 2];
-    const [x, y] = [Math.round(box.left + dx), Math.round(box.top + dy)];
-    const [right, bottom] = [Math.round(box.right - dx), Math.round(box.bottom - dy)];
-    return { size: { width, height }, clip: { x, y, width: right - x, height: bottom - y } };
-  });
-  const png = Uint8Array.from(await page.screenshot({ clip }));
-  return page.evaluate(samplePicture, { png, ...size });
-}
-
-/**
- * Runs in the browser, which can decode a PNG.
- * @param {{png: Uint8Array, width: number, height: number}} picture
- */
-async function samplePicture({ png, width, height }) {
-  const image = await createImageBitmap(new Blob([Uint8Array.from(png)]));
-  const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
-  if (!context) throw new Error("there is no 2D canvas");
-  context.drawImage(image, 0, 0);
-  const { data } = context.getImageData(0, 0, image.width, image.height);
-  return Array.from({ length: width * height }, (_, index) => {
-    const column = Math.floor((((index % width) + 0.5) * image.width) / width);
-    const row = Math.floor(((Math.floor(index / width) + 0.5) * image.height) / height);
-    const start = 4 * (row * image.width + column);
-    return Array.from(data.subarray(start, start + 3));
-  });
 }

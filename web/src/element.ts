@@ -3,7 +3,7 @@
 import { interpret } from "./interpret.ts";
 import { prepare } from "./prepare.ts";
 import { type GpuKind, gpuKind } from "./preview/device.ts";
-import { floatsAt, type Write } from "./preview/files.ts";
+import { floatsAt, type Patch } from "./preview/files.ts";
 import { Player } from "./preview/player.ts";
 import { type Show, stage } from "./preview/show.ts";
 import { drawSurface } from "./preview/surface.ts";
@@ -103,7 +103,7 @@ export class ShaderliftPreview extends Base {
     let seconds = 0;
     for (let isFirst = true; !signal.aborted; isFirst = false) {
       const before = performance.now();
-      const motion: Write[] = resolution ? [floatsAt(resolution, ...size)] : [];
+      const motion: Patch[] = resolution ? [floatsAt(resolution, ...size)] : [];
       if (clock) motion.push(floatsAt(clock, seconds));
       const { outputs, fallback } = await player.render(show, show.scene.files, motion);
       if (signal.aborted) return;

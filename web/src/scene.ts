@@ -12,6 +12,8 @@ export interface SetUp {
   workgroups?: readonly [number, number, number];
   /** What a dump draws. */
   mesh?: Mesh;
+  /** How many vertices a dump draws, if it takes no mesh. */
+  vertices?: number;
   /** The location of the output that is shown as a colour, where there is no pixel shader. */
   varying?: number;
   /** Rows of 8-bit RGBA texels, by the name of a texture. */
@@ -24,10 +26,11 @@ export interface Scene {
   files: Record<string, Uint8Array<ArrayBuffer>>;
   /** Whether the memory is made up. */
   standIns: boolean;
-  /** These three are the values in effect, where the set-up has a say. */
+  /** These four are the values in effect, where the set-up has a say. */
   size: Size | null;
   workgroups: [number, number, number] | null;
   mesh: Mesh | null;
+  vertices: number | null;
   /** What {@link SetUp.varying} can be. */
   varyings: number[];
   constants: Constant[];

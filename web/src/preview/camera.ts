@@ -1,7 +1,7 @@
 // An orbit camera for any vertex shader. It turns the vertices, so it needs to know no matrix.
 
 import type { Scene, Stream } from "../scene.ts";
-import type { Write } from "./files.ts";
+import type { Patch } from "./files.ts";
 
 /** The angles are in radians. */
 export interface Camera {
@@ -13,7 +13,7 @@ export interface Camera {
 type Vector = [number, number, number];
 
 /** Turns each position about the middle of them all, and each normal with it. */
-export function orbit({ streams, files, isProjected }: Scene, camera: Camera): Write[] {
+export function orbit({ streams, files, isProjected }: Scene, camera: Camera): Patch[] {
   // In clip space, y runs down and z away from the viewer.
   const turn = rotation(isProjected ? camera.yaw : -camera.yaw, camera.pitch);
   // There, zooming in depth would only clip the mesh.

@@ -7,17 +7,17 @@ export const CAPTURE_FILE = "capture.json";
 export type Files = Readonly<Record<string, Uint8Array<ArrayBuffer>>>;
 
 /** New words from a place on. A register takes one. */
-export interface Write {
+export interface Patch {
   place: WordPlace;
   words: Uint32Array<ArrayBuffer>;
 }
 
-export function floatsAt(place: WordPlace, ...values: number[]): Write {
+export function floatsAt(place: WordPlace, ...values: number[]): Patch {
   return { place, words: new Uint32Array(Float32Array.from(values).buffer) };
 }
 
 /** Files that no write touches are shared. A write that does not fit is dropped. */
-export function withWrites(files: Files, writes: readonly Write[]): Files {
+export function patched(files: Files, writes: readonly Patch[]): Files {
   const changed = { ...files };
   for (const { place, words } of writes) {
     if ("register" in place) {

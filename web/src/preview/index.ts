@@ -2,7 +2,7 @@
 
 export { orbit, type Camera } from "./camera.ts";
 export { type GpuKind, gpuKind, sharedDevice } from "./device.ts";
-export { CAPTURE_FILE, type Files, floatsAt, type Write, withWrites } from "./files.ts";
+export { CAPTURE_FILE, type Files, floatsAt, type Patch, patched } from "./files.ts";
 export { type Frame, Player } from "./player.ts";
 export { type Show, stage, type Translator } from "./show.ts";
 export { drawSurface, type Look, readTexel, type Texel } from "./surface.ts";

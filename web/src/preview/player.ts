@@ -5,7 +5,7 @@ import type { Diagnostic } from "../types.ts";
 import { assembleOutput } from "../webgpu/output.ts";
 import { type PreparedJob, prepareJob } from "../webgpu/runner.ts";
 import { isLost, sharedDevice } from "./device.ts";
-import { type Files, withWrites, type Write } from "./files.ts";
+import { type Files, patched, type Patch } from "./files.ts";
 import type { Show } from "./show.ts";
 
 /** What one run leaves. */
@@ -24,7 +24,7 @@ interface Loaded {
   job: PreparedJob;
   /** What it was prepared from, and what has been written to it since. */
   edited: Files;
-  motion: readonly Write[];
+  motion: readonly Patch[];
 }
 
 /** A device that is lost again and again is being lost to this very job. */
@@ -39,8 +39,8 @@ export class Player {
    * Other files are translated anew. Motion is meant for every frame: where it can, it goes
    * straight to the job's buffers, so it should not change a descriptor.
    */
-  async render(show: Show, edited: Files, motion: readonly Write[]): Promise<Frame> {
-    const files = withWrites(edited, motion);
+  async render(show: Show, edited: Files, motion: readonly Patch[]): Promise<Frame> {
+    const files = patched(edited, motion);
     for (let attempt = 1; ; attempt++) {
       let device: GPUDevice | undefined;
       try {
@@ -67,7 +67,7 @@ export class Player {
     device: GPUDevice,
     show: Show,
     edited: Files,
-    motion: readonly Write[],
+    motion: readonly Patch[],
     files: Files,
   ): Promise<Files> {
     let loaded = this.#loaded;
@@ -94,7 +94,7 @@ export class Player {
 }
 
 /** Whether every write lies in a buffer of the job. */
-function reaches({ placements }: Run, writes: readonly Write[]): boolean {
+function reaches({ placements }: Run, writes: readonly Patch[]): boolean {
   return writes.every(
     ({ place }) =>
       "file" in place &&
@@ -105,7 +105,7 @@ function reaches({ placements }: Run, writes: readonly Write[]): boolean {
   );
 }
 
-function upload({ run, job }: Loaded, files: Files, writes: readonly Write[]): void {
+function upload({ run, job }: Loaded, files: Files, writes: readonly Patch[]): void {
   const touched = new Set(writes.map(({ place }) => "file" in place && place.file));
   for (const { file, fileOffset, buffer, bufferOffset, size } of run.placements) {
     const bytes = touched.has(file) && files[file]?.subarray(fileOffset, fileOffset + (size & ~3));

@@ -89,6 +89,7 @@ function ofJob(run: Run, { pictures = {} }: SetUp): Show {
     size: null,
     workgroups: null,
     mesh: null,
+    vertices: null,
     varyings: [],
     constants: names.flatMap((name, index) =>
       isUniform(index) ? wordsOf(name, files[name]!) : [],

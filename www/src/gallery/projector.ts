@@ -59,7 +59,11 @@ export class Projector {
 
   async #draw({ demo, canvas, size, onFrame }: Screen, reel: Reel, elapsed: number): Promise<void> {
     const setUp = { size };
-    reel.staged ??= await stageRequest(await requestFor(demo, {}), setUp, this.#life.signal);
+    reel.staged ??= await stageRequest(
+      await requestFor(demo, { options: {}, partners: [] }),
+      setUp,
+      this.#life.signal,
+    );
     const { show, script } = reel.staged;
     const motion = motionOf(reel.staged, { setUp, edits: {} }, (script?.start ?? 0) + reel.seconds);
     const { outputs } = await reel.player.render(

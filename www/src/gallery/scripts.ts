@@ -1,5 +1,5 @@
 // Animates each demo as its game would: by writing to its constants and its vertices.
-import { type Files, floatsAt, type Size, type Write } from "shaderlift/unstable";
+import { type Files, floatsAt, type Size, type Patch } from "shaderlift/unstable";
 import type { Demo, Program } from "./demos.ts";
 
 /** What a demo's machine code does not say. */
@@ -8,7 +8,7 @@ export interface Script {
   start: number;
   /** The source's name for a word of its constants. */
   nameOf(file: string, offset: number): string | undefined;
-  motion(seconds: number, size: Size, files: Files): Write[];
+  motion(seconds: number, size: Size, files: Files): Patch[];
 }
 
 interface Plan {
@@ -22,8 +22,11 @@ interface Plan {
 }
 
 function landscape(start: number): Plan {
-  const values: Plan["values"] = (time, size) => ({ resolution: [...size], time: [time] });
-  return { start, members: "resolution:2 time", values };
+  return {
+    start,
+    members: "resolution:2 time",
+    values: (time, size) => ({ resolution: [...size], time: [time] }),
+  };
 }
 
 const PLANS: Record<Program, Plan> = {
@@ -120,7 +123,7 @@ function lookDown(aspect: number): Record<string, number[]> {
 }
 
 /** Sets triangles in a row, each turning about its middle. */
-function spin(file: string, files: Files, seconds: number, [width, height]: Size): Write {
+function spin(file: string, files: Files, seconds: number, [width, height]: Size): Patch {
   const corners = new Float32Array(files[file]?.buffer ?? new ArrayBuffer(0));
   const count = corners.length / 6;
   const moved = Array.from({ length: count }, (_, triangle) => {

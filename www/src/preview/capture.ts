@@ -1,7 +1,7 @@
 // The shader in view, with the preview's set-up, as a capture. The preview itself need not be open.
 import { computed } from "@preact/signals";
 import type { Bytes, Options } from "shaderlift";
-import { withWrites } from "shaderlift/unstable";
+import { patched } from "shaderlift/unstable";
 import { request } from "../state/analysis.ts";
 import { Failure, pageError } from "../worker/failure.ts";
 import { choices, playingAt } from "./choices.ts";
@@ -33,5 +33,5 @@ export async function currentCapture(mostPixels = Infinity): Promise<Capture> {
     throw new Failure([pageError("unsupported-stage", message)]);
   }
   const motion = motionOf(staged, chosen, now ?? secondsOf(staged, chosen));
-  return staged.show.capture(withWrites(editedFiles(staged, chosen.edits), motion));
+  return staged.show.capture(patched(editedFiles(staged, chosen.edits), motion));
 }

@@ -30,6 +30,7 @@ const SIZES: Size[] = [
 ];
 /** What every device can dispatch along an axis. */
 const MAX_WORKGROUPS = 65_535;
+const MAX_VERTICES = 1 << 20;
 
 /** The very files that the frame in view was made from, in one folder. */
 async function exportCapture(name: string): Promise<void> {
@@ -48,8 +49,12 @@ function chooseWorkgroups(text: string): void {
   chooseSetUp({ workgroups: [x, y, z] });
 }
 
+function chooseVertices(text: string): void {
+  if (/^\d+$/.test(text)) chooseSetUp({ vertices: Math.min(Number(text), MAX_VERTICES) });
+}
+
 export function SetUpPanel({ staged }: { staged: Staged }): VNode {
-  const { size, mesh, workgroups, varyings, standIns, files } = staged.show.scene;
+  const { size, mesh, vertices, workgroups, varyings, standIns, files } = staged.show.scene;
   const fallback = useComputed(() => shown.value?.frame.fallback).value;
   const sizes = new Map(
     [...(size ? [size] : []), ...SIZES].map((each) => [each.join(" × "), each]),
@@ -105,6 +110,12 @@ export function SetUpPanel({ staged }: { staged: Staged }): VNode {
               options={MESHES}
               onChange={(each) => chooseSetUp({ mesh: each })}
             />
+          </label>
+        )}
+        {vertices !== null && (
+          <label>
+            Vertices
+            <CommitField label="Vertices" value={String(vertices)} onCommit={chooseVertices} />
           </label>
         )}
         {varyings.length > 1 && (

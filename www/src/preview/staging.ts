@@ -12,8 +12,8 @@ import {
   type Size,
   stage,
   type Translator,
-  withWrites,
-  type Write,
+  patched,
+  type Patch,
 } from "shaderlift/unstable";
 import { demoOf } from "../gallery/demos.ts";
 import { type Script, scriptOf } from "../gallery/scripts.ts";
@@ -88,11 +88,11 @@ export function editedFiles({ show }: Staged, edits: Choices["edits"]): Files {
     place,
     words: Uint32Array.of(bits),
   }));
-  return withWrites(show.scene.files, writes);
+  return patched(show.scene.files, writes);
 }
 
 /** What changes from frame to frame. A script leaves alone what the user has edited. */
-export function motionOf(staged: Staged, choices: Choices, seconds: number): Write[] {
+export function motionOf(staged: Staged, choices: Choices, seconds: number): Patch[] {
   const { scene } = staged.show;
   const [clock, camera] = [clockOf(staged, choices), cameraOf(staged, choices)];
   const scripted = staged.script?.motion(seconds, scene.size ?? [1, 1], scene.files) ?? [];

@@ -16,11 +16,6 @@ export function Timeline({ staged }: { staged: Staged }): VNode | null {
   if (!staged.script && floats.length === 0) return null;
   const clock = clockOf(staged, choices.value);
   const isStill = !staged.script && !clock;
-  const chooseClock = (key: string | null): void =>
-    batch(() => {
-      pause();
-      choose({ clock: key, seconds: undefined });
-    });
   return (
     <div class="toolbar preview-time">
       <Button
@@ -48,6 +43,13 @@ export function Timeline({ staged }: { staged: Staged }): VNode | null {
       )}
     </div>
   );
+}
+
+function chooseClock(clock: string | null): void {
+  batch(() => {
+    pause();
+    choose({ clock, seconds: undefined });
+  });
 }
 
 export function goToTime(seconds: number): void {

@@ -103,12 +103,25 @@ fn set_matrices(
             vectors.entry(word_number(home) / 4).or_default().push(home);
         }
     }
-    let vectors: Vec<_> = vectors.into_iter().filter(|vector| vector.1.len() >= 3).collect();
-    for run in vectors.chunk_by(|x, y| x.0 + 1 == y.0).filter(|run| run.len() >= 3) {
-        let rows = if run.len() % 4 != 0 && run.len() % 3 == 0 { 3 } else { 4 };
-        for ((_, words), row) in run.iter().zip((0..rows).cycle()) {
-            values
-                .extend(words.iter().map(|&home| (home, f32::from(word_number(home) % 4 == row).to_bits())));
+    let vectors = vectors.into_iter().filter(|vector| vector.1.len() >= 3);
+    let mut runs: Vec<Vec<_>> = Vec::new();
+    for vector in vectors {
+        // A flat mesh leaves out the third column.
+        let follows = |run: &&mut Vec<(u64, _)>| {
+            let (first, last) = (run[0].0, run[run.len() - 1].0);
+            vector.0 == last + 1 || vector.0 == last + 2 && (last - first) % 4 == 1
+        };
+        match runs.last_mut().filter(follows) {
+            Some(run) => run.push(vector),
+            None => runs.push(vec![vector]),
+        }
+    }
+    for run in runs.iter().filter(|run| run.len() >= 3) {
+        let length = run[run.len() - 1].0 - run[0].0 + 1;
+        let rows = if length % 4 != 0 && length % 3 == 0 { 3 } else { 4 };
+        for (vector, words) in run {
+            let entry = |home: Home| f32::from(word_number(home) % 4 == (vector - run[0].0) % rows).to_bits();
+            values.extend(words.iter().map(|&home| (home, entry(home))));
         }
     }
     let has_camera = last[0].len() == 4;
@@ -129,19 +142,14 @@ fn set_matrices(
     has_camera
 }
 
-/// Bones are identities, other floats are fractions, and integers that are `data` are small.
+/// Floats are fractions, and integers that are `data` are small.
 fn fill_buffer(
     memory: &mut GuestMemory,
-    &Indexed { span: (address, size), uses, position_loads }: &Indexed,
+    &Indexed { span: (address, size), is_float }: &Indexed,
     is_data: bool,
 ) {
-    let value = |index: u32| match uses.is_float {
-        true if position_loads >= 9 => {
-            f32::from(index % 4 == index / 4 % if position_loads % 16 == 0 { 4 } else { 3 }).to_bits()
-        }
-        true => fraction(index % 13),
-        false => u32::from(is_data) * (index % 13),
-    };
+    let value =
+        |index: u32| if is_float { fraction(index % 13) } else { u32::from(is_data) * (1 + index % 13) };
     let words = memory.tail_mut(address).unwrap_or_default().as_chunks_mut::<4>().0;
     for (word, index) in words.iter_mut().zip(0..(size / 4) as u32).filter(|(word, _)| **word == [0; 4]) {
         *word = value(index).to_le_bytes();

@@ -129,6 +129,8 @@ pub(super) fn furnish(
     scene.is_projected = filled.is_projected && vertices.is_none();
     let memory = source.memory.as_mut().expect("it has just been made");
     let count = shape.write(memory, &attributes, scene.is_projected);
+    let count = set_up.vertices.filter(|_| !has_mesh).unwrap_or(count);
+    scene.vertices = (!has_mesh).then_some(count);
     scene.mesh = has_mesh.then_some(shape);
     if shape != Mesh::Screen {
         scene.streams = controls::streams(memory, &attributes, count);

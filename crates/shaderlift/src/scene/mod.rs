@@ -37,6 +37,8 @@ pub struct SetUp {
     pub workgroups: Option<[u32; 3]>,
     /// What a dump draws.
     pub mesh: Option<Mesh>,
+    /// How many vertices a dump draws, if it takes no mesh.
+    pub vertices: Option<u32>,
     /// The location of the output that is shown as a colour, where there is no pixel shader.
     pub varying: Option<u8>,
     /// Pictures for textures, by [`Texture::name`].
@@ -69,6 +71,8 @@ pub struct Scene {
     pub workgroups: Option<[u32; 3]>,
     /// The mesh in effect, if [`SetUp::mesh`] has any.
     pub mesh: Option<Mesh>,
+    /// Likewise for [`SetUp::vertices`].
+    pub vertices: Option<u32>,
     /// What [`SetUp::varying`] can be.
     pub varyings: Vec<u8>,
     /// The words that the shaders read from fixed places.

@@ -289,7 +289,7 @@ fn registers(it: &mut Furnishing, index: usize) -> Result<State, Diagnostic> {
         _ => {
             rasterise(&mut state, &list("position-exports"));
             if unit == "GS" {
-                let passes_through = !reads_third_vertex(&it.pipeline.front_end.listing(index));
+                let passes_through = !packs_primitive(&it.pipeline.front_end.listing(index));
                 set(&mut state, "VGT_SHADER_STAGES_EN", 2 << 3 | 1 << 13 | u32::from(passes_through) << 25);
                 set(&mut state, "VGT_GS_ONCHIP_CNTL", wave | wave << 11);
                 set(&mut state, "VGT_ESGS_RING_ITEMSIZE", 1);
@@ -399,12 +399,8 @@ fn rasterise(state: &mut State, parts: &[String]) {
     set(state, "VGT_PRIMITIVE_TYPE", 4);
 }
 
-/// Whether an NGG shader puts its primitive together from v0 and v1, and is not handed it whole in v0.
-fn reads_third_vertex(lines: &[Line]) -> bool {
-    let mut before = lines.iter().take_while(|line| !line.text.starts_with("exp prim"));
-    let first_mention = before.find_map(|line| {
-        let operands = line.text.split_once(' ')?.1;
-        operands.split(", ").position(|operand| operand.split(' ').next() == Some("v1"))
-    });
-    first_mention.is_some_and(|place| place > 0)
+/// Whether an NGG shader packs its primitive, with the third vertex at bit 20, and is not handed it whole.
+fn packs_primitive(lines: &[Line]) -> bool {
+    let mut before = lines.iter().map(|line| &line.text).take_while(|text| !text.starts_with("exp prim"));
+    before.any(|text| text.starts_with("v_lshl") && text.split(", ").any(|operand| operand == "20"))
 }

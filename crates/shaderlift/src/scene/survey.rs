@@ -55,9 +55,7 @@ pub(super) struct Fixed {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Indexed {
     pub span: (u64, u64),
-    pub uses: Uses,
-    /// How many of its loads the position depends on.
-    pub position_loads: u32,
+    pub is_float: bool,
 }
 
 #[derive(Default)]
@@ -99,19 +97,18 @@ pub(super) fn survey(program: &Program, guest: &Guest) -> Survey {
             }
             (Contents::Parameters(words), Some(index)) => words.get(index as usize).and_then(|word| word.1),
             (&Contents::Span(base, size), None) => {
-                match first[index.index()].zip(second[index.index()]) {
-                    Some((start, next)) if (1..=64).contains(&next.wrapping_sub(start)) => {
-                        let key = (binding, function.offset(load), 4 * (next - start) as u32);
-                        fetches.entry(key).or_default().push((base + 4 * start, uses));
-                    }
-                    _ => {
-                        let indexed = survey.indexed.entry(binding).or_default();
-                        indexed.span = (base, size);
-                        indexed.uses.add(uses);
-                        indexed.position_loads += u32::from(uses.position != 0);
-                    }
+                let indices = first[index.index()].zip(second[index.index()]);
+                if let Some((start, next)) = indices.filter(|it| (1..=64).contains(&it.1.wrapping_sub(it.0)))
+                {
+                    let key = (binding, function.offset(load), 4 * (next - start) as u32);
+                    fetches.entry(key).or_default().push((base + 4 * start, uses));
+                    continue;
                 }
-                None
+                let indexed = survey.indexed.entry(binding).or_default();
+                *indexed = Indexed { span: (base, size), is_float: indexed.is_float || uses.is_float };
+                // The first bone and the first instance count as constants.
+                let first = indices.filter(|it| it.0 == it.1 && 4 * it.0 < size && uses.position != 0);
+                first.map(|(index, _)| (Home::Memory(base + 4 * index), base))
             }
             _ => None,
         };
@@ -196,7 +193,7 @@ fn find_uses(program: &Program, order: &[Value]) -> Vec<Uses> {
     uses
 }
 
-/// The values that depend on nothing but the vertex's number and on constants.
+/// The values that follow from the vertex's number and from constants, if all other memory is zeros.
 fn evaluate(
     function: &Function,
     order: &[Value],
@@ -216,10 +213,12 @@ fn evaluate(
         let inst = function.inst(value);
         let operand = |value: Value| known[value.index()].or_else(|| function.constant(value));
         let result = || match (inst.op, inst.op.class()) {
-            (Op::Load, _) => match (&contents[usize::from(inst.imm)], function.word(inst.args[1])?) {
-                (Contents::Span(base, _), index) => guest.word(base + 4 * u64::from(index)).map(u64::from),
-                (Contents::Parameters(words), index) => words.get(index as usize)?.0.map(u64::from),
-                _ => None,
+            (Op::Load, _) => match (&contents[usize::from(inst.imm)], function.word(inst.args[1])) {
+                (Contents::Span(base, _), Some(index)) => {
+                    guest.word(base + 4 * u64::from(index)).map(u64::from)
+                }
+                (Contents::Parameters(words), Some(index)) => words.get(index as usize)?.0.map(u64::from),
+                _ => Some(0),
             },
             (op, Class::Pure) => {
                 let mut bits = [0; 3];

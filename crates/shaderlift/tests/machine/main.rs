@@ -1,5 +1,6 @@
 //! Machine code that is written for the purpose, assembled by llvm-mc, and run on every runner.
 
+mod containers;
 mod division;
 mod draws;
 mod flow;
@@ -15,4 +16,5 @@ mod modifiers;
 mod opcodes;
 mod pitfalls;
 mod rays;
+mod scenes;
 mod waves;
