@@ -82,7 +82,7 @@ export interface Options<To extends Format = Format> {
   reflection?: boolean;
   /** Fills {@link Module.sourceMap}. */
   sourceMap?: boolean;
-  /** Ends each line of text with the machine instructions that it comes from. */
+  /** Puts each machine instruction in a comment above the first line that it became. */
   comments?: boolean;
   /** Puts the guest's disassembly and its lines in the SPIR-V, for debuggers such as RenderDoc. */
   debugLines?: boolean;
@@ -116,6 +116,22 @@ export interface Shader {
   /** The number of its machine instructions. */
   instructions: number;
   facts: Fact[];
+  /** For a SPIR-V module. */
+  spirv?: SpirvSummary;
+}
+
+/** A SPIR-V module in the terms of the Khronos grammar. Each record counts uses by name. */
+export interface SpirvSummary {
+  capabilities: string[];
+  extensions: string[];
+  classes: Record<string, number>;
+  /** An extended instruction is named as in `OpExtInst Sin`. */
+  opcodes: Record<string, number>;
+  scopes: Record<string, number>;
+  imageOperands: Record<string, number>;
+  /** The number of instructions that have a result, and of those whose result has a type. */
+  results: number;
+  typedResults: number;
 }
 
 /** Something that translation relies on and the code does not state, such as the wave size. */

@@ -27,12 +27,13 @@ pub(crate) fn read(file: File, walk: &mut Walk) -> Result<(), Stop> {
     if RYUJINX_PARTS.contains(&&*name) {
         return Err(crate::switch::ryujinx::missing("guest.toc").into());
     }
-    if name == "_kyty.txt" && walk.is_in_archive() {
-        let reason = Diagnostic::error(Code::ForeignInput, "this file is KytyPS5's log");
-        return walk.report("", Found::Foreign(reason.help("bring it alone, to have its faults explained")));
+    let is_alone = !walk.is_in_archive() && file.path == Some(file.name());
+    if input::container::is_by_product(&name) && !is_alone {
+        let reason = Diagnostic::note(Code::ForeignInput, "this file is KytyPS5's own output");
+        return walk.report("", Found::Foreign(reason.help("bring it alone, to have it read")));
     }
     let is_emulators = input::stage_in_name(file.name()).is_some();
-    if is_spirv(file) && !is_emulators {
+    if input::is_spirv(file.bytes) {
         return walk.entry("", Entry::of_bytes("SPIR-V", Vec::new(), file.bytes.to_vec()));
     }
     let (source, named) = source(file);
@@ -63,13 +64,6 @@ pub(crate) fn read(file: File, walk: &mut Walk) -> Result<(), Stop> {
         None => return walk.report("", Found::Foreign(not_code())),
     };
     walk.entry("", entry)
-}
-
-fn is_spirv(file: File) -> bool {
-    const MAGIC: u32 = 0x0723_0203;
-    let is_binary =
-        [MAGIC.to_le_bytes(), MAGIC.to_be_bytes()].iter().any(|magic| file.bytes.starts_with(magic));
-    is_binary || file.name().to_ascii_lowercase().ends_with(".spvasm")
 }
 
 fn is_json(file: File) -> bool {

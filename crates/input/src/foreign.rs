@@ -130,3 +130,15 @@ pub(crate) fn refuse_code(bytes: &[u8], code: &[u32], path: Option<&str>) -> Res
     };
     Err(refusal(what, OTHER_GPU))
 }
+
+/// Whether a file is a SPIR-V module: a binary of either byte order, or text that starts as one does.
+pub fn is_spirv(bytes: &[u8]) -> bool {
+    /// Comments come before the first instruction, but not many.
+    const SEARCHED_BYTES: usize = 1 << 14;
+    let starts_as_assembly = |text: &str| {
+        let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with(';'));
+        first.is_some_and(|line| line.starts_with("OpCapability"))
+    };
+    matches!(bytes, [3, 2, 0x23, 7, ..] | [7, 0x23, 2, 3, ..])
+        || crate::decode_text(&bytes[..bytes.len().min(SEARCHED_BYTES)]).is_some_and(|text| starts_as_assembly(&text))
+}

@@ -25,6 +25,7 @@ use shaderlift_ir::{Code, Diagnostic, Stage};
 
 pub use encoding::decode_text;
 pub use dump::{has_an_end, stage_in_name, words};
+pub use foreign::is_spirv;
 pub use facts::{Basis, Fact, FactValue, Facts, Finding};
 pub use memory::{GuestMemory, MAX_MEMORY_BYTES, Region};
 pub use stated::{ConstantWord, Embedded, Excerpt, NamedResource, Names, ResourcePlace, Stated, TextureType};
@@ -182,10 +183,11 @@ pub fn read(bytes: &[u8], file_name: Option<&str>, files: Option<ReadFile>) -> R
         let message = format!("the file has {} bytes; the limit is {MAX_CODE_BYTES}", bytes.len());
         return Err(Diagnostic::error(Code::LimitExceeded, message).help(foreign::BRING));
     }
-    // An array in C starts with a brace too, but then has a number.
+    // An array in C starts with a brace too, but then has a number. A damaged capture may start with anything.
     let is_json = |text: &str| {
         let inside = text.trim_start().strip_prefix('{').map(str::trim_start);
         inside.is_some_and(|inside| !inside.starts_with(|letter: char| letter.is_ascii_digit()))
+            || text.contains("\"shaders\":")
     };
     match decode_text(bytes) {
         Some(text) if is_json(&text) => read_capture(text.as_bytes(), files),

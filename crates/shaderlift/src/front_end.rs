@@ -179,6 +179,11 @@ impl FrontEnd {
         either!(self, shaders => shaders[shader].blocks())
     }
 
+    /// Makes translation leave a trace in each function, for a source map.
+    pub fn keep_trace(&mut self) {
+        either!(self, shaders => shaders.iter_mut().for_each(|shader| shader.keep_trace()));
+    }
+
     /// Adds the stage, and the text of the instruction at the diagnostic's offset.
     pub fn annotate(&self, shader: usize, diagnostic: &mut Diagnostic) {
         either!(self, shaders => shaders[shader].annotate(diagnostic));

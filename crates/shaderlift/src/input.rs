@@ -47,6 +47,11 @@ impl<'a> Input<'a> {
         RYUJINX_PARTS.contains(&&*name) || Container::of(self.bytes).is_some() || self.leader().is_some()
     }
 
+    /// Whether it is a SPIR-V module, in binary or as text.
+    pub(crate) fn is_spirv(&self) -> bool {
+        shaderlift_input::is_spirv(self.bytes)
+    }
+
     /// The name and the bytes of the file beside it that it is a part of.
     pub(crate) fn leader(&self) -> Option<(String, Vec<u8>)> {
         let files = self.files?;

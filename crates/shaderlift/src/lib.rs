@@ -24,6 +24,7 @@
 #[cfg(not(any(feature = "rdna2", feature = "maxwell")))]
 compile_error!("shaderlift needs a front end: enable the `rdna2` or the `maxwell` feature");
 
+mod back_end;
 mod bind;
 mod companion;
 #[cfg(feature = "interpreter")]
@@ -50,6 +51,8 @@ mod phases;
 mod pipeline;
 mod plan;
 mod prepare;
+#[cfg(feature = "readable")]
+mod readable;
 mod reflect;
 mod reflection;
 #[cfg(feature = "scene")]
@@ -57,6 +60,8 @@ mod reflection;
 pub mod scene;
 mod shader;
 mod source_map;
+#[cfg(feature = "spirv-input")]
+mod spirv_input;
 #[cfg(feature = "triage")]
 mod sidecar;
 #[cfg(feature = "triage")]
@@ -86,7 +91,7 @@ pub use reflection::{
 #[cfg(feature = "scene")]
 #[doc(hidden)]
 pub use scene::{Scene, SetUp, scene};
-pub use shader::{Basis, Block, Fact, Line, Listing, Shader};
+pub use shader::{Basis, Block, Fact, Line, Listing, Shader, SpirvSummary};
 #[doc(hidden)]
 pub use shaderlift_job as job;
 pub use source_map::{Fate, Mapping, SourceMap};
@@ -108,6 +113,10 @@ use pipeline::Pipeline;
 ///
 /// Returns everything that is malformed or cannot be translated, each with its offset.
 pub fn translate(input: Input, options: &Options) -> Result<Translation, Error> {
+    #[cfg(feature = "spirv-input")]
+    if input.is_spirv() {
+        return spirv_input::translate(input, options);
+    }
     let mut pipeline = Pipeline::open(input, options)?;
     pipeline.translate()?;
     Ok(pipeline.finish())
@@ -119,6 +128,10 @@ pub fn translate(input: Input, options: &Options) -> Result<Translation, Error> 
 ///
 /// Fails if the input is neither, or an option is invalid.
 pub fn disassemble(input: Input, options: &Options) -> Result<Vec<Listing>, Error> {
+    #[cfg(feature = "spirv-input")]
+    if input.is_spirv() {
+        return spirv_input::disassemble(input, options);
+    }
     let listings = Pipeline::open(input, options).map(|pipeline| pipeline.listings());
     #[cfg(feature = "rdna2")]
     let listings = listings.or_else(|error| excerpt::listings(input, options, error));

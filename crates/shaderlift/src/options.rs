@@ -67,6 +67,18 @@ named! {
     }
 }
 
+impl Format {
+    /// What starts a comment in text of this format.
+    #[doc(hidden)]
+    pub fn comment_opening(self) -> &'static str {
+        match self {
+            Self::Spvasm => ";",
+            Self::Glasm => "#",
+            _ => "//",
+        }
+    }
+}
+
 named! {
     /// The API that will run the modules.
     Target {
@@ -160,7 +172,7 @@ pub struct Slot {
 pub struct Options {
     /// The language of the modules.
     pub to: Format,
-    /// The API that will run them: WebGPU for naga's output, OpenGL for GLASM, and otherwise Vulkan unless set.
+    /// The API that will run them: WebGPU for WGSL, OpenGL for GLASM, and otherwise Vulkan unless set.
     pub target: Option<Target>,
     /// Prints WGSL or GLSL that is meant for people. Needs the `readable` feature.
     pub readable: bool,
@@ -200,7 +212,7 @@ pub struct Options {
     /// Fills [`Module::source_map`](crate::Module::source_map). This and the next two need the
     /// `source-maps` feature.
     pub source_map: bool,
-    /// Ends each line of text with the machine instructions that it comes from.
+    /// Puts each machine instruction in a comment above the first line that it became.
     pub comments: bool,
     /// Puts the guest's disassembly and its lines in the SPIR-V, for debuggers such as RenderDoc.
     pub debug_lines: bool,
@@ -231,8 +243,10 @@ impl Options {
             "the target webgl goes only with the format glsl"
         } else if self.readable && !matches!(self.to, Format::Wgsl | Format::Glsl) {
             "readable source is in the format wgsl or glsl"
-        } else if self.goes_through_naga() && self.target == Some(Target::Vulkan) {
-            "naga takes only the SPIR-V of the target webgpu; for Vulkan, ask for readable GLSL"
+        } else if self.goes_through_naga() && self.native_subgroups {
+            "native subgroups do not pass through naga"
+        } else if self.to == Format::Glasm && !self.bindings.is_empty() {
+            "the bindings of GLASM are fixed"
         } else if self.debug_lines && !matches!(self.to, Format::Spv | Format::Spvasm) {
             "debug lines are for the formats spv and spvasm; text takes comments"
         } else if self.comments && self.to == Format::Spv {
@@ -261,6 +275,10 @@ impl Options {
         self.facts.clone().into_iter().chain(typed).collect()
     }
 
+    pub(crate) fn wants_map(&self) -> bool {
+        self.source_map || self.comments || self.debug_lines
+    }
+
     pub(crate) fn goes_through_naga(&self) -> bool {
         !self.readable && matches!(self.to, Format::Wgsl | Format::Glsl | Format::Hlsl | Format::Msl)
     }
@@ -268,8 +286,8 @@ impl Options {
     pub(crate) fn effective_target(&self) -> Target {
         self.target.unwrap_or(match self.to {
             Format::Spv | Format::Spvasm => Target::Vulkan,
-            Format::Glsl if self.readable => Target::Vulkan,
-            Format::Wgsl | Format::Glsl | Format::Hlsl | Format::Msl => Target::Webgpu,
+            Format::Glsl | Format::Hlsl | Format::Msl => Target::Vulkan,
+            Format::Wgsl => Target::Webgpu,
             Format::Glasm => Target::Opengl,
         })
     }

@@ -2,18 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use shaderlift_emit as emit;
 use shaderlift_input::{ReadFile, Source};
 use shaderlift_ir::{self as ir, Capabilities, Program};
 use shaderlift_passes as passes;
 
+use crate::back_end::{self, Written};
 use crate::front_end::FrontEnd;
 #[cfg(feature = "containers")]
 use crate::open::choose;
 use crate::link::{self, Linked};
 use crate::phases::Phases;
 use crate::{
-    Code, Error, Form, Format, Input, Listing, Module, Options, Pass, Shader, Stage, Target,
+    Error, Form, Input, Listing, Module, Options, Pass, Shader, Stage,
     Translation, reflect,
 };
 
@@ -37,6 +37,11 @@ pub(crate) struct Pipeline<'a> {
     pub modules: Vec<Module>,
     /// One for each module.
     pub units: Vec<Unit>,
+    /// Likewise, if they are asked for.
+    #[cfg(feature = "reflection")]
+    interfaces: Vec<crate::ModuleInterface>,
+    /// The binding numbers that the draw's first stage has in GLSL, which has no groups.
+    taken_numbers: Vec<u32>,
     /// The bytes of each buffer that passes hand to one another.
     pub internal_sizes: BTreeMap<String, u64>,
     /// Whether units keep their code in lane form, from which stand-in contents are chosen.
@@ -54,6 +59,10 @@ pub(crate) fn read_entry(
     entry: Option<&str>,
     warnings: &mut Vec<ir::Diagnostic>,
 ) -> Result<Source, Error> {
+    if !cfg!(feature = "spirv-input") && input.is_spirv() {
+        let error = ir::Diagnostic::error(ir::Code::FeatureMissing, "this build does not read SPIR-V");
+        return Err(reflect::diagnostic(error.help("enable the `spirv-input` feature")).into());
+    }
     if entry.is_some() || input.is_container() {
         return Ok(choose(input, entry, warnings).map_err(reflect::diagnostic)?);
     }
@@ -72,6 +81,7 @@ impl<'a> Pipeline<'a> {
     /// Reads and decodes the input, and settles its facts.
     pub fn open(input: Input, options: &'a Options) -> Result<Self, Error> {
         options.validate()?;
+        back_end::check_features(options).map_err(reflect::diagnostic)?;
         let mut phases = Phases::start(options);
         let mut diagnostics = Vec::new();
         let Linked { source, main } = link::read(input, options, &mut diagnostics)?;
@@ -82,14 +92,8 @@ impl<'a> Pipeline<'a> {
         phases.end("read");
         let front_end = FrontEnd::analyze(&source, options, main).map_err(reflect::diagnostic)?;
         phases.end("analyze");
-        let capabilities = match options.effective_target() {
-            Target::Vulkan => {
-                Capabilities { native_subgroups: options.native_subgroups, ..Capabilities::VULKAN }
-            }
-            Target::Webgpu | Target::Webgl => Capabilities::WEBGPU,
-            Target::Opengl => Capabilities::OPENGL,
-        };
-        let (modules, units, internal_sizes, keeps_lane_form) = Default::default();
+        let capabilities = back_end::capabilities(options);
+        let (modules, units, taken_numbers, internal_sizes, keeps_lane_form) = Default::default();
         Ok(Self {
             options,
             capabilities,
@@ -99,20 +103,27 @@ impl<'a> Pipeline<'a> {
             front_end,
             modules,
             units,
+            taken_numbers,
+            #[cfg(feature = "reflection")]
+            interfaces: Vec::new(),
             internal_sizes,
             keeps_lane_form,
         })
     }
 
     pub fn listings(&self) -> Vec<Listing> {
-        let listing = |shader: usize| {
-            Listing::new(self.describe(shader), self.front_end.listing(shader), &self.front_end.blocks(shader))
-        };
-        (0..self.source.shaders.len()).map(listing).collect()
+        (0..self.source.shaders.len()).map(|shader| self.listing(shader)).collect()
+    }
+
+    fn listing(&self, shader: usize) -> Listing {
+        Listing::new(self.describe(shader), self.front_end.listing(shader), &self.front_end.blocks(shader))
     }
 
     /// Makes a module of each program that the front end gives. One that fails does not stop the rest.
     pub fn translate(&mut self) -> Result<(), Error> {
+        if self.options.wants_map() {
+            self.front_end.keep_trace();
+        }
         let after_phase = &mut |phase, function: &ir::Function| self.phases.end_with(phase, function);
         let lifted =
             self.front_end.translate(&self.source, &self.capabilities, &mut self.diagnostics, after_phase);
@@ -125,29 +136,18 @@ impl<'a> Pipeline<'a> {
             self.add_module(name, Some(shader), Unit { program, workgroups, vertices, topology });
         }
         self.check_overruled_facts();
+        self.check_bindings();
+        self.outcome()?;
+        #[cfg(feature = "readable")]
+        self.diagnostics.extend(crate::readable::check_slice(self.options, &self.modules));
         self.outcome()
     }
 
     pub fn add_module(&mut self, name: String, shader: Option<usize>, mut unit: Unit) {
         let earlier = self.diagnostics.len();
-        match self.compile(&mut unit.program) {
-            Ok((form, code)) => {
-                let Program { stage, ref interface, .. } = unit.program;
-                self.modules.push(Module {
-                    name,
-                    stage: reflect::stage(stage),
-                    shader,
-                    entry_point: emit::ENTRY_POINT.into(),
-                    form,
-                    workgroup_size: (stage == ir::Stage::Compute).then_some(interface.workgroup_size),
-                    subgroup_size: interface.subgroup_size,
-                    inputs: reflect::inputs(interface),
-                    outputs: reflect::outputs(interface),
-                    names: Vec::new(),
-                    slices: Vec::new(),
-                    source_map: None,
-                    code,
-                });
+        match self.compile(name, shader, &mut unit.program) {
+            Ok(module) => {
+                self.modules.push(module);
                 self.units.push(unit);
             }
             Err(error) => self.diagnostics.push(error),
@@ -160,7 +160,7 @@ impl<'a> Pipeline<'a> {
     }
 
     /// Takes one program from wave form to code.
-    fn compile(&mut self, program: &mut Program) -> Result<(Form, Code), ir::Diagnostic> {
+    fn compile(&mut self, name: String, shader: Option<usize>, program: &mut Program) -> Result<Module, ir::Diagnostic> {
         let wanted = match self.options.form {
             None => passes::Form::Auto,
             Some(Form::Lane) => passes::Form::Lane,
@@ -171,44 +171,91 @@ impl<'a> Pipeline<'a> {
         let lane_form = self.keeps_lane_form.then(|| program.function.clone());
         passes::legalize(program, &self.capabilities, &mut self.diagnostics)?;
         self.phases.end_with("legalize", &program.function);
-        let tree = passes::structure(program, self.options.loop_limit, &mut self.diagnostics)?;
+        // Reflection describes the SPIR-V, which readable source has the interface of.
+        #[cfg(feature = "reflection")]
+        let plain = (self.options.readable && self.options.reflection).then(|| program.clone());
+        let structure = match self.options.readable {
+            #[cfg(feature = "readable")]
+            true => {
+                passes::tidy(program, form)?;
+                self.phases.end_with("tidy", &program.function);
+                passes::structure_for_reading
+            }
+            _ => passes::structure,
+        };
+        #[cfg(feature = "source-maps")]
+        let branches = self.options.wants_map().then(|| crate::source_map::build::branches(&program.function));
+        let tree = structure(program, self.options.loop_limit, &mut self.diagnostics)?;
         self.phases.dump("structure", || tree.display(&program.function).to_string());
         self.phases.end("structure");
-        let code = self.emit(program, &tree)?;
+        back_end::move_resources(self.options, &name, &mut program.interface);
+        let is_compute = program.stage == ir::Stage::Compute;
+        let taken = if is_compute { &[][..] } else { &self.taken_numbers };
+        let Written { code, entry_point, marks, places, names, slices } = match self.options.readable {
+            #[cfg(feature = "readable")]
+            true => crate::readable::write((program, &tree), &name, self.options, &mut self.diagnostics)
+                .inspect(|_| self.phases.end("readable")),
+            _ => back_end::write((program, &tree), &self.capabilities, self.options, taken, &mut self.phases),
+        }?;
+        self.taken_numbers.extend(places.iter().filter(|_| !is_compute).map(|place| place.1));
+        let mut module = Module {
+            name,
+            stage: reflect::stage(program.stage),
+            shader,
+            entry_point,
+            form: if form == passes::Form::Exact { Form::Exact } else { Form::Lane },
+            workgroup_size: is_compute.then_some(program.interface.workgroup_size),
+            subgroup_size: program.interface.subgroup_size,
+            inputs: reflect::inputs(&program.interface),
+            outputs: reflect::outputs(&program.interface),
+            names,
+            slices,
+            source_map: None,
+            code,
+        };
+        #[cfg(feature = "reflection")]
+        if self.options.reflection {
+            let restructure = |mut plain: Program| {
+                back_end::move_resources(self.options, &module.name, &mut plain.interface);
+                passes::structure(&mut plain, self.options.loop_limit, &mut Vec::new()).map(|tree| (plain, tree))
+            };
+            let plain = plain.map(restructure).transpose()?;
+            let guest = plain.as_ref().map_or((&*program, &tree), |(program, tree)| (program, tree));
+            self.interfaces.push(crate::ModuleInterface::of_guest(&module, guest, &self.capabilities, &places, self.options)?);
+            self.phases.end("reflect");
+        }
+        #[cfg(feature = "source-maps")]
+        if let Some((shader, branches)) = shader.zip(branches) {
+            let listing = self.listing(shader);
+            let are_words = module.code.words().is_some();
+            let map = crate::SourceMap::new(&listing, (&program.function, &tree), &branches, &marks, are_words);
+            map.attach(&mut module, &listing, self.options)?;
+            self.phases.end("map");
+        }
+        #[cfg(not(feature = "source-maps"))]
+        drop(marks);
+        #[cfg(feature = "spvasm")]
+        if let (crate::Format::Spvasm, Some(words)) = (self.options.to, module.code.words()) {
+            module.code = crate::Code::Text(shaderlift_spirv::disassemble(&shaderlift_spirv::Module::from_words(words)?).0);
+            self.phases.end("spvasm");
+        }
         if let Some(function) = lane_form {
             program.function = function;
         }
-        let form = if form == passes::Form::Exact { Form::Exact } else { Form::Lane };
-        Ok((form, code))
+        Ok(module)
     }
 
-    fn emit(&mut self, program: &Program, tree: &ir::Tree) -> Result<Code, ir::Diagnostic> {
-        #[cfg(feature = "glasm")]
-        if self.options.to == Format::Glasm {
-            let text = emit::glasm(program, tree)?;
-            self.phases.end("glasm");
-            return Ok(Code::Text(text));
+    fn check_bindings(&mut self) {
+        if self.options.bindings.is_empty() || self.diagnostics.iter().any(|it| it.severity == ir::Severity::Error) {
+            return;
         }
-        let words = emit::spirv(program, tree, &self.capabilities)?;
-        self.phases.end("spirv");
-        self.convert(words)
-    }
-
-    fn convert(&mut self, words: Vec<u32>) -> Result<Code, ir::Diagnostic> {
-        let format = self.options.to;
-        let text = match format {
-            Format::Spv => return Ok(Code::Words(words)),
-            #[cfg(feature = "spvasm")]
-            Format::Spvasm => emit::spvasm(&words),
-            #[cfg(feature = "wgsl")]
-            Format::Wgsl => emit::wgsl(&words),
-            _ => Err(ir::Diagnostic::error(
-                ir::Code::FeatureMissing,
-                format!("this build has no `{format}` feature"),
-            )),
-        };
-        self.phases.end(format.name());
-        text.map(Code::Text)
+        let mut resources = Vec::new();
+        for (index, (module, Unit { program, .. })) in self.modules.iter().zip(&self.units).enumerate() {
+            let pipeline = if module.stage == Stage::Compute { index } else { usize::MAX };
+            let bound = program.interface.resources.iter().enumerate().filter(|(_, own)| own.origin.is_some());
+            resources.extend(bound.map(|(at, own)| (&*module.name, &*own.name, program.interface.slot(at), pipeline)));
+        }
+        self.diagnostics.extend(back_end::check_bindings(self.options, &resources).err());
     }
 
     /// A misspelt name would otherwise change nothing, silently.
@@ -249,13 +296,20 @@ impl<'a> Pipeline<'a> {
         let interfaces = self.units.iter().map(|unit| &unit.program.interface).enumerate();
         let bindings =
             interfaces.flat_map(|(module, interface)| reflect::bindings(module, interface)).collect();
+        let passes = self.passes();
+        #[cfg(feature = "reflection")]
+        let reflection = self.options.reflection.then(|| {
+            crate::Reflection::new(self.options.effective_target(), std::mem::take(&mut self.interfaces), &passes)
+        });
+        #[cfg(not(feature = "reflection"))]
+        let reflection = None;
         self.phases.end("reflect");
         Translation {
             target: self.options.effective_target(),
             shaders: (0..self.source.shaders.len()).map(|shader| self.describe(shader)).collect(),
-            passes: self.passes(),
+            passes,
             bindings,
-            reflection: None,
+            reflection,
             modules: self.modules,
             diagnostics: self.diagnostics.into_iter().map(reflect::diagnostic).collect(),
             timings: self.phases.timings,
@@ -268,6 +322,7 @@ impl<'a> Pipeline<'a> {
             stage: reflect::stage(self.front_end.stage(shader)),
             instructions: self.front_end.instruction_count(shader),
             facts: self.front_end.facts(shader).list().iter().map(reflect::fact).collect(),
+            spirv: None,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Turns a plan into a job: binds its resources, and adds its dispatches, targets and draw.
 
 use serde::Serialize;
-use shaderlift_input::{Draw, Work};
+use shaderlift_input::{Draw, Shader, Work};
 use shaderlift_ir::guest::{Guest, Region};
 use shaderlift_ir::{self as ir, Interface, SampleType};
 use shaderlift_job::{
@@ -15,9 +15,9 @@ use crate::pipeline::{Pipeline, Unit};
 use crate::{Code, Error, Format, Input, Module, Options, Stage, Translation, companion, reflect};
 
 /// The pixels along each side of a bare dump's targets.
-const STAND_IN_EXTENT: u32 = 256;
+pub(crate) const STAND_IN_EXTENT: u32 = 256;
 /// The threads along each axis of a bare dump's dispatch, where its workgroup has that axis.
-const STAND_IN_THREADS: u32 = 64;
+pub(crate) const STAND_IN_THREADS: u32 = 64;
 const STAND_IN_VERTICES: u32 = 36;
 const STAND_IN_CODE_ADDRESS: u64 = 1 << 32;
 
@@ -45,8 +45,12 @@ pub struct Run {
 ///
 /// Fails as [`translate`](crate::translate) does, and if a capture lacks what its shaders use.
 pub fn prepare(input: Input, options: &Options) -> Result<Run, Error> {
-    if options.to == Format::Spvasm {
-        return Err(Error::bad_option("SPIR-V text cannot be run; ask for spv or wgsl"));
+    if matches!(options.to, Format::Spvasm | Format::Hlsl | Format::Msl) {
+        return Err(Error::bad_option(format!("{} cannot be run; ask for spv or wgsl", options.to)));
+    }
+    #[cfg(feature = "spirv-input")]
+    if input.is_spirv() {
+        return crate::spirv_input::prepare(input, options);
     }
     let mut pipeline = Pipeline::open(input, options)?;
     let stand_ins = pipeline.source.memory.is_none();
@@ -58,7 +62,7 @@ pub fn prepare(input: Input, options: &Options) -> Result<Run, Error> {
     Ok(Run { translation: pipeline.finish(), job, outputs, placements, stand_ins })
 }
 
-/// Translates a lone shader, and binds it by its origins to the state of the capture that it is from.
+/// Translates shaders without their capture, and binds them to its state by their origins.
 ///
 /// # Errors
 ///
@@ -86,7 +90,7 @@ fn add_missing_stage(pipeline: &mut Pipeline) -> Result<(), Error> {
     pipeline.outcome()
 }
 
-fn job_module(module: &Module) -> job::Module {
+pub(crate) fn job_module(module: &Module) -> job::Module {
     let code = match &module.code {
         Code::Words(words) => job::Code::Spirv(words.clone()),
         Code::Text(text) => job::Code::Text(text.clone()),
@@ -97,10 +101,8 @@ fn job_module(module: &Module) -> job::Module {
 
 fn fill(pipeline: &Pipeline, job: &mut Job) -> Result<(Vec<Output>, Vec<Placement>), ir::Diagnostic> {
     let source = &pipeline.source;
-    let dumped: Vec<u8> = match source.memory {
-        Some(_) => Vec::new(),
-        None => source.shaders[0].code.iter().flat_map(|word| word.to_le_bytes()).collect(),
-    };
+    let own_bytes = |shader: &Shader| shader.preceding.iter().chain(&shader.code).flat_map(|word| word.to_le_bytes()).collect();
+    let dumped: Vec<Vec<u8>> = source.shaders.iter().filter(|_| source.memory.is_none()).map(own_bytes).collect();
     let users = users(pipeline, &dumped);
     let mut bound = bind::bind(
         &users,
@@ -138,21 +140,20 @@ fn fill(pipeline: &Pipeline, job: &mut Job) -> Result<(Vec<Output>, Vec<Placemen
 }
 
 /// A bare dump's only memory is its own bytes, where it may have constants.
-fn users<'a>(pipeline: &'a Pipeline, dumped: &'a [u8]) -> Vec<User<'a>> {
+fn users<'a>(pipeline: &'a Pipeline, dumped: &'a [Vec<u8>]) -> Vec<User<'a>> {
     let user = |(index, (module, unit)): (usize, (&Module, &'a Unit))| {
         let guest = match module.shader {
             Some(shader) if pipeline.source.memory.is_some() => {
                 pipeline.front_end.guest(shader, &pipeline.source)
             }
-            _ => {
-                let code = Region {
-                    address: STAND_IN_CODE_ADDRESS,
-                    size: dumped.len() as u64,
-                    data: dumped,
-                    file: None,
-                };
-                Guest::new(Vec::new(), Some(code.address), vec![code])
+            Some(index) => {
+                let (shader, data) = (&pipeline.source.shaders[index], &dumped[index]);
+                let entry = shader.address.unwrap_or(STAND_IN_CODE_ADDRESS);
+                let address = entry.saturating_sub(4 * shader.preceding.len() as u64);
+                let code = Region { address, size: data.len() as u64, data, file: None };
+                Guest::new(Vec::new(), Some(entry), vec![code])
             }
+            None => Guest::default(),
         };
         let (pass, visibility) = match module.stage {
             Stage::Vertex => (usize::MAX, Visibility::Vertex),
@@ -169,7 +170,7 @@ fn stand_in_dispatch(interface: &Interface) -> [u32; 3] {
     [STAND_IN_THREADS.div_ceil(x), if y > 1 { STAND_IN_THREADS.div_ceil(y) } else { 1 }, 1]
 }
 
-fn written_stand_in(binding: &Binding, job: &mut Job) -> Option<Output> {
+pub(crate) fn written_stand_in(binding: &Binding, job: &mut Job) -> Option<Output> {
     match binding.resource {
         Resource::StorageBuffer { buffer, writable: true } => {
             Some(read_whole(job, Readback::Buffer { buffer }))
@@ -182,7 +183,7 @@ fn written_stand_in(binding: &Binding, job: &mut Job) -> Option<Output> {
 }
 
 /// An output that is all of a resource, under the resource's label.
-fn read_whole(job: &mut Job, readback: Readback) -> Output {
+pub(crate) fn read_whole(job: &mut Job, readback: Readback) -> Output {
     let (name, size) = match readback {
         Readback::Buffer { buffer } => (job.buffers[buffer].label.clone(), job.buffers[buffer].size),
         Readback::Texture { texture } => {

@@ -46,7 +46,8 @@ pub(crate) fn fact(fact: &input::Fact) -> Fact {
 }
 
 pub(crate) fn bindings(module: usize, interface: &Interface) -> impl Iterator<Item = Binding> {
-    (0..).zip(&interface.resources).filter_map(move |(binding, resource)| {
+    interface.resources.iter().enumerate().filter_map(move |(index, resource)| {
+        let (group, binding) = interface.slot(index);
         let (kind, writable) = match resource.kind {
             ResourceKind::Uniform { .. } => (BindingKind::UniformBuffer, false),
             ResourceKind::Storage { writable } => (BindingKind::StorageBuffer, writable),
@@ -58,7 +59,7 @@ pub(crate) fn bindings(module: usize, interface: &Interface) -> impl Iterator<It
         let origin = Origin(resource.origin.clone()?);
         Some(Binding {
             module,
-            group: interface.group,
+            group,
             binding,
             name: resource.name.clone(),
             kind,

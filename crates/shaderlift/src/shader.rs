@@ -1,5 +1,7 @@
 //! What is known about the guest's shaders.
 
+use std::collections::BTreeMap;
+
 use crate::options::named;
 use crate::{Isa, Stage};
 use serde::Serialize;
@@ -17,6 +19,32 @@ pub struct Shader {
     pub instructions: usize,
     /// What translation relies on that is not in the code.
     pub facts: Vec<Fact>,
+    /// For a SPIR-V module.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spirv: Option<SpirvSummary>,
+}
+
+/// A SPIR-V module in the terms of the Khronos grammar. Each map counts uses by name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct SpirvSummary {
+    /// The capabilities that it declares.
+    pub capabilities: Vec<String>,
+    /// The extensions that it declares.
+    pub extensions: Vec<String>,
+    /// The classes of its instructions, such as `Arithmetic`.
+    pub classes: BTreeMap<String, usize>,
+    /// Its opcodes. An extended instruction is named as in `OpExtInst Sin`.
+    pub opcodes: BTreeMap<String, usize>,
+    /// The values of its scope operands.
+    pub scopes: BTreeMap<String, usize>,
+    /// Its image operands.
+    pub image_operands: BTreeMap<String, usize>,
+    /// The number of instructions that have a result.
+    pub results: usize,
+    /// The number of those whose result has a type.
+    pub typed_results: usize,
 }
 
 /// Something that translation relies on, such as the wave size.

@@ -1,5 +1,6 @@
 //! Statements as `IF` and `REP` blocks.
 
+use shaderlift_ir::trace::Subject;
 use shaderlift_ir::{Class, Diagnostic, Op, Statement, Value};
 
 use super::operands::Kind;
@@ -30,15 +31,18 @@ impl Emitter<'_> {
     }
 
     fn statement(&mut self, statement: &Statement) -> Result<(), Diagnostic> {
+        let start = self.lines;
         match statement {
             Statement::Inst(value) => {
                 self.operation(*value).map_err(|error| error.at(self.function.offset(*value)))?;
+                self.mark(start, Subject::Value(*value));
             }
             Statement::If { condition, accept, reject } => {
                 self.test(*condition);
                 let (test, first, second) =
                     if accept.is_empty() { ("IF EQ.x", reject, accept) } else { ("IF NE.x", accept, reject) };
                 self.open(test);
+                self.mark(start, Subject::Test(*condition));
                 self.statements(first)?;
                 if !second.is_empty() {
                     self.close("ELSE");

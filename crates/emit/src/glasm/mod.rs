@@ -31,6 +31,7 @@ mod stage;
 use std::collections::BTreeSet;
 use std::fmt::{self, Write};
 
+use shaderlift_ir::trace::{Mark, Subject};
 use shaderlift_ir::{Code, Diagnostic, Function, Interface, Program, Stage, Tree, Value};
 
 use bindings::Bindings;
@@ -44,6 +45,9 @@ struct Emitter<'a> {
     bindings: Bindings,
     options: BTreeSet<&'static str>,
     body: String,
+    /// The lines of `body`, and for a source map what they are for.
+    lines: u32,
+    marks: Option<Vec<Mark>>,
     depth: usize,
     /// How many constants have gone through `K` and `LK`, whose components take turns.
     loaded_constants: u32,
@@ -56,6 +60,11 @@ struct Emitter<'a> {
 /// Translates a program that has been legalized for
 /// [`Capabilities::OPENGL`](shaderlift_ir::Capabilities::OPENGL).
 pub fn glasm(program: &Program, tree: &Tree) -> Result<String, Diagnostic> {
+    glasm_with_marks(program, tree, false).map(|(text, _)| text)
+}
+
+/// With `wants_marks`, also says what each line is for.
+pub fn glasm_with_marks(program: &Program, tree: &Tree, wants_marks: bool) -> Result<(String, Vec<Mark>), Diagnostic> {
     let Program { stage, function, interface } = program;
     let registers = Registers::allocate(function, tree)?;
     let mut emitter = Emitter {
@@ -66,6 +75,8 @@ pub fn glasm(program: &Program, tree: &Tree) -> Result<String, Diagnostic> {
         registers,
         options: BTreeSet::new(),
         body: String::new(),
+        lines: 0,
+        marks: wants_marks.then(Vec::new),
         depth: 0,
         loaded_constants: 0,
         has_break: false,
@@ -90,6 +101,14 @@ impl Emitter<'_> {
     fn instruction(&mut self, text: fmt::Arguments) {
         self.body.extend(std::iter::repeat_n(' ', 2 * self.depth));
         write_line(&mut self.body, format_args!("{text};"));
+        self.lines += 1;
+    }
+
+    /// Notes that the lines after the first `start` are for `subject`.
+    fn mark(&mut self, start: u32, subject: Subject) {
+        if let Some(marks) = &mut self.marks {
+            marks.extend((start + 1..=self.lines).map(|position| Mark { position, subject }));
+        }
     }
 
     fn open(&mut self, text: &str) {
@@ -102,7 +121,7 @@ impl Emitter<'_> {
         put!(self, "{text}");
     }
 
-    fn finish(mut self, inputs: &str) -> Result<String, Diagnostic> {
+    fn finish(mut self, inputs: &str) -> Result<(String, Vec<Mark>), Diagnostic> {
         let mut text = String::from(match self.stage {
             Stage::Compute => "!!NVcp5.0\n",
             Stage::Vertex => "!!NVvp5.0\n",
@@ -131,7 +150,9 @@ impl Emitter<'_> {
             if self.tracks_death { "TEMP T, A, P, GX, GY, K, DEAD;\n" } else { "TEMP T, A, P, GX, GY, K;\n" };
         text += if uses_longs { "LONG TEMP LT, LA, LK;\n" } else { "" };
         self.registers.declare(&mut text);
-        Ok(text + &self.body + "END\n")
+        let (mut marks, head) = (self.marks.unwrap_or_default(), text.lines().count() as u32);
+        marks.iter_mut().for_each(|mark| mark.position += head);
+        Ok((text + &self.body + "END\n", marks))
     }
 
     /// The error for an instruction that the passes should have replaced.

@@ -10,7 +10,7 @@ use super::writer::Kind::{self, Bool, Double, Float, Long, Pair, Uint};
 use super::writer::{Id, Writer, glsl, op};
 
 /// Starts the name of a function that holds one compare-exchange, which must not fail spuriously.
-pub(crate) const STRONG_SWAP: &str = "strong_compare_swap";
+pub const STRONG_SWAP: &str = "strong_compare_swap";
 
 /// Where atomics act. An address is an index in an array, or the coordinates of a texel.
 #[derive(Clone, Copy)]

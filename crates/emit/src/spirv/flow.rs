@@ -1,6 +1,7 @@
 //! Statements as structured control flow.
 
 use rspirv::spirv::{LoopControl, Op as Spv};
+use shaderlift_ir::trace::Subject;
 use shaderlift_ir::{Class, Diagnostic, Op, Statement, Value};
 
 use super::Emitter;
@@ -41,7 +42,11 @@ impl Emitter<'_> {
         let outer = self.values.enter_scope();
         for statement in statements {
             match statement {
-                Statement::Inst(value) => self.instruction(*value)?,
+                Statement::Inst(value) => {
+                    let start = self.w.code_length();
+                    self.instruction(*value)?;
+                    self.mark(start, Subject::Value(*value));
+                }
                 Statement::If { condition, accept, reject } => self.branch(*condition, accept, reject)?,
                 Statement::Loop(body) => self.repeat(body)?,
                 Statement::Break | Statement::Continue => {
@@ -70,10 +75,12 @@ impl Emitter<'_> {
         if accept.is_empty() && reject.is_empty() {
             return Ok(());
         }
+        let (start, test) = (self.w.code_length(), Subject::Test(condition));
         let condition = self.get(condition, Kind::Bool)?;
         let merge = self.w.id();
         let arms = [accept, reject].map(|arm| (arm, if arm.is_empty() { merge } else { self.w.id() }));
         self.w.select_branch(condition, arms[0].1, arms[1].1, merge);
+        self.mark(start, test);
         let mut is_reached = false;
         for (arm, label) in arms {
             if label != merge {

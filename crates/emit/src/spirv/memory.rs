@@ -148,8 +148,9 @@ impl Emitter<'_> {
         let (resource, usage) = (&self.interface.resources[index], self.survey.resources[index]);
         let (name, fences, w) = (resource.name.as_str(), self.survey.fences, &mut self.w);
         let bind = |w: &mut Writer, variable: Id| {
-            w.decorate(variable, Decoration::DescriptorSet, &[self.interface.group]);
-            w.decorate(variable, Decoration::Binding, &[index as u32]);
+            let (group, binding) = self.interface.slot(index);
+            w.decorate(variable, Decoration::DescriptorSet, &[group]);
+            w.decorate(variable, Decoration::Binding, &[binding]);
         };
         let fixed = |(words, longs): (Array, Option<Array>), length: u32| {
             Declared::Memory(Memory { words, longs, length: Length::Fixed(length) })

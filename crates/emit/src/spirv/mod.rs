@@ -18,10 +18,13 @@ mod values;
 mod writer;
 
 use rspirv::spirv::{Capability, ExecutionMode, ExecutionModel};
+use shaderlift_ir::trace::{Mark, Subject};
 use shaderlift_ir::{Capabilities, Code, Diagnostic, Function, Interface, Program, Stage, Tree, Value};
 
 #[cfg(feature = "wgsl")]
-pub(crate) use {atomics::STRONG_SWAP, synchronization::UNIFORM_LOAD};
+pub(crate) use synchronization::UNIFORM_LOAD;
+
+pub use atomics::STRONG_SWAP;
 
 use survey::Survey;
 use writer::{Id, Kind, Writer};
@@ -45,12 +48,24 @@ struct Emitter<'a> {
     /// The kinds of memory in which one invocation can see another's writes.
     useful_fences: u16,
     loops: Vec<flow::Loop>,
+    /// For a source map, the words of the entry point's code that each subject took.
+    spans: Option<Vec<(std::ops::Range<usize>, Subject)>>,
 }
 
 /// Translates a program that has been legalized for `capabilities`, which also pick the profile.
 ///
 /// Every resource is declared, whether it is used or not.
 pub fn spirv(program: &Program, tree: &Tree, capabilities: &Capabilities) -> Result<Vec<u32>, Diagnostic> {
+    spirv_with_marks(program, tree, capabilities, false).map(|(words, _)| words)
+}
+
+/// With `wants_marks`, also says what each instruction of the entry point is for, in order.
+pub fn spirv_with_marks(
+    program: &Program,
+    tree: &Tree,
+    capabilities: &Capabilities,
+    wants_marks: bool,
+) -> Result<(Vec<u32>, Vec<Mark>), Diagnostic> {
     let Program { stage, function, interface } = program;
     let mut survey = Survey::new(program, tree, capabilities.portable)?;
     let uses: usize = survey.uses.iter().map(|&count| usize::from(count)).sum();
@@ -73,20 +88,35 @@ pub fn spirv(program: &Program, tree: &Tree, capabilities: &Capabilities) -> Res
         stage_variables: stage::StageVariables::default(),
         vote: None,
         loops: Vec::new(),
+        spans: wants_marks.then(Vec::new),
     };
     emitter.declare_resources(capabilities)?;
     emitter.declare_outputs();
     emitter.statements(&tree.body)?;
     let model = emitter.execution_modes()?;
-    let words = emitter.w.finish(model, entry);
+    let (words, code_start) = emitter.w.finish(model, entry);
     if words[3] > MAX_IDS {
         let message = format!("the module needs more than SPIR-V's {MAX_IDS} identifiers");
         return Err(Diagnostic::error(Code::LimitExceeded, message));
     }
-    Ok(words)
+    let mut marks = Vec::new();
+    for (span, subject) in emitter.spans.into_iter().flatten() {
+        let starts = std::iter::successors(Some(code_start + span.start), |&at| Some(at + (words[at] >> 16) as usize));
+        let own = starts.take_while(|&at| at < code_start + span.end);
+        marks.extend(own.map(|at| Mark { position: at as u32, subject }));
+    }
+    Ok((words, marks))
 }
 
 impl Emitter<'_> {
+    /// Notes that the code since `start` is for `subject`.
+    #[inline]
+    fn mark(&mut self, start: usize, subject: Subject) {
+        if let Some(spans) = &mut self.spans {
+            spans.push((start..self.w.code_length(), subject));
+        }
+    }
+
     fn execution_modes(&mut self) -> Result<ExecutionModel, Diagnostic> {
         let w = &mut self.w;
         if !w.portable {

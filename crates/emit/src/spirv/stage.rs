@@ -86,6 +86,9 @@ fn output_port(output: Output) -> (Port, Option<u8>) {
     }
 }
 
+/// A container's names for locations.
+type Names = std::collections::BTreeMap<u8, String>;
+
 /// The name, the layout and the capability of a built-in.
 fn describe(built_in: BuiltIn, distances: u32) -> (&'static str, Layout, Option<Capability>) {
     use {BuiltIn::*, Layout::*};
@@ -129,15 +132,16 @@ impl Writer {
         (variable, ty)
     }
 
-    fn location(&mut self, class: StorageClass, prefix: &str, location: u8, kind: Kind) -> (Id, Id) {
+    fn location(&mut self, class: StorageClass, prefix: &str, names: &Names, location: u8, kind: Kind) -> (Id, Id) {
         let ty = self.vector_type(kind, 4);
-        let variable = self.global(&format!("{prefix}{location}"), class, ty);
+        let name = names.get(&location).cloned().unwrap_or_else(|| format!("{prefix}{location}"));
+        let variable = self.global(&name, class, ty);
         self.decorate(variable, Decoration::Location, &[location.into()]);
         (variable, ty)
     }
 
-    fn varying(&mut self, class: StorageClass, varying: Varying) -> (Id, Id) {
-        let (variable, ty) = self.location(class, "attribute", varying.location, varying_kind(varying));
+    fn varying(&mut self, class: StorageClass, names: &Names, varying: Varying) -> (Id, Id) {
+        let (variable, ty) = self.location(class, "attribute", names, varying.location, varying_kind(varying));
         match varying.interpolation {
             Interpolation::Perspective => {}
             Interpolation::Linear => self.decorate(variable, Decoration::NoPerspective, &[]),
@@ -178,12 +182,13 @@ impl Emitter<'_> {
         };
         let (kind, stage, inputs) =
             (input_kind(self.interface, inst), self.stage, &mut self.stage_variables.inputs);
+        let names = &self.interface.input_names;
         Ok(self.w.at_entry(|w| {
             let (whole, kind) = find(inputs, port).unwrap_or_else(|| {
                 let class = StorageClass::Input;
                 let (variable, ty) = match (port, varying) {
                     (Port::BuiltIn(built_in), _) => w.built_in(class, built_in, kind, 0),
-                    (_, varying) => w.varying(class, varying.expect("only varyings have input locations")),
+                    (_, varying) => w.varying(class, names, varying.expect("only varyings have input locations")),
                 };
                 let is_mask = port == Port::BuiltIn(BuiltIn::SampleMask);
                 if stage == Stage::Fragment && kind == Uint && varying.is_none() && !is_mask {
@@ -230,6 +235,7 @@ impl Emitter<'_> {
     pub(super) fn declare_outputs(&mut self) {
         let position = (self.stage == Stage::Vertex).then_some(Output::Position { component: 0 });
         let (all, class, w) = (&self.interface.outputs, StorageClass::Output, &mut self.w);
+        let names = &self.interface.output_names;
         for &output in position.iter().chain(all) {
             let (port, kind) = (output_port(output).0, output_kind(output));
             let is_missing = w.portable
@@ -241,8 +247,8 @@ impl Emitter<'_> {
                 continue;
             }
             let (variable, ty) = match (output, port) {
-                (Output::Varying(varying), _) => w.varying(class, varying),
-                (_, Port::Location(location)) => w.location(class, "color", location, kind),
+                (Output::Varying(varying), _) => w.varying(class, names, varying),
+                (_, Port::Location(location)) => w.location(class, "color", names, location, kind),
                 (_, Port::BuiltIn(built_in)) => {
                     let components =
                         all.iter().map(|&other| output_port(other)).filter(|other| other.0 == port);

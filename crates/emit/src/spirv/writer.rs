@@ -112,6 +112,12 @@ impl Writer {
         self.last_id
     }
 
+    /// The words of the current function's code so far.
+    #[inline]
+    pub fn code_length(&self) -> usize {
+        self.body.code.len()
+    }
+
     pub fn require(&mut self, capability: Capability) {
         if !self.requires(capability) {
             self.capabilities.push(capability);
@@ -400,8 +406,9 @@ impl Writer {
         function
     }
 
-    /// Ends the entry point, whose first block is `entry`, and joins the sections.
-    pub fn finish(mut self, model: ExecutionModel, entry: Id) -> Vec<u32> {
+    /// Ends the entry point, whose first block is `entry`, and joins the sections. Also gives the
+    /// word at which its code starts.
+    pub fn finish(mut self, model: ExecutionModel, entry: Id) -> (Vec<u32>, usize) {
         self.terminate(Op::Return, &[]);
         let void = self.void_type();
         let main = self.end_function(ENTRY_POINT, &[void], &[], entry);
@@ -421,6 +428,9 @@ impl Writer {
         for mode in &self.modes {
             encode(&mut out, Op::ExecutionMode, &[main], mode);
         }
-        [out, self.names, self.decorations, self.globals, self.functions].concat()
+        let words = [out, self.names, self.decorations, self.globals, self.functions].concat();
+        // Only an `OpFunctionEnd` follows.
+        let code_start = words.len() - 1 - self.body.code.len();
+        (words, code_start)
     }
 }

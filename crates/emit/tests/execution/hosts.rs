@@ -103,3 +103,7 @@ impl Browser {
         }
     }
 }
+
+pub fn assembly(words: &[u32]) -> String {
+    shaderlift_spirv::disassemble(&shaderlift_spirv::Module::from_words(words).unwrap()).0
+}

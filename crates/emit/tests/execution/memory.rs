@@ -89,7 +89,7 @@ fn an_index_that_is_provably_inside_is_not_checked() {
             let odd = b.iadd_imm(even, 1);
             b.store(shared, Value::TRUE, odd, local);
         });
-        let text = shaderlift_emit::spvasm(&Host::Vulkan.spirv(&draft)).unwrap();
+        let text = crate::hosts::assembly(&Host::Vulkan.spirv(&draft));
         assert_eq!(text.contains("OpULessThan"), is_checked, "{text}");
     }
 }

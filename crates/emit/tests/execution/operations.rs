@@ -192,7 +192,7 @@ fn doubles() {
 fn the_text_form_assembles_to_the_same_words() {
     let probes = [on_constants(Type::B32, INTEGERS, FLOATS), on_memory(Type::B64)].concat();
     let words = Host::Vulkan.spirv(&draft(&probes, &[[0; 3]]).0);
-    let text = shaderlift_emit::spvasm(&words).unwrap();
+    let text = crate::hosts::assembly(&words);
     let assembled = tool("spirv-as", &["--preserve-numeric-ids", "-o", "-", "-"], text.as_bytes());
     assert!(to_bytes(&words[5..]) == to_bytes(&to_words(&assembled)[5..]));
 }
@@ -258,7 +258,7 @@ fn integer_bits_stay_out_of_floats() {
         assert_eq!(negated, words, "{host:?}");
     }
     for host in [Host::Vulkan, Host::Chromium] {
-        let text = shaderlift_emit::spvasm(&host.spirv(&draft)).unwrap();
+        let text = crate::hosts::assembly(&host.spirv(&draft));
         assert!(!text.contains("OpFNegate"), "{text}");
     }
 }

@@ -59,12 +59,8 @@ pub(crate) fn bind(
                 Some(_) if Images::claims(resource) => images.bind(resource, guest, descriptors, job)?,
                 Some(_) => buffer_as(resource.kind, buffers.bind(program, index, guest, pass, job)?),
             };
-            bindings.push(Binding {
-                group: program.interface.group,
-                binding: index as u32,
-                visibility,
-                resource,
-            });
+            let (group, binding) = program.interface.slot(index);
+            bindings.push(Binding { group, binding, visibility, resource });
         }
     }
     let mut readbacks = BTreeMap::new();

@@ -1,5 +1,9 @@
 //! All that a host needs to know to run a plan's modules, as versioned data.
 
+#[cfg(feature = "reflection")]
+mod describe;
+#[cfg(feature = "reflection")]
+mod members;
 mod webgpu;
 
 use std::collections::BTreeMap;

@@ -1,5 +1,10 @@
 //! What each machine instruction became, in the IR and in a module's code.
 
+#[cfg(feature = "source-maps")]
+pub(crate) mod build;
+#[cfg(feature = "source-maps")]
+mod subjects;
+
 use serde::Serialize;
 
 use crate::options::named;

@@ -17,16 +17,18 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("resources", &["ir", "input", "job"]),
     ("passes", &["ir"]),
     ("emit", &["ir"]),
+    ("readable", &["ir"]),
+    ("spirv", &["ir"]),
     ("stages", &["ir", "job"]),
     ("sim", &["ir", "input", "job", "resources", "amd", "maxwell"]),
-    ("shaderlift", &["containers", "ir", "job", "input", "resources", "stages", "amd", "maxwell", "passes", "emit", "sim"]),
+    ("shaderlift", &["containers", "ir", "job", "input", "resources", "stages", "amd", "maxwell", "passes", "emit", "readable", "spirv", "sim"]),
     ("gpu", &["job"]),
     ("glasm-eval", &["job", "sim"]),
     ("cli", &["shaderlift", "gpu"]),
     ("wasm", &["shaderlift"]),
     ("bindgen", &[]),
 ];
-const CORE: [&str; 12] = ["containers", "ir", "job", "input", "resources", "stages", "amd", "maxwell", "passes", "emit", "sim", "shaderlift"];
+const CORE: [&str; 14] = ["readable", "containers", "ir", "job", "input", "resources", "stages", "amd", "maxwell", "passes", "emit", "spirv", "sim", "shaderlift"];
 
 fn short_name(item: &Value) -> &str {
     item["name"].as_str().unwrap().trim_start_matches("shaderlift-")
@@ -68,7 +70,7 @@ fn forbid(crate_name: &str, words: &[&str]) {
 
 #[test]
 fn passes_and_emitters_name_no_instruction_set() {
-    for name in ["stages", "passes", "emit"] {
+    for name in ["stages", "passes", "emit", "readable"] {
         forbid(name, &["rdna", "gfx10", "sgpr", "vgpr", "maxwell"]);
     }
 }

@@ -42,6 +42,8 @@ pub(super) fn as_scalar(words: &[u32]) -> Cow<'_, [u32]> {
             }
             (Some(Op::AccessChain), &[_, ty, id, base, _]) if masks.contains(&base) => {
                 out.extend([4 << 16 | Op::AccessChain as u32, ty, id, base]);
+                // Later instructions keep their places, by which a source map knows them.
+                out.push(1 << 16 | Op::NoLine as u32);
             }
             _ => out.extend_from_slice(instruction),
         }

@@ -1,0 +1,53 @@
+//! naga's HLSL. A group is a register space, and a binding number a register.
+
+use naga::back::hlsl::{BindTarget, Options, PipelineOptions, SamplerIndexBufferKey, Writer};
+use naga::valid::ModuleInfo;
+use naga::{AddressSpace, ImageClass, Module, StorageAccess, TypeInner};
+use shaderlift_ir::{Code, Diagnostic};
+
+use super::slots::{resources, slot};
+use super::{Converted, lacks};
+
+pub(super) fn write(module: &Module, info: &ModuleInfo) -> Result<Converted, Diagnostic> {
+    let mut options = Options {
+        zero_initialize_workgroup_memory: false,
+        restrict_indexing: false,
+        force_loop_bounding: false,
+        ..Options::default()
+    };
+    let mut places = Vec::new();
+    for (handle, binding) in resources(module) {
+        let (global, (group, register)) = (&module.global_variables[handle], slot(binding));
+        let space = u8::try_from(group).map_err(|_| {
+            Diagnostic::error(Code::UnsupportedByTarget, "naga's HLSL has 256 register spaces").help("use lower groups")
+        })?;
+        let target = BindTarget { space, register, ..BindTarget::default() };
+        options.binding_map.insert(binding, target);
+        options.sampler_buffer_binding_map.insert(SamplerIndexBufferKey { group }, target);
+        let class = match (global.space, &module.types[global.ty].inner) {
+            (AddressSpace::Uniform, _) => 'b',
+            (AddressSpace::Storage { access }, _) if access.contains(StorageAccess::STORE) => 'u',
+            (_, TypeInner::Image { class: ImageClass::Storage { .. }, .. }) => 'u',
+            (_, TypeInner::Sampler { .. }) => 's',
+            _ => 't',
+        };
+        places.push((slot(binding), register, format!("register({class}{register}, space{group})")));
+    }
+    let (mut text, pipeline) = (String::new(), PipelineOptions::default());
+    let written = Writer::new(&mut text, &options, &pipeline).write(module, info, None);
+    let mut names = written.map_err(|error| lacks("HLSL", &error))?.entry_point_names;
+    let entry_point = names.swap_remove(0).map_err(|error| lacks("HLSL", &error))?;
+    let text = text.split_inclusive('\n').filter_map(bind_sampler).collect();
+    Ok(Converted { text, entry_point, places, origins: Vec::new() })
+}
+
+/// naga finds samplers in a heap, as wgpu keeps them. This gives each a register, and drops the heap.
+fn bind_sampler(line: &str) -> Option<String> {
+    let is_heap = |line: &str| line.contains("SamplerHeap[") || line.contains("SamplerIndexArray");
+    let parts = || {
+        let (declaration, lookup) = line.strip_prefix("static const ")?.split_once(" = ")?;
+        let (group, register) = lookup.split_once("[nagaGroup")?.1.split_once("SamplerIndexArray[")?;
+        Some(format!("{declaration} : register(s{}, space{group});\n", register.split_once(']')?.0))
+    };
+    if is_heap(line) { parts() } else { Some(line.into()) }
+}

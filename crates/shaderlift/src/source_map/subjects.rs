@@ -1,0 +1,292 @@
+//! Finds the parts of a tree that stand for each machine instruction.
+//!
+//! Most instructions have values with their offset. A move, a constant, a modifier or the load of a
+//! descriptor has none, so the lifter's trace is followed to the instructions that read what it
+//! wrote. A write of the mask of active lanes stands for the branches and selects that it controls.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use shaderlift_ir::trace::{Reader, Subject, Trace};
+use shaderlift_ir::{Class, Function, NO_OFFSET, Op, Statement, Tree, Value};
+
+/// The most instructions that one is said to be folded into, and the most values that are searched
+/// in each. They keep the time linear.
+const MAX_READERS: usize = 48;
+const MAX_SEARCHED: usize = 96;
+
+/// The `if` around a value.
+#[derive(Clone, Copy)]
+struct Arm {
+    condition: Value,
+    /// The lowest offset of an effect directly within it.
+    first_effect: u32,
+}
+
+/// A tree's values, by what they have to do with one another.
+pub(super) struct Values<'a> {
+    function: &'a Function,
+    /// Each comes after its operands.
+    pub in_order: Vec<Value>,
+    by_offset: FxHashMap<u32, Vec<Value>>,
+    arms: FxHashMap<Value, Arm>,
+    /// The conditions of `if`s, each under what it is without negations.
+    tests: FxHashMap<Value, Vec<Value>>,
+    /// The `Set`s of each variable.
+    sets: FxHashMap<u32, Vec<Value>>,
+    /// For each value, its users that belong to no instruction.
+    loose_users: FxHashMap<Value, Vec<Value>>,
+}
+
+fn without_negation(function: &Function, condition: Value) -> Value {
+    function.matches(condition, Op::Not).map_or(condition, |operands| operands[0])
+}
+
+impl<'a> Values<'a> {
+    pub fn new(function: &'a Function, tree: &Tree) -> Self {
+        let (in_order, by_offset, arms, tests, sets, loose_users) = Default::default();
+        let mut values = Self { function, in_order, by_offset, arms, tests, sets, loose_users };
+        values.add(&tree.body, None);
+        values
+    }
+
+    fn add(&mut self, statements: &[Statement], condition: Option<Value>) {
+        let function = self.function;
+        let own = statements.iter().filter_map(|statement| match statement {
+            Statement::Inst(value) => Some(*value),
+            _ => None,
+        });
+        let effects = own.filter(|&value| function.op(value).class() == Class::Effect);
+        let first_effect = effects.map(|value| function.offset(value)).min().unwrap_or(NO_OFFSET);
+        for statement in statements {
+            match *statement {
+                Statement::Inst(value) => {
+                    self.in_order.push(value);
+                    self.arms.extend(condition.map(|condition| (value, Arm { condition, first_effect })));
+                    let is_set = function.op(value) == Op::Set;
+                    if is_set {
+                        self.sets.entry(function.inst(value).aux()).or_default().push(value);
+                    }
+                    if function.offset(value) != NO_OFFSET {
+                        self.by_offset.entry(function.offset(value)).or_default().push(value);
+                    }
+                    for &operand in function.operands(value).iter().filter(|_| is_set || function.offset(value) == NO_OFFSET) {
+                        self.loose_users.entry(operand).or_default().push(value);
+                    }
+                }
+                Statement::If { condition, ref accept, ref reject } => {
+                    let tests = self.tests.entry(without_negation(function, condition)).or_default();
+                    tests.extend((!tests.contains(&condition)).then_some(condition));
+                    self.add(accept, Some(condition));
+                    self.add(reject, Some(condition));
+                }
+                Statement::Loop(ref body) => self.add(body, condition),
+                Statement::Break | Statement::Continue | Statement::Return => {}
+            }
+        }
+    }
+
+    fn at(&self, offset: u32) -> &[Value] {
+        self.by_offset.get(&offset).map_or(&[], Vec::as_slice)
+    }
+
+    fn tests_of(&self, condition: Value) -> impl Iterator<Item = Subject> {
+        self.tests.get(&without_negation(self.function, condition)).into_iter().flatten().map(|&test| Subject::Test(test))
+    }
+
+    /// Those of `start`, and of the variables and selects that feed them, that have `wanted` as an operand.
+    fn users_behind(&self, start: &[Value], wanted: Value) -> Vec<Value> {
+        let function = self.function;
+        let mut seen: Vec<Value> = start.iter().copied().take(MAX_SEARCHED).collect();
+        let (mut users, mut next) = (Vec::new(), 0);
+        while let Some(&value) = seen.get(next) {
+            let operands = function.operands(value);
+            users.extend(operands.contains(&wanted).then_some(value));
+            let variable = (function.op(value) == Op::Get).then(|| function.inst(value).aux());
+            let sets = variable.and_then(|variable| self.sets.get(&variable)).into_iter().flatten();
+            let links = operands.iter().filter(|&&operand| {
+                function.op(operand).class() != Class::Input
+                    && (matches!(function.op(operand), Op::Get | Op::Select) || function.offset(operand) == NO_OFFSET)
+            });
+            for &link in sets.chain(links).take(MAX_SEARCHED - seen.len()) {
+                seen.extend((!seen.contains(&link)).then_some(link));
+            }
+            next += 1;
+        }
+        users
+    }
+}
+
+/// What stands for one instruction.
+#[derive(Default)]
+pub(super) struct Found {
+    pub subjects: Vec<Subject>,
+    /// Whether some of them are its own.
+    pub is_kept: bool,
+    pub writes_mask: bool,
+    pub writes_data: bool,
+}
+
+/// `branches` has the condition and the offset of each branch that the tree was made from.
+/// `has_code` says whether something is in the output.
+pub(super) fn find(
+    values: &Values,
+    branches: &[(Value, u32)],
+    has_code: impl Fn(Subject) -> bool,
+) -> BTreeMap<u32, Found> {
+    let mut found = BTreeMap::<u32, Found>::new();
+    let own = values.in_order.iter().map(|&value| (values.function.offset(value), Subject::Value(value)));
+    let tests = branches.iter().flat_map(|&(condition, offset)| values.tests_of(condition).map(move |test| (offset, test)));
+    for (offset, subject) in own.chain(tests).filter(|&(offset, subject)| offset != NO_OFFSET && has_code(subject)) {
+        let entry = found.entry(offset).or_default();
+        entry.subjects.push(subject);
+        entry.is_kept = true;
+    }
+    if let Some(trace) = &values.function.trace {
+        let mut folding = Folding::new(values, trace, found);
+        folding.place_masks(&has_code);
+        folding.place_data(&has_code);
+        return folding.found;
+    }
+    found
+}
+
+struct Folding<'a> {
+    values: &'a Values<'a>,
+    trace: &'a Trace,
+    found: BTreeMap<u32, Found>,
+    /// The definitions that each join or instruction reads.
+    sources: BTreeMap<Reader, Vec<u32>>,
+    /// Whether each definition is of the mask. A join is if what it joins is.
+    is_mask: Vec<bool>,
+}
+
+impl<'a> Folding<'a> {
+    fn new(values: &'a Values<'a>, trace: &'a Trace, mut found: BTreeMap<u32, Found>) -> Self {
+        let mut sources = BTreeMap::<Reader, Vec<u32>>::new();
+        for &(definition, reader) in &trace.reads {
+            sources.entry(reader).or_default().push(definition);
+        }
+        let mut is_mask: Vec<bool> = trace.definitions.iter().map(|definition| definition.is_mask).collect();
+        let mut pending: Vec<u32> = (0..is_mask.len() as u32).filter(|&index| is_mask[index as usize]).collect();
+        while let Some(definition) = pending.pop() {
+            for reader in readers(trace, definition) {
+                if let Reader::Join(join) = reader
+                    && !std::mem::replace(&mut is_mask[join as usize], true)
+                {
+                    pending.push(join);
+                }
+            }
+        }
+        for definition in trace.definitions.iter().filter(|definition| definition.offset != NO_OFFSET) {
+            let entry = found.entry(definition.offset).or_default();
+            *(if definition.is_mask { &mut entry.writes_mask } else { &mut entry.writes_data }) = true;
+        }
+        Self { values, trace, found, sources, is_mask }
+    }
+
+    fn subjects(&self, offset: u32) -> &[Subject] {
+        self.found.get(&offset).map_or(&[], |found| &found.subjects)
+    }
+
+    /// Carries each reader in `seeds` back from a definition to all that it comes from: through joins,
+    /// and for data through the instructions that have no code.
+    fn spread<T: Copy + PartialEq>(&self, seeds: impl Iterator<Item = (u32, T)>) -> Vec<Vec<T>> {
+        let mut reached: Vec<Vec<T>> = vec![Vec::new(); self.trace.definitions.len()];
+        let mut pending: VecDeque<(u32, T)> = seeds.collect();
+        while let Some((index, reader)) = pending.pop_front() {
+            let (known, is_mask) = (&mut reached[index as usize], self.is_mask[index as usize]);
+            if known.len() == MAX_READERS || known.contains(&reader) {
+                continue;
+            }
+            known.push(reader);
+            let through = match self.trace.definitions[index as usize].offset {
+                NO_OFFSET => Reader::Join(index),
+                offset if !is_mask && self.subjects(offset).is_empty() => Reader::Instruction(offset),
+                _ => continue,
+            };
+            let sources = self.sources.get(&through).into_iter().flatten();
+            pending.extend(sources.filter(|&&source| self.is_mask[source as usize] == is_mask).map(|&source| (source, reader)));
+        }
+        reached
+    }
+
+    fn place_masks(&mut self, has_code: &impl Fn(Subject) -> bool) {
+        let (values, mut seeds) = (self.values, Vec::new());
+        for &(definition, reader) in self.trace.reads.iter().filter(|read| self.is_mask[read.0 as usize]) {
+            let Reader::Instruction(offset) = reader else { continue };
+            let merges = self.sources.contains_key(&Reader::Merge(offset));
+            for &subject in self.subjects(offset) {
+                let controlled = match subject {
+                    Subject::Value(value) if merges && values.function.op(value) == Op::Select => Some((subject, NO_OFFSET)),
+                    Subject::Value(value) => values.arms.get(&value).map(|arm| (Subject::Test(arm.condition), arm.first_effect)),
+                    Subject::Test(_) => Some((subject, NO_OFFSET)),
+                };
+                seeds.extend(controlled.map(|controlled| (definition, controlled)));
+            }
+        }
+        for (definition, controlled) in self.trace.definitions.iter().zip(self.spread(seeds.into_iter())) {
+            // A branch that was already open is not this instruction's, which only returns to it.
+            let opened = controlled.into_iter().filter(|&(subject, start)| start > definition.offset && has_code(subject));
+            for (subject, _) in opened {
+                self.found.entry(definition.offset).or_default().subjects.push(subject);
+            }
+        }
+    }
+
+    fn place_data(&mut self, has_code: &impl Fn(Subject) -> bool) {
+        let (values, trace) = (self.values, self.trace);
+        let has_select = |offset| values.at(offset).iter().any(|&value| values.function.op(value) == Op::Select);
+        let seeds = trace.reads.iter().filter(|read| !self.is_mask[read.0 as usize]).filter_map(|&(definition, reader)| {
+            match reader {
+                Reader::Instruction(offset) if offset == NO_OFFSET || !self.subjects(offset).is_empty() => Some((definition, offset)),
+                Reader::Merge(offset) if has_select(offset) => Some((definition, offset)),
+                _ => None,
+            }
+        });
+        let mut reached = self.spread(seeds);
+        // What a partial write keeps in the other lanes goes on to that write's readers.
+        for (index, definition) in trace.definitions.iter().enumerate().rev().filter(|(_, it)| it.offset != NO_OFFSET) {
+            for &older in self.sources.get(&Reader::Merge(definition.offset)).into_iter().flatten() {
+                if readers(trace, older).all(|reader| matches!(reader, Reader::Merge(_))) && reached[older as usize].is_empty() {
+                    reached[older as usize] = reached[index].clone();
+                }
+            }
+        }
+        let mut additions = Vec::new();
+        for (definition, readers) in trace.definitions.iter().zip(reached) {
+            let Some(value) = definition.value.filter(|_| definition.offset != NO_OFFSET) else { continue };
+            let is_placed = !self.subjects(definition.offset).is_empty();
+            if is_placed && values.function.op(value) != Op::Const {
+                continue;
+            }
+            let mut added = FxHashSet::default();
+            for reader in readers {
+                let subjects = self.holders(value, reader, is_placed).into_iter();
+                let new = subjects.filter(|&subject| has_code(subject) && added.insert(subject));
+                additions.extend(new.map(|subject| (definition.offset, subject)));
+            }
+        }
+        for (offset, subject) in additions {
+            self.found.entry(offset).or_default().subjects.push(subject);
+        }
+    }
+
+    /// The code of a reader in which `value` ended up: what has it as an operand, or else all of it.
+    fn holders(&self, value: Value, reader: u32, must_be_operand: bool) -> Vec<Subject> {
+        let values = self.values;
+        let users = match reader {
+            NO_OFFSET => values.loose_users.get(&value).into_iter().flatten().copied().take(MAX_READERS).collect(),
+            _ => values.users_behind(values.at(reader), value),
+        };
+        match users.is_empty() && !must_be_operand {
+            true => self.subjects(reader).iter().copied().take(MAX_SEARCHED).collect(),
+            false => users.into_iter().map(Subject::Value).collect(),
+        }
+    }
+}
+
+fn readers(trace: &Trace, definition: u32) -> impl Iterator<Item = Reader> {
+    let reads = &trace.reads[trace.reads.partition_point(|read| read.0 < definition)..];
+    reads.iter().take_while(move |read| read.0 == definition).map(|read| read.1)
+}
