@@ -1,0 +1,260 @@
+//! Names everything: by the caller's choice, by the container's, or by what a value is for.
+//!
+//! Values with the same role are told apart by a number that is drawn from the shape of each one's own
+//! expression, not by counting them. So a change in one place leaves the names elsewhere alone.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use shaderlift_ir::{Interface, ResourceKind};
+
+use crate::keywords::identifier;
+use crate::layout::Layout;
+use crate::operation::{Function, Kind, Op};
+use crate::ports::{Place, Ports};
+use crate::source::{Expression, Source, Statement, walk};
+use crate::{Dialect, helpers};
+
+/// The counters of `for` loops, from the outermost in.
+const COUNTERS: [&str; 5] = ["i", "j", "k", "m", "n"];
+/// How many levels of an expression its number is drawn from.
+const SHAPE_DEPTH: u32 = 3;
+
+#[derive(Default)]
+pub(crate) struct Names {
+    pub resources: Vec<String>,
+    /// The struct or the block of each resource.
+    pub blocks: Vec<String>,
+    pub members: Vec<Vec<String>>,
+    pub inputs: Vec<String>,
+    pub outputs: Vec<String>,
+    pub locals: Vec<String>,
+    /// The names that the caller can replace, as they would be without that.
+    pub generated: Vec<String>,
+}
+
+#[derive(Default)]
+struct Scope(FxHashSet<String>);
+
+impl Scope {
+    /// Takes an identifier, or one like it that is free.
+    fn take(&mut self, name: String) -> String {
+        let mut candidates = std::iter::once(name.clone()).chain((2..).map(|count| format!("{name}_{count}")));
+        candidates.find(|candidate| self.0.insert(candidate.clone())).unwrap_or(name)
+    }
+}
+
+/// A resource must not be hidden inside the functions that access it.
+fn resource_identifier(text: &str) -> String {
+    let name = identifier(text);
+    if helpers::LOCALS.contains(&name.as_str()) { format!("my_{name}") } else { name }
+}
+
+pub(crate) fn generate(interface: &Interface, ports: &Ports, layouts: &[Layout], source: &Source, dialect: Dialect) -> Names {
+    let mut scope = Scope(COUNTERS.into_iter().map(String::from).collect());
+    let roles = Roles::find(source, interface, ports);
+    let mut names = Names::default();
+    for (resource, layout) in interface.resources.iter().zip(layouts) {
+        names.resources.push(scope.take(resource_identifier(&resource.name)));
+        let mut own = Scope::default();
+        names.members.push(layout.members.iter().map(|member| own.take(identifier(&member.name))).collect());
+    }
+    names.outputs = ports.outputs.iter().map(|port| scope.take(identifier(&port.name))).collect();
+    for (port, &is_uv) in ports.inputs.iter().zip(&roles.is_uv) {
+        let has_role = is_uv && !port.is_named && dialect != Dialect::GlslEs && matches!(port.place, Place::Varying(_));
+        names.inputs.push(scope.take(identifier(&if has_role { port.name.replace("attribute", "uv") } else { port.name.clone() })));
+    }
+    names.locals = roles.name_locals(&mut scope);
+    names
+}
+
+impl Names {
+    /// Puts in the caller's names, each under the generated one, or under that after the module's name and a dot.
+    pub fn rename(&mut self, wanted: &BTreeMap<String, String>, module: &str, ports: &Ports, dialect: Dialect) {
+        let lookup = |name: &str| wanted.get(&format!("{module}.{name}")).or_else(|| wanted.get(name)).filter(|name| !name.is_empty());
+        for (resource, members) in self.resources.iter().zip(&mut self.members) {
+            let mut scope = Scope(members.iter().cloned().collect());
+            for member in members {
+                self.generated.push(format!("{resource}.{member}"));
+                if let Some(name) = lookup(&format!("{resource}.{member}")).filter(|name| *name != member) {
+                    *member = scope.take(identifier(name));
+                }
+            }
+        }
+        let is_free = |port: &&crate::ports::Port| dialect == Dialect::Wgsl || !matches!(port.place, Place::Builtin { .. });
+        let stage = ports.inputs.iter().zip(&mut self.inputs).chain(ports.outputs.iter().zip(&mut self.outputs));
+        let stage = stage.filter(|(port, _)| is_free(port)).map(|(_, name)| name);
+        let resources = self.resources.len();
+        let mut all: Vec<&mut String> = self.resources.iter_mut().chain(stage).chain(&mut self.locals).collect();
+        let kept = all.iter().filter(|name| lookup(name).is_none());
+        let (mut scope, mut given) = (Scope(kept.map(|name| name.to_string()).collect()), FxHashMap::default());
+        for (index, name) in all.iter_mut().enumerate().filter(|(_, name)| !name.is_empty()) {
+            let make = if index < resources { resource_identifier } else { identifier };
+            let new = given.entry(name.to_string()).or_insert_with(|| {
+                self.generated.push(name.to_string());
+                lookup(name).map_or_else(|| name.to_string(), |wanted| scope.take(make(wanted)))
+            });
+            name.clone_from(new);
+        }
+        let capitalize = |name: &String| name[..1].to_ascii_uppercase() + &name[1..];
+        self.blocks = self.resources.iter().map(|name| scope.take(identifier(&capitalize(name)))).collect();
+    }
+}
+
+struct Roles<'a> {
+    interface: &'a Interface,
+    /// In the order of the text, each local's first value that says something.
+    values: Vec<(u32, &'a Expression)>,
+    /// What a local's readers, or its loop, make it.
+    given: Vec<Option<&'static str>>,
+    is_uv: Vec<bool>,
+}
+
+impl<'a> Roles<'a> {
+    fn find(source: &'a Source, interface: &'a Interface, ports: &Ports) -> Self {
+        let (given, is_uv) = (vec![None; source.locals.len()], vec![false; ports.inputs.len()]);
+        let mut roles = Roles { interface, values: Vec::new(), given, is_uv };
+        let mut positions = vec![None; source.locals.len()];
+        let is_dull = |value: &Expression| !value.any(&|part| !matches!(part.op, Op::Constant(_) | Op::Construct)) || value.local().is_some();
+        static ZERO: Expression = Expression { op: Op::Constant(0), ty: crate::operation::Ty { kind: Kind::Uint, width: 1 }, args: Vec::new(), node: None };
+        walk(&source.body, &mut |statement| {
+            let declared = if let Statement::Declare { local, .. } = *statement { Some((local, &ZERO)) } else { None };
+            for (local, value) in statement.assignments().map(|assignment| (assignment.local, &assignment.value)).chain(declared) {
+                let position = *positions[local as usize].get_or_insert_with(|| {
+                    roles.values.push((local, value));
+                    roles.values.len() - 1
+                });
+                if is_dull(roles.values[position].1) {
+                    roles.values[position].1 = value;
+                }
+            }
+            statement.expressions().for_each(|expression| expression.walk(&mut |part| roles.note_reader(part)));
+        });
+        roles.find_counters(&source.body, 0);
+        roles
+    }
+
+    fn note_reader(&mut self, reader: &Expression) {
+        let Some(first) = reader.args.first() else { return };
+        let role = match reader.op {
+            Op::Image { sampler: Some(_), .. } if first.ty.width == 2 => "uv",
+            Op::Image { .. } | Op::Fetch(_) | Op::ImageAtomic(..) if first.ty.width > 1 => "coord",
+            Op::Load(_) | Op::Store(_) | Op::Atomic(..) => "index",
+            _ => return,
+        };
+        match (first.op, first.args.first().map(|arg| arg.op)) {
+            (Op::Local(local), _) => self.given[local as usize] = Some(role),
+            (Op::Swizzle(_), Some(Op::Input(port))) if role == "uv" => self.is_uv[usize::from(port)] = true,
+            _ => {}
+        }
+    }
+
+    fn find_counters(&mut self, list: &[Statement], depth: usize) {
+        for statement in list {
+            let mut depth = depth;
+            if let Statement::Loop(repeated) = statement
+                && let Some(step) = &repeated.step
+            {
+                let is_own = repeated.start.as_ref().is_some_and(|start| start.declares);
+                self.given[step.local as usize] = Some(COUNTERS.get(depth).copied().filter(|_| is_own).unwrap_or("counter"));
+                depth += usize::from(is_own);
+            }
+            statement.lists().for_each(|inner| self.find_counters(inner, depth));
+        }
+    }
+
+    /// A word for what an expression gives.
+    fn role(&self, value: &Expression) -> String {
+        let resource = |index: u16| &self.interface.resources[usize::from(index)];
+        let after = |stem: &str, index: u16| match resource(index).name.strip_prefix("texture").or_else(|| resource(index).name.strip_prefix("image")) {
+            Some(number) if number.parse::<u16>().is_ok() => format!("{stem}{number}"),
+            _ => format!("{}_{stem}", resource(index).name),
+        };
+        let is_float = value.ty.kind.is_real();
+        let word = match value.op {
+            _ if value.ty.kind == Kind::Bool => "test",
+            Op::Swizzle(_) | Op::Neg | Op::Cast if !value.args[0].args.is_empty() => return self.role(&value.args[0]),
+            Op::Image { function, image, .. } if function.contains("Size") || function.contains("Dimensions") => return after("size", image),
+            Op::Image { image, .. } | Op::Fetch(image) => return after("tex", image),
+            Op::Load(access) if matches!(resource(access.resource).kind, ResourceKind::Uniform { .. }) => "row",
+            Op::Load(_) => "data",
+            Op::Atomic(..) | Op::ImageAtomic(..) => "old",
+            Op::Call(Function::Dot) if value.args[0].is_same(&value.args[1]) => "len_sq",
+            Op::Call(function) => function.words().2,
+            Op::Mul if value.args[0].is_same(&value.args[1]) => "square",
+            Op::Div if value.args[0].constant() == Some(1f32.to_bits()) => "recip",
+            Op::Add => "sum",
+            Op::Sub => "delta",
+            Op::Mul => "scaled",
+            Op::Div if is_float => "ratio",
+            Op::Div => "quotient",
+            Op::Rem => "rest",
+            Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr | Op::Not => "bits",
+            Op::Select => "choice",
+            Op::Construct => "v",
+            Op::Local(_) => "previous",
+            _ if is_float => "real",
+            _ => "num",
+        };
+        word.into()
+    }
+
+    fn name_locals(&self, scope: &mut Scope) -> Vec<String> {
+        let mut names = vec![String::new(); self.given.len()];
+        let mut counts = FxHashMap::<String, u32>::default();
+        for &(local, value) in &self.values {
+            names[local as usize] = self.given[local as usize].map_or_else(|| self.role(value), String::from);
+            *counts.entry(names[local as usize].clone()).or_default() += 1;
+        }
+        let (roles, mut attempts) = (names.clone(), FxHashMap::<u64, u64>::default());
+        for &(local, value) in &self.values {
+            let role = &roles[local as usize];
+            if COUNTERS.contains(&role.as_str()) || counts[role] == 1 && identifier(role) == *role && scope.0.insert(role.clone()) {
+                continue;
+            }
+            let mut shape = Hash::default();
+            shape.add(role);
+            self.add_shape(&mut shape, value, &roles, SHAPE_DEPTH);
+            let separator = if role.ends_with(|letter: char| letter.is_ascii_digit()) { "_" } else { "" };
+            let attempt = attempts.entry(shape.0).or_default();
+            let mut candidates = (2..).map(|failures: u32| {
+                *attempt += 1;
+                // Two digits, or more where those are crowded.
+                let (mut hash, lowest) = (shape, 10u64.pow((failures / 2).min(9)));
+                hash.add(&attempt.to_string());
+                format!("{role}{separator}{}", lowest + (hash.0 >> 16) % (9 * lowest))
+            });
+            names[local as usize] = candidates.find(|name| scope.0.insert(name.clone())).unwrap_or_default();
+        }
+        names
+    }
+
+    /// Constants are left out, since they are what variations most often differ in.
+    fn add_shape(&self, shape: &mut Hash, value: &Expression, roles: &[String], depth: u32) {
+        match value.op {
+            Op::Cast => return self.add_shape(shape, &value.args[0], roles, depth),
+            Op::Local(local) => shape.add(&roles[local as usize]),
+            Op::Swizzle(lanes) => shape.add(&lanes.letters()),
+            _ => shape.add(&self.role(value)),
+        }
+        value.args.iter().filter(|_| depth > 0).for_each(|arg| self.add_shape(shape, arg, roles, depth - 1));
+    }
+}
+
+/// FNV-1a, which is the same on every platform.
+#[derive(Clone, Copy)]
+struct Hash(u64);
+
+impl Default for Hash {
+    fn default() -> Self {
+        Hash(0xcbf2_9ce4_8422_2325)
+    }
+}
+
+impl Hash {
+    fn add(&mut self, text: &str) {
+        for byte in text.bytes().chain([0xff, 0xfe, 0xfd]) {
+            self.0 = (self.0 ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        }
+    }
+}
