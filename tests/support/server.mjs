@@ -21,7 +21,12 @@ const PREFIX = "/site/";
  * @param {string} [index] The front page, in place of the folder's index.html.
  */
 export async function serve(folder, index) {
+  let isOnline = true;
   const server = http.createServer((request, response) => {
+    if (!isOnline) {
+      response.destroy();
+      return;
+    }
     const { pathname } = new URL(request.url ?? "", "http://127.0.0.1");
     const file = path.join(folder, pathname.slice(PREFIX.length) || "index.html");
     const body = (pathname === PREFIX ? index : undefined) ?? readIfFile(file);
@@ -36,6 +41,10 @@ export async function serve(folder, index) {
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
   return {
     url: `http://127.0.0.1:${port}${PREFIX}`,
+    /** @param {boolean} value While it is false, every request fails as without a network. */
+    setOnline(value) {
+      isOnline = value;
+    },
     close() {
       server.close();
       server.closeAllConnections();

@@ -44,7 +44,10 @@ export async function startSite(options) {
       });
       test.after(async () => {
         await page.close();
-        assert.deepEqual(problems.filter((problem) => !expectedErrors?.test(problem)), []);
+        assert.deepEqual(
+          problems.filter((problem) => !expectedErrors?.test(problem)),
+          [],
+        );
       });
       await page.goto(server.url + link);
       await settled(page);

@@ -1,5 +1,5 @@
 // In a worker: reads files, lists the shaders in them, and puts those on shelves.
-import type { Diagnostic, Entry } from "shaderlift";
+import type { Diagnostic, Entry, Omission } from "shaderlift";
 import { fingerprint, isContainerBeside, openBeside } from "shaderlift/unstable";
 import type { Shelf, Stored } from "../state/source.ts";
 import { diagnosticsOf, Failure, pageError } from "../worker/failure.ts";
@@ -80,9 +80,14 @@ async function contentsOf(
       found.push({ ...own, damage: diagnosticsOf(error)[0] });
     }
   }
-  for (const part of damaged)
+  // As on the command line, a file that is no shader fails, but not one inside an archive.
+  const fails = (part: Omission): boolean =>
+    part.name === "" && part.diagnostic.severity === "error";
+  const alone = skipped.filter(({ partOf }) => partOf === null);
+  for (const part of [...damaged, ...alone.filter(fails)]) {
     found.push({ name: within(part.name), path, damage: part.diagnostic });
-  const foreign = skipped.filter(({ partOf }) => partOf === null);
+  }
+  const foreign = alone.filter((part) => !fails(part));
   return { found, skipped: foreign.map((part) => ({ ...part, name: within(part.name) })) };
 }
 

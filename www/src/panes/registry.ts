@@ -30,9 +30,6 @@ function sourcePane(name: SourcePaneName, title: string, about: string): Pane {
   return { title, about, Body: lazy(async () => (await import("./source.tsx")).paneFor(name)) };
 }
 
-const FOUND = import.meta.glob<{ default: ComponentType<PaneProps> }>("../*/pane.tsx");
-const found = (name: string) => async () => FOUND[`../${name}/pane.tsx`]!();
-
 export const PANES: Record<PaneName, Pane> = {
   machine: pane("Machine code", "The original instructions", () => import("./machine.tsx")),
   graph: pane("Graph", "Their control flow", () => import("../graph/pane.tsx")),
@@ -47,7 +44,11 @@ export const PANES: Record<PaneName, Pane> = {
     ...pane("Diff", "How another shader differs", () => import("../diff/pane.tsx")),
     startsGroup: true,
   },
-  preview: pane("Preview", "Run the translation", found("preview")),
-  debugger: pane("Debugger", "Step through the machine code", found("debugger")),
-  verify: pane("Verify", "Compare the translation with the machine code", found("verify")),
+  preview: pane("Preview", "Run the translation", () => import("../preview/pane.tsx")),
+  debugger: pane("Debugger", "Step through the machine code", () => import("../debugger/pane.tsx")),
+  verify: pane(
+    "Verify",
+    "Compare the translation with the machine code",
+    () => import("../verify/pane.tsx"),
+  ),
 };

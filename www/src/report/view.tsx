@@ -156,7 +156,7 @@ function Findings(report: Ranked): VNode {
           title={STATUSES[status].title}
           about={about}
           rows={report.causes.filter((cause) => cause.status === status)}
-          columns={[...causes, numbers("Only cause", ({ alone }) => alone)]}
+          columns={[...causes, numbers<RankedCause>("Only cause", ({ alone }) => alone)]}
         />
       ))}
       <Table
@@ -174,7 +174,7 @@ function Findings(report: Ranked): VNode {
         <Table
           title="Instructions"
           rows={report.instructions}
-          columns={[OPCODE, numbers("Uses", ({ count }) => count), ...USAGE]}
+          columns={[OPCODE, numbers<Usage>("Uses", ({ count }) => count), ...USAGE]}
         />
       </div>
     </>

@@ -1,0 +1,95 @@
+// Measures how the built page responds to 5,000 dumps and to a shader of 50,000 instructions, and
+// what its first translation loads. docs/page.md has the method.
+import fs from "node:fs";
+import path from "node:path";
+import zlib from "node:zlib";
+import { capturesIn, FIXTURES, readBytes } from "../tests/support/captures.mjs";
+import { drop, openPane, settled, SITE, startSite } from "../tests/support/site.mjs";
+import { arithmetic, numbered, scratchFolder } from "../tests/support/workbench.mjs";
+
+const DUMPS = 5000;
+const INSTRUCTIONS = 50_000;
+/** The editor, and what the first translation does not wait for. */
+const LATER = /\/(?:code-view|linked-code|machine|source|full_bg)-[^/]*$/;
+
+if (!fs.existsSync(SITE)) throw new Error("build the page first: npm run build -- --page");
+const site = await startSite({ hasWebGpu: false });
+const scratch = scratchFolder();
+const page = await site.open({ after() {} }, { link: "#demo=ocean-ps5&panes=machine" });
+page.setDefaultTimeout(900_000);
+
+/** @type {Set<string>} */
+const loaded = new Set();
+page.context().on("request", (request) => loaded.add(request.url().slice(site.url.length)));
+await page.reload();
+await settled(page);
+const first = [...loaded].filter((file) => /\.(?:js|wasm)$/.test(file) && !LATER.test(file));
+const gzipped = (/** @type {string} */ file) =>
+  zlib.gzipSync(readBytes(path.join(SITE, file)), { level: 9 }).length;
+for (const extension of [".wasm", ".js"]) {
+  const bytes = first
+    .filter((file) => file.endsWith(extension))
+    .reduce((sum, file) => sum + gzipped(file), 0);
+  console.log(`First translation, ${extension}: ${Math.round(bytes / 1000)} KB with gzip`);
+}
+
+/**
+ * Prints how long some work takes, and the longest task of the page's thread meanwhile.
+ * @param {string} name
+ * @param {() => Promise<unknown>} work
+ */
+async function measure(name, work) {
+  const durations = await page.evaluateHandle(() => {
+    /** @type {number[]} */
+    const all = [];
+    const observer = new PerformanceObserver((list) =>
+      all.push(...list.getEntries().map(({ duration }) => duration)),
+    );
+    observer.observe({ type: "longtask" });
+    return all;
+  });
+  const start = performance.now();
+  await work();
+  await settled(page);
+  const seconds = ((performance.now() - start) / 1000).toFixed(1);
+  const longest = Math.max(...(await durations.jsonValue()));
+  console.log(`${name}: ${seconds} s; longest task ${longest > 0 ? longest : "under 50"} ms`);
+}
+
+/** @param {import("playwright-core").Locator} scroller */
+function scrollThrough(scroller) {
+  return scroller.evaluate(async (element) => {
+    for (let step = 1; step <= 100; step++) {
+      element.scrollTop = (element.scrollHeight * step) / 100;
+      await new Promise(requestAnimationFrame);
+    }
+  });
+}
+
+const dumps = capturesIn(path.join(FIXTURES, "rdna2"))
+  .flatMap((folder) => ["compute.bin", "fragment.bin"].map((name) => path.join(folder, name)))
+  .filter((file) => fs.existsSync(file));
+for (let number = 0; number < DUMPS; number++) {
+  const file = dumps[number % dumps.length] ?? "";
+  scratch.write(`dumps/${number}_${path.basename(file)}`, numbered(readBytes(file), number));
+}
+await measure(`Opening ${DUMPS} dumps`, () => drop(page, path.join(scratch.root, "dumps")));
+await measure("Scrolling their list in 100 frames", () => scrollThrough(page.getByRole("listbox")));
+await measure("Searching it", () =>
+  page.getByLabel("Search the shaders").pressSequentially("42 frag"),
+);
+await measure("Their report", () => page.getByRole("link", { name: "Report" }).click());
+await page.getByRole("link", { name: "Workbench" }).click();
+
+const long = scratch.write("long.bin", arithmetic(1.5, INSTRUCTIONS));
+await measure(`Opening ${INSTRUCTIONS} instructions`, () => drop(page, long));
+await measure("Showing their SPIR-V", () => openPane(page, "SPIR-V"));
+const scroller = page.locator(".cm-scroller").first();
+await measure("Scrolling them in 100 frames", () => scrollThrough(scroller));
+await measure("Following 50 lines in both panes", async () => {
+  await scroller.click();
+  for (let step = 0; step < 50; step++) await page.keyboard.press("ArrowUp");
+});
+
+await site.close();
+scratch.remove();
