@@ -69,17 +69,14 @@ test("job: find why one of 500 dumps fails, and go to the instruction", async (c
   await context.test("search, filters and keys go along the list", async () => {
     await page.getByRole("button", { name: "Stop filtering by this cause" }).click();
     await page.getByLabel("Status", { exact: true }).selectOption("Failed");
-    assert.match((await rows(page).allInnerTexts()).join("|"), /^game\/shader_317\.bin[^|]*$/);
+    assert.equal(await rows(page).getAttribute("title"), "game/shader_317.bin");
     await page.getByLabel("Status", { exact: true }).selectOption("Status");
     await page.getByLabel("Search the shaders").fill("SHADER_49");
     assert.equal(await rows(page).count(), 11);
     await page.getByLabel("Search the shaders").fill("");
     await page.getByRole("listbox").press("End");
     await settled(page, "shader_499.bin");
-    assert.match(
-      await rows(page).and(page.locator("[aria-selected=true]")).innerText(),
-      /shader_499/,
-    );
+    await page.getByRole("option", { name: "shader_499.bin", selected: true }).waitFor();
   });
 
   await context.test("a saved report is compared with the shaders after a change", async () => {

@@ -67,14 +67,12 @@ export async function startSite(options) {
  */
 export async function settled(page, name) {
   await page.locator(name ? ".summary h2" : "main", { hasText: name }).waitFor();
-  await page.waitForFunction(async () => {
-    // One step's end starts the next a frame or two later.
-    for (let frame = 0; frame < 4; frame++) {
-      if (document.querySelector('[aria-busy="true"]')) return false;
-      await new Promise(requestAnimationFrame);
-    }
-    return true;
-  });
+  // One step's end starts the next a frame or two later.
+  const calm = await page.evaluateHandle(() => ({ frames: 0 }));
+  await page.waitForFunction((count) => {
+    count.frames = document.querySelector('[aria-busy="true"]') ? 0 : count.frames + 1;
+    return count.frames > 4;
+  }, calm);
 }
 
 /**
@@ -101,9 +99,13 @@ export async function openPane(page, name) {
   const button = page
     .getByRole("group", { name: "Panes" })
     .getByRole("button", { name, exact: true });
-  if ((await button.getAttribute("aria-pressed")) !== "true") await button.click();
+  const pane = page.getByRole("region", { name, exact: true });
+  // Touching a pane keeps it from giving way to the next.
+  if ((await button.getAttribute("aria-pressed")) === "true")
+    await pane.dispatchEvent("pointerdown");
+  else await button.click();
   await settled(page);
-  return page.getByRole("region", { name, exact: true });
+  return pane;
 }
 
 /**

@@ -25,11 +25,11 @@ export const GRAMMARS = {
     number: `"[^"\n]*"|${NUMBER}`,
   }),
   ir: grammar({
-    comment: /;.*|\/\/.*/.source,
-    keyword: /\b(?:b(?:lock)?\d+|branch|jump|switch|return|if|else|loop|break|continue|phi)\b/
-      .source,
+    comment: /;.*|@0x\w+/.source,
+    keyword: /\b(?:switch|case|return|if|else|loop|break|continue)\b/.source,
     operation: /(?<== |^\s+)[a-z][\w.]*\b(?![\w.]*(?::\s*\w+)? =)/.source,
-    name: /%\w+|\bv\d+\b/.source,
+    type: /(?<=:)\w+/.source,
+    name: /\bv\d+\b/.source,
     number: NUMBER,
   }),
   /** GLSL, HLSL and MSL. */

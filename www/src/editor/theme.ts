@@ -41,7 +41,8 @@ export const theme = EditorView.theme({
   ".line-pointed": { background: tint("blue", 10) },
   ".line-selected": { background: tint("accent", 11), boxShadow: bar("accent") },
   ".line-current": { background: tint("green", 12), boxShadow: bar("green") },
-  ".line-error": { textDecoration: "underline wavy var(--red)", textUnderlineOffset: "3px" },
+  ".line-error": { background: tint("red", 10), boxShadow: bar("red") },
+  ".line-error.line-selected": { outline: "1px solid var(--accent)", outlineOffset: "-1px" },
   ".cm-searchMatch, .cm-selectionMatch": { background: tint("amber", 14) },
   ".cm-searchMatch-selected": { background: tint("amber", 14), outline: "1px solid var(--amber)" },
 

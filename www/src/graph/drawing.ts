@@ -1,5 +1,5 @@
 // Turns a listing's blocks into labelled boxes and curves.
-import type { Line, Listing } from "shaderlift";
+import type { Block, Line, Listing } from "shaderlift";
 import { counted, hex } from "../wording.ts";
 import type { Placed, Point, Size } from "./layout.ts";
 
@@ -34,12 +34,13 @@ export async function draw(
   signal: AbortSignal,
 ): Promise<Drawing> {
   const shown = blocks.slice(first, end);
+  const closesLoop = loopTest(blocks);
   const boxes = shown.map((block) => box(lines.slice(block.start, block.end)));
   const edges = shown.flatMap(({ successors }, from) =>
     [...new Set(successors)]
       .map((target, rank, all) => {
         const to = target - first;
-        return { from, to, kind: kindOf(to <= from, rank, all.length) };
+        return { from, to, kind: kindOf(closesLoop(first + from, target), rank, all.length) };
       })
       .filter(({ to }) => to >= 0 && to < shown.length),
   );
@@ -60,6 +61,23 @@ export async function draw(
     boxes: boxes.map((each, index) => ({ ...each, ...corners[index] })),
     edges: edges.map(({ kind }, index) => ({ kind, path: curve(routes[index] ?? []) })),
   };
+}
+
+/** In a depth-first search, only an edge that closes a loop leads to a block that finishes no sooner. */
+function loopTest(blocks: Block[]): (from: number, to: number) => boolean {
+  const [seen, finished] = [new Set([0]), new Map<number, number>()];
+  const path = [0];
+  for (let top = path.at(-1); top !== undefined; top = path.at(-1)) {
+    const next = blocks[top]?.successors.find((block) => !seen.has(block));
+    if (next === undefined) {
+      finished.set(top, finished.size);
+      path.pop();
+    } else {
+      seen.add(next);
+      path.push(next);
+    }
+  }
+  return (from, to) => (finished.get(to) ?? -1) >= (finished.get(from) ?? Infinity);
 }
 
 function kindOf(leadsBack: boolean, rank: number, count: number): Edge["kind"] {

@@ -40,7 +40,7 @@ function Graph({ listing: shown }: { listing: Listing }): VNode {
   );
   const body = useRef<HTMLDivElement>(null);
   const fitting = (useSize(body).width - 16) / (drawing.value?.width ?? 1);
-  const scale = zoom ?? Math.min(Math.max(fitting, 0.7), 1);
+  const scale = zoom ?? Math.min(Math.max(fitting, 0.8), 1);
   const zoomBy = (factor: number) => () => setZoom(Math.min(Math.max(scale * factor, 0.1), 2));
 
   return (
@@ -72,7 +72,7 @@ function Graph({ listing: shown }: { listing: Listing }): VNode {
       <ul class="graph-legend">
         <li class="taken">taken</li>
         <li class="not-taken">not taken</li>
-        <li class="back">back</li>
+        <li class="back">loop</li>
       </ul>
     </div>
   );

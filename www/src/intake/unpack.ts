@@ -99,7 +99,8 @@ function read(file: File): Uint8Array {
   return new Uint8Array(new FileReaderSync().readAsArrayBuffer(file));
 }
 
-function describe({ format, variation }: Entry): string {
+function describe({ name, format, variation }: Entry): string | undefined {
+  if (name === "") return undefined;
   return [format, ...variation.map(([option, value]) => `${option} = ${value}`)].join(", ");
 }
 

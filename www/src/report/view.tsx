@@ -13,6 +13,7 @@ import { passedOver, progress } from "../state/progress.ts";
 import type { Source } from "../state/source.ts";
 import { chooseFiles } from "../ui/choose-files.ts";
 import { Button, Spacer } from "../ui/controls.tsx";
+import { Quoted } from "../ui/diagnostic-list.tsx";
 import { DownloadButton } from "../ui/download.tsx";
 import { Busy, Failed, Notice } from "../ui/notice.tsx";
 import { ISA_TITLES, STATUSES } from "../ui/status.tsx";
@@ -213,10 +214,14 @@ function causeColumns(inputs: readonly Source[], total: number): Column<RankedCa
         title="Go to the first, and list the others"
         onClick={() => show(row)}
       >
-        {row.name}
+        <Quoted text={row.name} />
       </button>{" "}
       <code class="muted">{row.code}</code>
-      {row.example.help && <p class="muted">{row.example.help}</p>}
+      {row.example.help && (
+        <p class="muted">
+          <Quoted text={row.example.help} />
+        </p>
+      )}
     </>
   );
   const blocked = ({ shaders, status }: RankedCause): VNode => (

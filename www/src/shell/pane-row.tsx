@@ -86,8 +86,15 @@ export function PaneRow(): VNode {
 function Pane(props: { name: PaneName; share: number; canClose: boolean }): VNode {
   const { title, Body } = PANES[props.name];
   const { request, diagnostics } = analysis.value ?? {};
+  const touch = (): void => showPane(props.name);
   return (
-    <section class="pane" aria-label={title} style={{ flexGrow: 100 * props.share }}>
+    <section
+      class="pane"
+      aria-label={title}
+      style={{ flexGrow: 100 * props.share }}
+      onPointerDown={touch}
+      onFocusIn={touch}
+    >
       <div class="pane-title">
         <h3>{title}</h3>
         {props.canClose && (

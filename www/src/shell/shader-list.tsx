@@ -83,13 +83,15 @@ function Row({ source, index, count }: { source: Source; index: number; count: n
   const stages = shaders.map(({ stage }) => stage).join(" + ");
   const kind =
     shaders[0] && `${ISA_TITLES[shaders[0].isa]} ${stages} · ${counted(size, "instruction")}`;
-  // The end of a name tells it from its neighbours, so the start gives way.
+  // Both ends of a file's name tell it from its neighbours, so its folder and its middle give way.
+  const [, folder, start, end] = /^(.*\/)?(.*?)([^/]{0,12})$/su.exec(source.name) ?? [];
   return (
     <div
       id={`row-${index}`}
       class="row"
       role="option"
       title={source.name}
+      aria-label={`${source.name}: ${title}`}
       aria-selected={source === current.value}
       aria-posinset={index + 1}
       aria-setsize={count}
@@ -99,11 +101,15 @@ function Row({ source, index, count }: { source: Source; index: number; count: n
         if (narrowWindow.matches) isListShown.value = false;
       }}
     >
-      <span class={tone} role="img" aria-label={title} title={title}>
+      <span class={`status ${tone}`} title={title}>
         <Icon name={icon} />
       </span>
-      <span class="name clip-start">
-        <bdi>{source.name}</bdi>
+      <span class="name">
+        <span class="folder clip-start">
+          <bdi>{folder}</bdi>
+        </span>
+        <span class="start">{start}</span>
+        <span>{end}</span>
       </span>
       <span class="muted">{fault ?? kind ?? source.about}</span>
     </div>

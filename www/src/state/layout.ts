@@ -45,8 +45,9 @@ export const shownPanes = computed(() => {
   return PANE_NAMES.filter((name) => shown.includes(name));
 });
 
-/** Brings a pane into view. If there is no room, the one opened longest ago gives way. */
+/** Brings a pane into view. If there is no room, the one used longest ago gives way. */
 export function showPane(name: PaneName): void {
+  if (openPanes.value[0] === name) return;
   openPanes.value = [name, ...openPanes.value.filter((other) => other !== name)];
 }
 

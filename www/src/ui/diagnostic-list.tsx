@@ -29,6 +29,14 @@ export function DiagnosticList({ diagnostics }: { diagnostics: readonly Diagnost
   );
 }
 
+/** Sets what a message has between backticks as code. */
+export function Quoted({ text }: { text: string }): VNode {
+  const parts = text.split(/`([^`]*)`/);
+  return (
+    <>{parts.map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part))}</>
+  );
+}
+
 function Item({ severity, code, message, stage, offset, instruction, help }: Diagnostic): VNode {
   return (
     <li class={severity}>
@@ -37,7 +45,7 @@ function Item({ severity, code, message, stage, offset, instruction, help }: Dia
       </span>
       <div>
         <p>
-          {message} <code class="muted">{code}</code>
+          <Quoted text={message} /> <code class="muted">{code}</code>
         </p>
         {offset !== null && (
           <button
@@ -49,7 +57,11 @@ function Item({ severity, code, message, stage, offset, instruction, help }: Dia
             <span class="muted">{hex(offset, 4)}</span> {instruction}
           </button>
         )}
-        {help && <p class="muted">{help}</p>}
+        {help && (
+          <p class="muted">
+            <Quoted text={help} />
+          </p>
+        )}
       </div>
     </li>
   );

@@ -7,7 +7,7 @@ import type { IconName } from "./icon.tsx";
 
 export const STATUSES: Record<Status, { title: string; tone: Tone; icon: IconName }> = {
   ok: { title: "Translated", tone: "success", icon: "check" },
-  warning: { title: "With warnings", tone: "warning", icon: "warning" },
+  warning: { title: "With warnings", tone: "warning", icon: "check" },
   "needs-context": { title: "Needs context", tone: "note", icon: "note" },
   unsupported: { title: "Unsupported", tone: "error", icon: "error" },
   "bad-input": { title: "Bad input", tone: "error", icon: "error" },
