@@ -1,6 +1,7 @@
 //! Tells containers from other files, even in a build that cannot open them.
 
 use crate::ReadFile;
+use crate::maxwell::is_exit;
 
 /// A format that holds shaders, or holds files that may.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,13 +80,14 @@ impl Container {
     }
 
     pub fn of(bytes: &[u8]) -> Option<Self> {
-        let has_nvn_code = || {
-            let words = bytes.as_chunks::<4>().0.iter().enumerate();
-            words
-                .filter(|(_, word)| word[1..] == [0x56, 0x34, 0x12])
-                .any(|(n, _)| is_nvn_code(&bytes[4 * n..]))
+        let is_wrapper = || {
+            let mut words = bytes.as_chunks::<4>().0.iter().zip((0..).step_by(4));
+            let first = words.find(|(word, offset)| word[1] == 0x56 && is_nvn_code(&bytes[*offset..]));
+            // A dump may run on into the game's next shader, and then has code of its own before that.
+            let has_code =
+                |end: usize| bytes[..end].as_chunks().0.iter().any(|&word| is_exit(u64::from_le_bytes(word)));
+            first.is_some_and(|(_, offset)| !has_code(offset)) && !bytes.starts_with(crate::ENTRY_MAGIC)
         };
-        let is_wrapper = || !bytes.starts_with(crate::ENTRY_MAGIC) && has_nvn_code();
         Self::by_signature(bytes).or_else(|| is_wrapper().then_some(Self::NvnWrapper))
     }
 }
@@ -93,6 +95,13 @@ impl Container {
 /// A path's folder, with its last separator, and its file's name.
 pub fn split_path(path: &str) -> (&str, &str) {
     path.split_at(path.rfind(['/', '\\']).map_or(0, |separator| separator + 1))
+}
+
+/// Whether KytyPS5 writes a file of this name beside its dumps: its own SPIR-V, its listing or its log.
+pub fn is_by_product(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    name == "_kyty.txt"
+        || name.contains("_new_shader_") && (name.ends_with(".spv") || name.ends_with(".rdna2"))
 }
 
 /// The words by which people tell an NVN control section's file from its code's.

@@ -2,6 +2,7 @@
 
 use shaderlift_ir::{Diagnostic, Stage};
 
+use crate::maxwell::is_exit;
 use crate::{Shader, malformed};
 
 /// Starts the last 48 bytes of what the PS5's compiler writes.
@@ -35,12 +36,10 @@ pub fn has_an_end(words: &[u32]) -> bool {
     const S_ENDPGM: u32 = 0xbf81_0000;
     const S_SETPC: u32 = 0xbe80_2000;
     const S_WAITCNT: u32 = 0xbf8c_0000;
-    const EXIT: [u32; 2] = [0x000f_000f, 0xe300_0000];
-    const ANY_GUARD: u32 = 0xf << 16;
     let has = |wanted: u32, mask: u32| words.iter().any(|word| word & mask == wanted);
     has(S_ENDPGM, !0)
         || has(S_SETPC, !0x7f) && has(S_WAITCNT, !0xffff)
-        || words.as_chunks().0.iter().any(|&[low, high]| [low | ANY_GUARD, high] == EXIT)
+        || words.as_chunks().0.iter().any(|&[low, high]| is_exit(u64::from(high) << 32 | u64::from(low)))
 }
 
 /// Where the code ends, if a trailer follows. Some dumps run on past it, so it is searched for.

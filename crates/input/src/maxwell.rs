@@ -6,6 +6,12 @@ use shaderlift_ir::Stage;
 /// What a capture calls this instruction set.
 pub const ISA: &str = "maxwell";
 
+/// Whether an instruction is `EXIT`, under any guard.
+pub fn is_exit(word: u64) -> bool {
+    const ANY_GUARD: u64 = 0xf << 16;
+    word | ANY_GUARD == 0xe300_0000_000f_000f
+}
+
 /// The stage in the first word of a shader program header, if it is one.
 pub fn header_stage(word: u32) -> Option<Stage> {
     let (kind, version, stage) = (word & 31, word >> 5 & 31, word >> 10 & 15);

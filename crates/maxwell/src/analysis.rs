@@ -40,14 +40,12 @@ fn split(file: &[u32], may_have_header: bool) -> (Option<Header>, impl Iterator<
 
 /// Whether a dump is Maxwell code: it has a header and then an instruction, or an `EXIT` where one can lie.
 pub fn recognizes(dump: &Shader) -> bool {
-    const EXIT: u64 = 0xe300_0000_0007_000f;
-    const ANY_GUARD: u64 = 0xf << 16;
     let (header, words) = split(&dump.code, true);
     let mut instructions = words.enumerate().filter(|(place, _)| place % GROUP != 0).map(|(_, word)| word);
     if header.is_some() && instructions.clone().next().is_some_and(|word| decode(word, 8).is_ok()) {
         return true;
     }
-    !dump.has_ps5_trailer && instructions.any(|word| word | ANY_GUARD == EXIT | ANY_GUARD)
+    !dump.has_ps5_trailer && instructions.any(shaderlift_input::maxwell::is_exit)
 }
 
 impl Analysis {
@@ -56,7 +54,8 @@ impl Analysis {
         let (shader, state) = (&source.shaders[index], source.shaders[index].maxwell.as_ref());
         let (header, words) = split(&shader.code, shader.stage != Some(Stage::Compute));
         let mut words: Vec<u64> = words.collect();
-        let has_two_parts = !shader.first_part.is_empty() && shader.stage.is_none_or(|stage| stage == Stage::Vertex);
+        let has_two_parts =
+            !shader.first_part.is_empty() && shader.stage.is_none_or(|stage| stage == Stage::Vertex);
         let first_part = has_two_parts.then(|| {
             words.resize(words.len().next_multiple_of(GROUP) + GROUP, 0);
             let start = 8 * words.len() as u32;
@@ -74,10 +73,20 @@ impl Analysis {
         let flow = Flow::new(words, surroundings);
         let stage = decide_stage(shader, header, &flow, &mut facts)?;
         refuse_other_machine(&mut facts)?;
-        let machine = Machine { stage, texture_handle_slot: decide_handle_slot(shader, &flow, &mut facts)? };
+        let machine =
+            Machine { stage, texture_handle_slot: decide_handle_slot(shader, stage, &flow, &mut facts)? };
         let draw = source.maxwell.as_ref().map(|pipeline| &pipeline.draw);
-        let setup =
-            Evidence { flow: &flow, machine, header, state, draw, first_part, is_alone: source.shaders.len() == 1, facts: &mut facts }.decide()?;
+        let setup = Evidence {
+            flow: &flow,
+            machine,
+            header,
+            state,
+            draw,
+            first_part,
+            is_alone: source.shaders.len() == 1,
+            facts: &mut facts,
+        }
+        .decide()?;
         Ok(Analysis { facts, flow, machine, setup, header, first_part, index })
     }
 
@@ -198,15 +207,21 @@ fn decide_stage(
 }
 
 /// Without a capture the slot only says where a binding comes from, so the code runs with any.
-fn decide_handle_slot(shader: &Shader, flow: &Flow, facts: &mut Facts) -> Result<u8, Diagnostic> {
+fn decide_handle_slot(
+    shader: &Shader,
+    stage: Stage,
+    flow: &Flow,
+    facts: &mut Facts,
+) -> Result<u8, Diagnostic> {
     const NAME: &str = "texture-handle-slot";
     /// That of NVIDIA's own driver, which games use.
     const USUAL: u8 = 2;
     let found = match shader.maxwell.as_ref().and_then(|state| state.texture_handle_slot) {
         Some(slot) => Finding::given(slot.into(), "the capture"),
-        None if infer::uses_textures(flow) => {
-            Finding::assumed(USUAL.into(), "NVIDIA's driver keeps handles there")
-        }
+        None if infer::uses_textures(flow) => match infer::other_driver(flow, stage) {
+            Some(evidence) => Finding::assumed(0, evidence),
+            None => Finding::assumed(USUAL.into(), "NVIDIA's driver keeps handles there"),
+        },
         None => return Ok(USUAL),
     };
     let slot: u32 = facts.decide(NAME, found)?;

@@ -206,7 +206,7 @@ impl<'a> Model<'a> {
     fn add_names(&self, program: Bytes, stage: Stage, names: &mut Names) -> Result<(), Diagnostic> {
         use Stage::*;
         for (name, location) in self.attributes.iter().filter(|_| stage == Vertex) {
-            add_name(names, stage, Kind::Input, *location, name, &[]);
+            add_name(names, stage, (Kind::Input, *location), || Ok(name.clone()), &[])?;
         }
         let columns: &[Stage] = match self.version {
             ..8 => &[Vertex, Geometry, Fragment, Compute],
@@ -220,7 +220,8 @@ impl<'a> Model<'a> {
             for ((name, members), row) in
                 named.iter().zip(self.archive.records(slots, count, 4 * columns.len() as u64)?)
             {
-                add_name(names, stage, *kind, row.u32(4 * column as u64)? as i32, name, members);
+                let slot = row.u32(4 * column as u64)? as i32;
+                add_name(names, stage, (*kind, slot), || Ok(name.clone()), members)?;
             }
         }
         Ok(())

@@ -1,5 +1,7 @@
 //! BNSH files: variations of one program, each with NVN code for its stages and perhaps their names.
 
+use std::collections::btree_map;
+
 use shaderlift_input::container::BNSH;
 use shaderlift_input::{NamedResource, Names, ResourcePlace, Shader};
 use shaderlift_ir::{Code, Diagnostic, Member, Stage};
@@ -30,23 +32,26 @@ pub(super) enum Kind {
     StorageBlock,
 }
 
-/// Adds a name for what NVN's driver binds in a slot. A negative slot is unused.
+/// Adds a name for what NVN's driver binds in a slot, unless that is negative or has one.
 pub(super) fn add_name(
     names: &mut Names,
     stage: Stage,
-    kind: Kind,
-    slot: i32,
-    name: &str,
+    (kind, slot): (Kind, i32),
+    name: impl FnOnce() -> Result<String, Diagnostic>,
     members: &[Member],
-) {
-    let Ok(slot) = u8::try_from(slot) else { return };
+) -> Result<(), Diagnostic> {
+    let Ok(slot) = u8::try_from(slot) else { return Ok(()) };
     let place = match kind {
         Kind::Input if stage == Stage::Vertex => {
-            names.inputs.insert(slot, name.into());
             ResourcePlace::UserData { word: 4 * u16::from(slot), offsets: Vec::new() }
         }
-        Kind::Input => return drop(names.inputs.insert(slot, name.into())),
-        Kind::Output => return drop(names.outputs.insert(slot, name.into())),
+        Kind::Input | Kind::Output => {
+            let located = if matches!(kind, Kind::Input) { &mut names.inputs } else { &mut names.outputs };
+            if let btree_map::Entry::Vacant(vacant) = located.entry(slot) {
+                vacant.insert(name()?);
+            }
+            return Ok(());
+        }
         Kind::Sampler => ResourcePlace::InConstants { slot: HANDLE_SLOT, offset: 0x20 + 8 * u32::from(slot) },
         Kind::UniformBlock => ResourcePlace::ConstantBuffer(slot.saturating_add(3)),
         Kind::StorageBlock => {
@@ -60,8 +65,10 @@ pub(super) fn add_name(
             ResourcePlace::InConstants { slot: 0, offset: first + 16 * u32::from(slot) }
         }
     };
-    names.resources.retain(|named| named.place != place);
-    names.resources.push(NamedResource { name: name.into(), place, members: members.to_vec() });
+    if names.resources.iter().all(|named| named.place != place) {
+        names.resources.push(NamedResource { name: name()?, place, members: members.to_vec() });
+    }
+    Ok(())
 }
 
 /// The string at an offset: its length, and then its bytes.
@@ -108,6 +115,7 @@ pub(crate) fn read(file: File, walk: &mut Walk) -> Result<(), Stop> {
     }
     let variations = bnsh.records(block.u64(0x20)?, block.size(0x1c)?, VARIATION_BYTES)?;
     walk.expect(block.size(0x1c)?)?;
+    walk.spend_on_names(block.u32(0x1c)? as usize)?;
     // This one offset is that of the text, and not of its length.
     let name = string(bnsh, bnsh.size(0x10)?.saturating_sub(2)).unwrap_or_default();
     walk.attempt(&name, |walk| {
@@ -166,7 +174,7 @@ fn reflect(bnsh: Bytes, reflection: Bytes, stage: Stage, shader: &mut Shader) ->
         let first = if column == 0 { 0 } else { reflection.size(0x24 + 4 * column)? };
         for index in 0..dictionary.count {
             let slot = slots.u32(4 * (first + index))? as i32;
-            add_name(&mut shader.stated.names, stage, kind, slot, &dictionary.name(index)?, &[]);
+            add_name(&mut shader.stated.names, stage, (kind, slot), || dictionary.name(index), &[])?;
         }
     }
     let workgroup: [u32; 3] = reflection.u32s(0x3c)?;

@@ -57,11 +57,12 @@ fn state_handle_slot(stated: &mut Stated, slot: u32) {
     stated.add_fact("texture-handle-slot", &slot);
 }
 
-/// A constant buffer that the compiler filled, without its padding.
+/// A constant buffer that the compiler filled, without its padding. One with nothing but zeros is room
+/// that it left for the driver, as uam does for the direction of y, and so stays a binding.
 fn embedded(slot: u8, constants: Bytes) -> Option<Embedded> {
     let mut words = words(&constants.data[..constants.len().min(CONSTANT_BYTES) as usize]);
-    words.truncate(words.iter().rposition(|&word| word != 0).map_or(1, |last| last + 1));
-    (!words.is_empty()).then_some(Embedded { slot, words })
+    words.truncate(words.iter().rposition(|&word| word != 0)? + 1);
+    Some(Embedded { slot, words })
 }
 
 fn entry(format: &'static str, shader: Shader) -> Result<Entry, Diagnostic> {

@@ -17,7 +17,7 @@ const WITNESS: &str = "the shader cache";
 const TOC_HEADER_BYTES: u64 = 32;
 const GUEST_BYTES: u64 = 16;
 /// More than a program with every texture takes.
-const MAX_PROGRAM_BYTES: u64 = 1 << 18;
+const MAX_PROGRAM_BYTES: u64 = 1 << 16;
 /// By their bits in a program's mask, after that of a vertex shader's first part.
 const STAGES: [Stage; 5] =
     [Stage::Vertex, Stage::TessControl, Stage::TessEval, Stage::Geometry, Stage::Fragment];

@@ -132,7 +132,14 @@ impl Writer {
         (variable, ty)
     }
 
-    fn location(&mut self, class: StorageClass, prefix: &str, names: &Names, location: u8, kind: Kind) -> (Id, Id) {
+    fn location(
+        &mut self,
+        class: StorageClass,
+        prefix: &str,
+        names: &Names,
+        location: u8,
+        kind: Kind,
+    ) -> (Id, Id) {
         let ty = self.vector_type(kind, 4);
         let name = names.get(&location).cloned().unwrap_or_else(|| format!("{prefix}{location}"));
         let variable = self.global(&name, class, ty);
@@ -141,7 +148,8 @@ impl Writer {
     }
 
     fn varying(&mut self, class: StorageClass, names: &Names, varying: Varying) -> (Id, Id) {
-        let (variable, ty) = self.location(class, "attribute", names, varying.location, varying_kind(varying));
+        let (variable, ty) =
+            self.location(class, "attribute", names, varying.location, varying_kind(varying));
         match varying.interpolation {
             Interpolation::Perspective => {}
             Interpolation::Linear => self.decorate(variable, Decoration::NoPerspective, &[]),
@@ -188,7 +196,9 @@ impl Emitter<'_> {
                 let class = StorageClass::Input;
                 let (variable, ty) = match (port, varying) {
                     (Port::BuiltIn(built_in), _) => w.built_in(class, built_in, kind, 0),
-                    (_, varying) => w.varying(class, names, varying.expect("only varyings have input locations")),
+                    (_, varying) => {
+                        w.varying(class, names, varying.expect("only varyings have input locations"))
+                    }
                 };
                 let is_mask = port == Port::BuiltIn(BuiltIn::SampleMask);
                 if stage == Stage::Fragment && kind == Uint && varying.is_none() && !is_mask {

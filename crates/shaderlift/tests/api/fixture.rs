@@ -49,7 +49,7 @@ impl Fixture {
         Self::load_of(Isa::Rdna2, name)
     }
 
-    fn load_of(isa: Isa, name: &str) -> Self {
+    pub fn load_of(isa: Isa, name: &str) -> Self {
         let folder = root(isa).join(name);
         let read = |name: String| Some((name.clone(), fs::read(folder.join(name)).ok()?));
         let files = names_in(&folder).into_iter().filter_map(read).collect();

@@ -2,9 +2,13 @@
 
 mod bare;
 mod captures;
+mod containers;
 mod damage;
 mod fixture;
 mod headers;
 mod layering;
+mod pasted;
+mod saved;
+mod triage;
 mod unaided;
 mod verify;
