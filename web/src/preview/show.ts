@@ -26,6 +26,8 @@ export interface Show {
 
 /** Stand-ins can make a loop endless, which would hang the GPU. */
 const LOOP_LIMIT = 10_000;
+/** The codes that say that an input may run, though not as a capture. */
+const NO_CAPTURE = new Set(["foreign-input", "unsupported-stage"]);
 /** How many words of a job's uniform buffer are offered as constants. */
 const JOB_CONSTANTS = 256;
 
@@ -39,7 +41,7 @@ export async function stage(
     return ofCapture(translator, await translator.scene(bytes, options, setUp), options);
   } catch (error) {
     const { diagnostics = [] } = error as { diagnostics?: Diagnostic[] };
-    if (!diagnostics.some(({ code }) => code === "unsupported-stage")) throw error;
+    if (!diagnostics.some(({ code }) => NO_CAPTURE.has(code))) throw error;
     return ofJob(await translator.prepare(bytes, { loopLimit: LOOP_LIMIT, ...options }), setUp);
   }
 }

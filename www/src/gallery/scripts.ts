@@ -69,7 +69,7 @@ const PLANS: Record<Program, Plan> = {
   rounded: {
     start: 1,
     members: "bulge lowest",
-    values: (time) => ({ bulge: [0.25 + 0.45 * Math.sin(1.3 * time)] }),
+    values: (time) => ({ bulge: [0.15 + 0.4 * Math.sin(1.3 * time)] }),
     spins: true,
   },
 };
@@ -110,7 +110,7 @@ export function scriptOf(demo: Demo): Script {
 
 /** A camera above the water, near enough that it fills the picture. */
 function lookDown(aspect: number): Record<string, number[]> {
-  const [height, back, focal] = [2, 1.5, 2.6];
+  const [height, back, focal] = [2.1, 1.2, 2.9];
   const distance = Math.hypot(height, back);
   const [sin, cos] = [height / distance, back / distance];
   const columns = [
@@ -130,8 +130,8 @@ function spin(file: string, files: Files, seconds: number, [width, height]: Size
     const own = corners.subarray(6 * triangle, 6 * triangle + 6);
     const middle = [0, 1].map((axis) => (own[axis]! + own[axis + 2]! + own[axis + 4]!) / 3);
     const angle = seconds * (triangle % 2 ? 0.5 : -0.4);
-    const [cos, sin] = [1.15 * Math.cos(angle), 1.15 * Math.sin(angle)];
-    const [across, down] = [((2 * triangle + 1) / count - 1) * 0.88, triangle % 2 ? 0.25 : -0.25];
+    const [cos, sin] = [1.05 * Math.cos(angle), 1.05 * Math.sin(angle)];
+    const [across, down] = [((2 * triangle + 1) / count - 1) * 0.88, triangle % 2 ? 0.33 : -0.33];
     return [0, 2, 4].flatMap((at) => {
       const [x, y] = [own[at]! - middle[0]!, own[at + 1]! - middle[1]!];
       return [across + ((x * cos - y * sin) * height) / width, down + x * sin + y * cos];

@@ -41,8 +41,8 @@ export default function PreviewPane({ request }: PaneProps): VNode {
       {staged && (
         <Scroller label="Inputs">
           <SetUpPanel staged={staged} />
-          <Textures staged={staged} />
           <Constants staged={staged} />
+          <Textures staged={staged} />
         </Scroller>
       )}
       {failure && !staged && hasChoices() && (

@@ -185,6 +185,11 @@ pub fn scene(input: Input, options: &Options, set_up: &SetUp) -> Result<Scene, E
     if set_up.size.into_iter().flatten().any(|edge| !(1..=MAX_DRAW_EXTENT).contains(&edge)) {
         return Err(Error::bad_option(format!("a size is from 1 to {MAX_DRAW_EXTENT} pixels a side")));
     }
+    if input.is_spirv() {
+        let error =
+            ir::Diagnostic::error(ir::Code::ForeignInput, "SPIR-V has no machine code to make a capture of");
+        return Err(reflect::diagnostic(error.help("bring the dump that it was translated from")).into());
+    }
     let pictures = paint::read_pictures(input, &set_up.pictures)?;
     // Vulkan has the highest limits, and the interpreter runs what WebGPU cannot.
     let options = Options {
