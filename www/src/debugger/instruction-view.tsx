@@ -4,7 +4,7 @@ import { useMemo } from "preact/hooks";
 import type { Register, Trace, Write } from "shaderlift/unstable";
 import { counted, hex } from "../wording.ts";
 import { inEveryNotation, type Notation, written } from "./notation.ts";
-import { shown } from "./registers.tsx";
+import { isRunningMask, shown } from "./registers.tsx";
 import type { Moment } from "./timeline.ts";
 
 /** An instruction that indexes registers reaches them all. */
@@ -36,7 +36,7 @@ export function InstructionView({
     const [old, next] = [before, after].map((values) =>
       shown(register, values[values.length > 1 ? lane : 0] ?? 0, notation),
     );
-    const isOperand = instruction.registers.includes(register.number);
+    const isOperand = instruction.registers.includes(register.number) && !isRunningMask(register);
     return isOperand || old !== next ? [{ name: register.name, old, next }] : [];
   };
   const operands = trace.registers.flatMap(operand);

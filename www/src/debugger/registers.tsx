@@ -14,8 +14,10 @@ interface RegistersProps {
   onLane(lane: number): void;
 }
 
-/** The masks of the lanes that run, in each instruction set. */
-const RUNNING = new Set(["EXEC", "active"]);
+/** Whether it is the mask of the lanes that run, in either instruction set. */
+export function isRunningMask({ name }: Register): boolean {
+  return name === "EXEC" || name === "active";
+}
 
 export function shown({ kind }: Register, bits: number, notation: Notation): string {
   if (kind === "mask" || kind === "flag") return String(bits);
@@ -27,12 +29,11 @@ function Changed({ isChanged, text }: { isChanged: boolean; text: string }): VNo
 }
 
 export function Masks({ registers, moment, lane, onLane }: RegistersProps): VNode {
-  const isRunning = ({ name }: Register): number => Number(RUNNING.has(name));
   return (
     <table class="masks mono" aria-label="Masks">
       <tbody>
         {registers
-          .toSorted((a, b) => isRunning(b) - isRunning(a))
+          .toSorted((a, b) => Number(isRunningMask(b)) - Number(isRunningMask(a)))
           .map(({ name, number }) => {
             const bits = moment.registers[number] ?? [];
             return (
@@ -136,7 +137,7 @@ export function Vectors(props: RegistersProps & { running: readonly number[] }):
 
 /** For each lane, whether it runs. */
 export function runningLanes(registers: readonly Register[], moment: Moment): readonly number[] {
-  return moment.registers[registers.find(({ name }) => RUNNING.has(name))?.number ?? -1] ?? [];
+  return moment.registers[registers.find(isRunningMask)?.number ?? -1] ?? [];
 }
 
 interface RowProps {
