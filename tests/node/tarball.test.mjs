@@ -52,6 +52,11 @@ test("it translates a dump", async () => {
   assert.equal(printed, modules[0]?.code);
 });
 
+test("its command translates a dump", () => {
+  const printed = inProject("npm", "exec", "--offline", "--", "shaderlift", DUMP, "--to", "wgsl");
+  assert.match(printed, /@fragment/);
+});
+
 test("its types need no other package, and follow the format", () => {
   const source = `
     import { translate } from "shaderlift";

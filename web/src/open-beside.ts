@@ -1,13 +1,13 @@
 // `open` for a file in a folder, whose other files are read only if the file asks for them.
 import { request } from "./call.ts";
-import { invoke } from "./modules.ts";
-import type { Bytes, Opened } from "./types.ts";
+import { type ExportName, invoke } from "./modules.ts";
+import type { Bytes, Opened, Options } from "./types.ts";
 
 /** Gives a file by its path from the opened file's folder, if there is one. It must not throw. */
 export type ReadBeside = (name: string) => Uint8Array | undefined;
 
 export function openBeside(input: Bytes, fileName: string, read: ReadBeside): Promise<Opened> {
-  return callBeside("open", input, fileName, read);
+  return callBeside("open", input, { fileName }, read);
 }
 
 export function isContainerBeside(
@@ -15,16 +15,19 @@ export function isContainerBeside(
   fileName: string,
   read: ReadBeside,
 ): Promise<boolean> {
-  return callBeside("isContainer", input, fileName, read);
+  return callBeside("isContainer", input, { fileName }, read);
 }
 
-async function callBeside<T>(
-  name: "open" | "isContainer",
+/** As `call`, with `read` in place of the option `files`. */
+export async function callBeside<T>(
+  name: ExportName,
   input: Bytes,
-  fileName: string,
+  options: Options,
   read: ReadBeside,
+  ...more: unknown[]
 ): Promise<T> {
-  const [bytes, settings, files] = request(input, { fileName });
+  const [bytes, settings, linked] = request(input, options);
   // The WebAssembly asks a map of files nothing but `get`.
-  return invoke(name, bytes, settings, Object.assign(files, { get: read }));
+  const get = (file: string): Uint8Array | undefined => linked.get(file) ?? read(file);
+  return invoke(name, bytes, settings, { get }, ...more);
 }

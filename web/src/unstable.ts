@@ -2,7 +2,7 @@
 // change in any release.
 export * from "./debug.ts";
 export { interpret, type Interpretation } from "./interpret.ts";
-export * from "./open-beside.ts";
+export { isContainerBeside, openBeside, type ReadBeside } from "./open-beside.ts";
 export { prepare, type Run } from "./prepare.ts";
 export * from "./preview/index.ts";
 export * from "./scene.ts";

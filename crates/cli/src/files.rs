@@ -7,7 +7,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
 
-use shaderlift::{Files, Sidecar};
+use shaderlift::{Files, Sidecar, description};
 
 use crate::destination::with_suffix;
 use crate::failure::Failure;
@@ -61,13 +61,12 @@ pub fn find(paths: &[PathBuf]) -> Vec<File> {
     files
 }
 
-/// Leaves out hidden entries, sidecars, pipes, devices, and links to folders, which may form a cycle.
+/// Leaves out some by their names, and pipes, devices, and links to folders, which may form a cycle.
 fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
-        let name = entry.file_name().to_string_lossy().to_ascii_lowercase();
-        let is_wanted = !name.starts_with('.') && !name.ends_with(Sidecar::SUFFIX);
+        let is_wanted = !description::is_passed_over(&entry.file_name().to_string_lossy());
         if is_wanted && (entry.file_type()?.is_dir() || entry.path().is_file()) {
             paths.push(entry.path());
         }

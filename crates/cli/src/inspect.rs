@@ -21,8 +21,7 @@ pub fn disassemble(sources: &Sources) -> bool {
     sources.in_parallel(
         |source| {
             let listings = source.open(shaderlift::disassemble)?;
-            let path = (listings.len() > 1 || !source.is_alone).then(|| source.path());
-            Ok(description::listings(path.as_deref(), &listings))
+            Ok(description::listings(&source.path(), source.is_alone, &listings))
         },
         |_, text| print(&text?),
     )

@@ -1,4 +1,4 @@
-//! The progress bar. It is drawn only on a terminal, and only for more than one batch.
+//! The progress bar. It is drawn only on a terminal.
 
 use std::sync::LazyLock;
 
@@ -14,8 +14,8 @@ pub fn show(files_done: usize, files: usize, shaders_done: usize) {
         BAR.set_length(files as u64);
         BAR.set_draw_target(ProgressDrawTarget::stderr());
     }
-    BAR.set_position(files_done as u64);
     BAR.set_message(shaders_done.to_string());
+    BAR.set_position(files_done as u64);
 }
 
 /// Takes the bar off the screen while `print` runs.

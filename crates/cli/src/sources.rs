@@ -123,6 +123,9 @@ impl Sources {
             let failure = Failure::new("foreign-input", "it holds no shader");
             batch.extend(self.files.first().map(|file| self.whole(file, Err(failure), self.options.clone())));
         }
+        if batch.len() > 1 {
+            progress::show(self.files.len().saturating_sub(batch.len()), self.files.len(), done);
+        }
         visit(&batch);
         progress::finish();
     }

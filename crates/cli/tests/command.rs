@@ -1,5 +1,7 @@
 //! The command as a user runs it.
 
+mod many;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -52,7 +52,11 @@ struct MemoryEntry {
 }
 
 fn invalid(error: serde_json::Error) -> Diagnostic {
-    malformed(format!("this is not a valid capture: {error}"))
+    let remedy = match error.is_data() {
+        true => "docs/capture.schema.json says what each key holds",
+        false => "a capture is plain JSON, with no comments, no trailing commas and nothing around it",
+    };
+    malformed(format!("this is not a valid capture: {error}")).help(remedy)
 }
 
 pub(crate) fn read(text: &[u8], files: Option<ReadFile>) -> Result<Source, Diagnostic> {
@@ -161,6 +165,11 @@ fn read_shader(entry: ShaderEntry, is_maxwell: bool, files: Option<ReadFile>) ->
         Ok((name.clone(), value.map_err(|_| malformed(format!("{name} does not fit in 32 bits")))?))
     };
     let given = serde_json::Value::Object(entry.state);
+    let invalid = |error| {
+        let mut fault = invalid(error);
+        fault.message += &format!(", in the `state` of the {} shader", entry.stage.name());
+        fault
+    };
     let mut first_part = Vec::new();
     let (state, maxwell) = if is_maxwell {
         let state: maxwell::State = serde_json::from_value(given).map_err(invalid)?;

@@ -1,10 +1,13 @@
-//! The text that both commands print, the native one and the npm package's.
+//! What the native command and the npm package's share: their text, and their rules for names.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
+use shaderlift_input::container::is_by_product;
 
-use crate::{Diagnostic, Error, Input, Line, Listing, Options, Shader, Translation};
+use crate::{Diagnostic, Error, Input, Line, Listing, Options, Shader, SpirvSummary, Sidecar, Translation};
 
 /// The version of the JSON that `info` prints.
 const VERSION: u32 = 1;
@@ -34,8 +37,9 @@ pub fn diagnostics(path: &str, diagnostics: &[Diagnostic]) -> String {
     diagnostics.iter().map(|found| format!("{path}: {}", printable_lines(&found.to_string()))).collect()
 }
 
-/// One instruction a line. With a `path`, each shader has a heading.
-pub fn listings(path: Option<&str>, listings: &[Listing]) -> String {
+/// One instruction a line. Each shader has a heading, unless there is one and its input `is_alone`.
+pub fn listings(path: &str, is_alone: bool, listings: &[Listing]) -> String {
+    let path = (listings.len() > 1 || !is_alone).then_some(path);
     let line = |line: &Line| {
         let words: String = line.words.iter().map(|word| format!(" {word:08x}")).collect();
         format!("{:<63} ; {:04x}:{words}\n", printable(&line.text), line.offset)
@@ -45,6 +49,11 @@ pub fn listings(path: Option<&str>, listings: &[Listing]) -> String {
         heading.into_iter().chain(listing.lines.iter().map(line)).collect::<String>()
     };
     listings.iter().map(listing).collect()
+}
+
+/// Whether the search of a folder leaves out a file of this name.
+pub fn is_passed_over(name: &str) -> bool {
+    name.starts_with('.') || name.to_ascii_lowercase().ends_with(Sidecar::SUFFIX) || is_by_product(name)
 }
 
 /// What an entry's outputs are called below its container's folder: its path, without a file's extension.
@@ -131,12 +140,32 @@ fn describe_shader(shader: &Shader) -> String {
     let rows = facts
         .map(|fact| [fact.name.clone(), fact.value.clone(), fact.basis.to_string(), fact.reason.clone()]);
     format!(
-        "\n{} {} shader, {} instructions\n{}",
+        "\n{} {} shader, {} instructions\n{}{}",
         shader.isa,
         shader.stage,
         shader.instructions,
-        table(rows.collect())
+        table(rows.collect()),
+        shader.spirv.as_ref().map(describe_spirv).unwrap_or_default()
     )
+}
+
+fn describe_spirv(summary: &SpirvSummary) -> String {
+    let counted = |counts: &BTreeMap<String, usize>| {
+        let mut counts: Vec<_> = counts.iter().collect();
+        counts.sort_by_key(|&(_, count)| Reverse(count));
+        counts.iter().map(|(name, count)| format!("{name} {count}")).collect::<Vec<_>>().join(", ")
+    };
+    let rows = [
+        ("capabilities", summary.capabilities.join(", ")),
+        ("extensions", summary.extensions.join(", ")),
+        ("results", format!("{}, of which {} have a type", summary.results, summary.typed_results)),
+        ("classes", counted(&summary.classes)),
+        ("scopes", counted(&summary.scopes)),
+        ("image operands", counted(&summary.image_operands)),
+        ("opcodes", counted(&summary.opcodes)),
+    ];
+    let rows = rows.into_iter().filter(|row| !row.1.is_empty()).map(|(label, text)| [label.into(), text]);
+    format!("\n{}", table(rows.collect()))
 }
 
 fn describe_modules(translation: &Translation) -> String {
@@ -167,7 +196,7 @@ fn describe_modules(translation: &Translation) -> String {
 
 fn table<const COLUMNS: usize>(rows: Vec<[String; COLUMNS]>) -> String {
     let widths: [usize; COLUMNS] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0).min(u16::MAX.into()));
     let line = |row: &[String; COLUMNS]| {
         let cells: String = row.iter().zip(widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
         format!("{}\n", cells.trim_end())

@@ -10,7 +10,8 @@ pub(crate) fn parse(bytes: &[u8], kind: &str, version: u32) -> Result<Value, Err
         Error::from(Diagnostic { help: Some(help), ..Diagnostic::error(code, message) })
     };
     let malformed = |problem: &dyn std::fmt::Display| {
-        let help = format!("a {kind} is a JSON object with `\"version\": {version}`");
+        let help =
+            format!("a {kind} is plain JSON, with no comments: an object with `\"version\": {version}`");
         refuse("malformed-input", format!("this is not a valid {kind}: {problem}"), help)
     };
     let text = shaderlift_input::decode_text(bytes).ok_or_else(|| malformed(&"it is not text"))?;

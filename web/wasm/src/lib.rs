@@ -6,6 +6,10 @@
 mod open;
 #[cfg(feature = "full")]
 mod debug;
+#[cfg(feature = "full")]
+mod description;
+#[cfg(feature = "full")]
+mod explain;
 mod panic;
 mod reply;
 mod request;

@@ -75,12 +75,12 @@ pub fn read_sidecar(bytes: &[u8]) -> JsValue {
 }
 
 #[cfg(feature = "full")]
-fn wrong_call(problem: impl std::fmt::Display) -> Error {
+pub fn wrong_call(problem: impl std::fmt::Display) -> Error {
     Diagnostic::error("invalid-option", problem.to_string()).into()
 }
 
 #[cfg(feature = "full")]
-fn respond(outcome: Result<impl serde::Serialize, Error>) -> JsValue {
+pub fn respond(outcome: Result<impl serde::Serialize, Error>) -> JsValue {
     match outcome {
         Ok(value) => reply::success(&reply::plain(&value)),
         Err(error) => reply::plain(&error),

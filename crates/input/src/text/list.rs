@@ -10,7 +10,7 @@ use crate::{foreign, malformed};
 const DIRECTIVES: [&str; 4] = [".byte", ".long", ".word", ".quad"];
 
 pub(super) fn read(text: &str) -> Result<Image, Diagnostic> {
-    let groups = groups(text)?;
+    let groups = groups(text).map_err(|fault| listing::refuse_assembly(text).unwrap_or(fault))?;
     let width = groups.iter().map(|(_, digits)| digits.len()).max().unwrap_or(0);
     let is_run = width > 16;
     let is_whole = |digits: &str| match is_run {
@@ -24,6 +24,7 @@ pub(super) fn read(text: &str) -> Result<Image, Diagnostic> {
         return Err(fault(*line, problem));
     }
     let read = |order: Order| {
+        let order = if is_run && order == Order::Number { Order::Words } else { order };
         let mut bytes = Vec::new();
         for (_, digits) in &groups {
             order.append(
@@ -60,9 +61,9 @@ fn groups(text: &str) -> Result<Vec<(usize, &str)>, Diagnostic> {
             (is_inside, line) = (true, line.split_once('=').map_or(line, |(_, value)| value));
         }
         let mut tokens = tokens(line, &mut is_comment);
-        if let Some(end) =
-            tokens.iter().position(|token| starts_assembly(token, tokens[0])).filter(|&end| end > 0)
-        {
+        let starts_with_address = line.split_whitespace().next().is_some_and(|first| first.ends_with(':'));
+        let assembly = tokens.iter().position(|token| starts_assembly(token, tokens[0]));
+        if let Some(end) = assembly.filter(|&end| end > 0 && !starts_with_address) {
             tokens.truncate(end);
         }
         let numbers: Option<Vec<_>> =
@@ -79,14 +80,13 @@ fn groups(text: &str) -> Result<Vec<(usize, &str)>, Diagnostic> {
     let others = all.filter(|token| group::digits(token).is_none()).count();
     let damaged = strays.iter().flat_map(|(_, tokens)| tokens).filter(|token| is_like_code(token)).count();
     if groups.len() + damaged <= others / 2 || groups.len() + damaged == 0 {
-        return Err(
-            listing::refuse_assembly(text).unwrap_or_else(|| foreign::refusal("text", foreign::BRING))
-        );
+        return Err(foreign::refusal("text", foreign::BRING));
     }
-    // A title or a remark may stand before or after the code.
+    // A title or a remark may stand before or after the code, and may have a small number in it.
     let span = groups.first().map_or(0, |first| first.0)..groups.last().map_or(0, |last| last.0);
     for (number, tokens) in &strays {
-        if span.contains(number) || tokens.iter().any(|token| is_like_code(token)) {
+        let digits: usize = tokens.iter().filter(|token| is_like_code(token)).map(|token| token.len()).sum();
+        if span.contains(number) || digits > 2 {
             let stray = tokens.iter().find(|token| group::digits(token).is_none()).or(tokens.first());
             if let Some(stray) = stray {
                 return Err(fault(

@@ -89,13 +89,19 @@ impl Cause {
 
 /// Keeps the digits in names such as `v_add_f32` and `64-bit`, and the number of an unknown opcode.
 fn without_numbers(message: &str) -> String {
+    const RESOURCES: [&str; 4] = ["buffer", "image", "sampler", "texture"];
     let is_in_word = |character: char| character.is_alphanumeric() || "_-".contains(character);
     let mut name = String::new();
     for piece in message.split_inclusive(|character| !is_in_word(character)) {
         let word = piece.trim_end_matches(|character| !is_in_word(character));
         let (digits, radix) = word.strip_prefix("0x").map_or((word, 10), |digits| (digits, 16));
         let is_number = !digits.is_empty() && digits.chars().all(|digit| digit.is_digit(radix));
-        name += if is_number && !name.ends_with("opcode ") { "N" } else { word };
+        match RESOURCES.iter().find_map(|kind| Some((kind, word.strip_prefix(kind)?))) {
+            Some((kind, rest)) if rest.starts_with(char::is_numeric) => {
+                name.extend([kind, "N", rest.trim_start_matches(char::is_numeric)]);
+            }
+            _ => name += if is_number && !name.ends_with("opcode ") { "N" } else { word },
+        }
         name += &piece[word.len()..];
     }
     name

@@ -47,6 +47,20 @@ impl Check {
 
 /// Translates an input as [`translate`](crate::translate) would. A failure is a result like any other.
 pub fn check(input: Input, options: &Options) -> Check {
+    #[cfg(feature = "spirv-input")]
+    if input.is_spirv() {
+        return match crate::translate(input, options) {
+            Ok(crate::Translation { shaders, diagnostics, .. }) => {
+                let checked = |it: &crate::Shader| CheckedShader {
+                    isa: it.isa,
+                    stage: it.stage,
+                    instructions: it.instructions,
+                };
+                Check { shaders: shaders.iter().map(checked).collect(), ..Check::undecoded(diagnostics) }
+            }
+            Err(error) => Check::undecoded(error.diagnostics),
+        };
+    }
     let mut pipeline = match Pipeline::open(input, options) {
         Ok(pipeline) => pipeline,
         Err(error) => return Check::undecoded(error.diagnostics),
