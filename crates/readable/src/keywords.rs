@@ -7,7 +7,7 @@ const GLSL: &str = "active asm atomic_uint attribute buffer cast centroid class 
     extern external filter fixed flat float goto half highp in inline inout input int interface invariant layout long \
     lowp main mediump namespace noinline noperspective out output partition patch precise precision public readonly \
     resource restrict sample samplerShadow shared short sizeof smooth static subroutine superp template this typedef uint \
-    uniform union unsigned using varying void volatile writeonly defined barrier bitCount bitfieldReverse dFdx dFdy \
+    uniform union unsigned using varying void volatile writeonly defined barrier bitCount bitfieldExtract bitfieldReverse dFdx dFdy \
     dFdxCoarse dFdxFine dFdyCoarse dFdyFine equal findLSB findMSB floatBitsToInt floatBitsToUint greaterThan \
     greaterThanEqual helperInvocationEXT imageLoad imageSize imageStore intBitsToFloat inversesqrt isnan lessThan \
     lessThanEqual mod notEqual not packDouble2x32 packUint2x32 roundEven texelFetch texture textureGatherOffset textureGrad \

@@ -9,9 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlift_ir::{Interface, ResourceKind};
 
 use crate::keywords::identifier;
-use crate::layout::Layout;
-use crate::operation::{Function, Kind, Op};
-use crate::ports::{Place, Ports};
+use crate::layout::{self, Layout};
+use crate::operation::{Function, Kind, Op, Ty};
+use crate::ports::{Place, Port, Ports};
 use crate::source::{Expression, Source, Statement, walk};
 use crate::{Dialect, helpers};
 
@@ -19,6 +19,9 @@ use crate::{Dialect, helpers};
 const COUNTERS: [&str; 5] = ["i", "j", "k", "m", "n"];
 /// How many levels of an expression its number is drawn from.
 const SHAPE_DEPTH: u32 = 3;
+
+/// What a local holds until it is assigned.
+static ZERO: Expression = Expression { op: Op::Constant(0), ty: Ty { kind: Kind::Uint, width: 1 }, args: Vec::new(), node: None };
 
 #[derive(Default)]
 pub(crate) struct Names {
@@ -52,7 +55,7 @@ fn resource_identifier(text: &str) -> String {
 
 pub(crate) fn generate(interface: &Interface, ports: &Ports, layouts: &[Layout], source: &Source, dialect: Dialect) -> Names {
     let mut scope = Scope(COUNTERS.into_iter().map(String::from).collect());
-    let roles = Roles::find(source, interface, ports);
+    let roles = Roles::find(source, interface, layouts, ports);
     let mut names = Names::default();
     for (resource, layout) in interface.resources.iter().zip(layouts) {
         names.resources.push(scope.take(resource_identifier(&resource.name)));
@@ -62,7 +65,9 @@ pub(crate) fn generate(interface: &Interface, ports: &Ports, layouts: &[Layout],
     names.outputs = ports.outputs.iter().map(|port| scope.take(identifier(&port.name))).collect();
     for (port, &is_uv) in ports.inputs.iter().zip(&roles.is_uv) {
         let has_role = is_uv && !port.is_named && dialect != Dialect::GlslEs && matches!(port.place, Place::Varying(_));
-        names.inputs.push(scope.take(identifier(&if has_role { port.name.replace("attribute", "uv") } else { port.name.clone() })));
+        let is_only = roles.is_uv.iter().filter(|&&is_uv| is_uv).count() == 1;
+        let role = if is_only { "uv".into() } else { port.name.replace("attribute", "uv") };
+        names.inputs.push(scope.take(identifier(if has_role { &role } else { &port.name })));
     }
     names.locals = roles.name_locals(&mut scope);
     names
@@ -81,7 +86,7 @@ impl Names {
                 }
             }
         }
-        let is_free = |port: &&crate::ports::Port| dialect == Dialect::Wgsl || !matches!(port.place, Place::Builtin { .. });
+        let is_free = |port: &&Port| dialect == Dialect::Wgsl || !matches!(port.place, Place::Builtin { .. });
         let stage = ports.inputs.iter().zip(&mut self.inputs).chain(ports.outputs.iter().zip(&mut self.outputs));
         let stage = stage.filter(|(port, _)| is_free(port)).map(|(_, name)| name);
         let resources = self.resources.len();
@@ -103,6 +108,7 @@ impl Names {
 
 struct Roles<'a> {
     interface: &'a Interface,
+    layouts: &'a [Layout],
     /// In the order of the text, each local's first value that says something.
     values: Vec<(u32, &'a Expression)>,
     /// What a local's readers, or its loop, make it.
@@ -111,12 +117,11 @@ struct Roles<'a> {
 }
 
 impl<'a> Roles<'a> {
-    fn find(source: &'a Source, interface: &'a Interface, ports: &Ports) -> Self {
+    fn find(source: &'a Source, interface: &'a Interface, layouts: &'a [Layout], ports: &Ports) -> Self {
         let (given, is_uv) = (vec![None; source.locals.len()], vec![false; ports.inputs.len()]);
-        let mut roles = Roles { interface, values: Vec::new(), given, is_uv };
+        let mut roles = Roles { interface, layouts, values: Vec::new(), given, is_uv };
         let mut positions = vec![None; source.locals.len()];
         let is_dull = |value: &Expression| !value.any(&|part| !matches!(part.op, Op::Constant(_) | Op::Construct)) || value.local().is_some();
-        static ZERO: Expression = Expression { op: Op::Constant(0), ty: crate::operation::Ty { kind: Kind::Uint, width: 1 }, args: Vec::new(), node: None };
         walk(&source.body, &mut |statement| {
             let declared = if let Statement::Declare { local, .. } = *statement { Some((local, &ZERO)) } else { None };
             for (local, value) in statement.assignments().map(|assignment| (assignment.local, &assignment.value)).chain(declared) {
@@ -124,8 +129,13 @@ impl<'a> Roles<'a> {
                     roles.values.push((local, value));
                     roles.values.len() - 1
                 });
-                if is_dull(roles.values[position].1) {
-                    roles.values[position].1 = value;
+                let (known, given) = (&mut roles.values[position].1, &mut roles.given[local as usize]);
+                if is_dull(known) {
+                    let grows = value.op == Op::Add && value.args.iter().any(|arg| arg.local() == Some(local));
+                    let counts = grows && value.ty.kind.is_integer() && value.args[1].constant() == Some(1);
+                    let is_copied = value.local().is_some() && !std::ptr::eq(*known, value);
+                    let role = [(counts, "count"), (grows, "total"), (is_copied, "state")].into_iter().find(|role| role.0);
+                    (*known, *given) = (value, given.filter(|&role| role != "state").or(role.map(|role| role.1)));
                 }
             }
             statement.expressions().for_each(|expression| expression.walk(&mut |part| roles.note_reader(part)));
@@ -170,6 +180,9 @@ impl<'a> Roles<'a> {
             Some(number) if number.parse::<u16>().is_ok() => format!("{stem}{number}"),
             _ => format!("{}_{stem}", resource(index).name),
         };
+        if let Some(name) = self.row_name(value) {
+            return name;
+        }
         let is_float = value.ty.kind.is_real();
         let word = match value.op {
             _ if value.ty.kind == Kind::Bool => "test",
@@ -183,6 +196,8 @@ impl<'a> Roles<'a> {
             Op::Call(function) => function.words().2,
             Op::Mul if value.args[0].is_same(&value.args[1]) => "square",
             Op::Div if value.args[0].constant() == Some(1f32.to_bits()) => "recip",
+            Op::Mul if !is_float && value.args[1].constant().is_some_and(|factor| factor.min(!factor) > 1 << 24) => "hash",
+            Op::Helper("pow_legacy") => "power",
             Op::Add => "sum",
             Op::Sub => "delta",
             Op::Mul => "scaled",
@@ -197,6 +212,19 @@ impl<'a> Roles<'a> {
             _ => "num",
         };
         word.into()
+    }
+
+    /// A name for words of a buffer that has no members, like the one that a member there would have.
+    fn row_name(&self, value: &Expression) -> Option<String> {
+        let words = if value.op == Op::Cast { &value.args[0] } else { value };
+        let (row, first) = match words.op {
+            Op::Swizzle(lanes) if lanes.windows(2).all(|pair| pair[0] + 1 == pair[1]) => (&words.args[0], u32::from(lanes[0])),
+            _ => (words, 0),
+        };
+        let Op::Member { resource, row, .. } = row.op else { return None };
+        let (first, resource) = (row * 4 + first, usize::from(resource));
+        let span = first..first + u32::from(value.ty.width);
+        self.layouts[resource].members.is_empty().then(|| identifier(&layout::name(&self.interface.resources[resource], &span)))
     }
 
     fn name_locals(&self, scope: &mut Scope) -> Vec<String> {

@@ -117,6 +117,8 @@ pub(crate) enum Op {
     Join,
     /// The low word of a `Pair`, or the high one.
     Half(u8),
+    /// A constant, written as the quotient of two.
+    Fraction,
     Neg,
     Not,
     Add,
@@ -213,6 +215,7 @@ pub(crate) enum Function {
     Sin,
     Cos,
     Fma,
+    ExtractBits,
     BitCount,
     BitReverse,
     FindLsb,
@@ -252,6 +255,7 @@ impl Function {
             Self::Sin => alike("sin", "sine"),
             Self::Cos => alike("cos", "cosine"),
             Self::Fma => alike("fma", "sum"),
+            Self::ExtractBits => ("extractBits", "bitfieldExtract", "field"),
             Self::BitCount => ("countOneBits", "bitCount", "count"),
             Self::BitReverse => ("reverseBits", "bitfieldReverse", "bits"),
             Self::FindLsb => ("firstTrailingBit", "findLSB", "bit"),

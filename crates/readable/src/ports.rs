@@ -82,6 +82,12 @@ impl<'a> Ports<'a> {
         if stage == Stage::Vertex {
             ports.add_output(Output::Position { component: 0 });
         }
+        let mut sorted = interface.outputs.clone();
+        sorted.sort_by_key(|output| match *output {
+            Output::Varying(Varying { location, .. }) | Output::Color { location, .. } => location,
+            _ => u8::MAX,
+        });
+        sorted.into_iter().for_each(|output| _ = ports.add_output(output));
         ports.of_output = interface.outputs.iter().map(|&output| ports.add_output(output)).collect();
         ports
     }

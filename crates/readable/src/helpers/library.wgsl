@@ -32,6 +32,16 @@ fn log2_of_any(x: f32) -> f32 {
     return select(bitcast<f32>(select(0x7fc00000u, 0xff800000u, x == 0.0)), log2(x), x > 0.0);
 }
 
+// Zero times anything is zero, even times infinity.
+fn multiply_legacy(x: f32, y: f32) -> f32 {
+    return select(x * y, 0.0, x == 0.0 || y == 0.0);
+}
+
+// Anything to the power of zero is one.
+fn pow_legacy(x: f32, y: f32) -> f32 {
+    return exp2(multiply_legacy(log2(x), y));
+}
+
 // Truncates and saturates. A NaN gives 0.
 fn to_int(x: f32) -> i32 {
     if (abs(x) < 2147483648.0) { return i32(x); }

@@ -165,7 +165,9 @@ impl Importer<'_> {
                 let otherwise = self.not(condition);
                 self.plain(Op::Or, kind, &[otherwise, accept])
             }
-            _ => self.fetch(condition, accept, reject).unwrap_or_else(|| self.plain(Op::Select, kind, &[condition, accept, reject])),
+            _ if let Some(texel) = self.fetch(condition, accept, reject) => texel,
+            _ if let Some(product) = self.legacy_product(condition, accept, reject) => product,
+            _ => self.plain(Op::Select, kind, &[condition, accept, reject]),
         }
     }
 
@@ -203,7 +205,7 @@ impl Importer<'_> {
     fn difference(&mut self, x: Id, y: Id) -> Id {
         match self.graph.operands(y, Op::Call(Function::Floor)) {
             Some([floored]) if floored == x && !self.is_strict => self.call(Function::Fract, &[x]),
-            _ => self.plain(Op::Sub, Kind::Float, &[x, y]),
+            _ => self.sign_of_tests(x, y).unwrap_or_else(|| self.plain(Op::Sub, Kind::Float, &[x, y])),
         }
     }
 

@@ -8,8 +8,12 @@ use std::f32::consts::{LN_2, LOG2_E};
 use shaderlift_ir::Builtin;
 
 use super::Importer;
+use super::operations::POSITIVE_ZERO;
+use crate::Dialect;
 use crate::graph::Id;
 use crate::operation::{Function, Kind, Op};
+
+const LEGACY_PRODUCT: Op = Op::Helper("multiply_legacy");
 
 fn either_way([x, y]: [Id; 2]) -> [[Id; 2]; 2] {
     [[x, y], [y, x]]
@@ -91,6 +95,9 @@ impl Importer<'_> {
             if let Some(args) = self.factors(x).find_map(logarithm) {
                 return self.call(Function::Pow, &args);
             }
+            if let Some(args) = self.real(x, LEGACY_PRODUCT).into_iter().flat_map(either_way).find_map(logarithm) {
+                return self.plain(Op::Helper("pow_legacy"), Kind::Float, &args);
+            }
             if let Some([power, scale]) = self.factors(x).find(|&[_, scale]| self.is(scale, LOG2_E) || self.is(scale, -LOG2_E)) {
                 let power = if self.is(scale, LOG2_E) { power } else { self.negate(power) };
                 return self.call(Function::Exp, &[power]);
@@ -102,6 +109,9 @@ impl Importer<'_> {
     /// A minimum or a maximum, which makes a clamp of the other between constants.
     pub(super) fn extreme(&mut self, function: Function, kind: Kind, x: Id, y: Id) -> Id {
         let (x, y) = if self.graph.word(x).is_some() { (y, x) } else { (x, y) };
+        if x == y {
+            return x;
+        }
         let is_min = function == Function::Min;
         let opposite = Op::Call(if is_min { Function::Max } else { Function::Min });
         if let Some([inner, bound]) = self.graph.operands(x, opposite).filter(|_| self.graph[x].takes == kind) {
@@ -123,6 +133,56 @@ impl Importer<'_> {
             Some(number) if kind == Kind::Int && !is_min => self.plain(Op::Call(Function::Abs), kind, &[number]),
             _ => self.plain(Op::Call(function), kind, &[x, y]),
         }
+    }
+
+    /// A bound that lies between 0 and 1 takes the place of one of them.
+    pub(super) fn saturate(&mut self, x: Id) -> Id {
+        for (function, side) in [(Function::Max, 1), (Function::Min, 2)] {
+            let is_between = |&[_, bound]: &[Id; 2]| self.graph.float(bound).is_some_and(|bound| 0.0 < bound && bound < 1.0);
+            if let Some([inner, bound]) = self.real(x, Op::Call(function)).filter(is_between) {
+                let mut args = [inner, self.float(0.0), self.float(1.0)];
+                args[side] = bound;
+                return self.call(Function::Clamp, &args);
+            }
+        }
+        self.call(Function::Saturate, &[x])
+    }
+
+    /// The select, if it is a product in which zero times anything is zero.
+    pub(super) fn legacy_product(&mut self, condition: Id, accept: Id, reject: Id) -> Option<Id> {
+        let (factors, tests) = (self.real::<2>(reject, Op::Mul)?, self.graph.operands::<2>(condition, Op::Or)?);
+        let is_test = |test: Id, factor: Id| self.real(test, Op::Eq).is_some_and(|[x, zero]| x == factor && self.graph.word(zero) == Some(0));
+        let is_match = either_way(tests).into_iter().any(|[first, second]| is_test(first, factors[0]) && is_test(second, factors[1]));
+        (is_match && self.graph.word(accept) == Some(0)).then(|| self.plain(LEGACY_PRODUCT, Kind::Float, &factors))
+    }
+
+    /// `x - y`, if that is `(a > 0) - (a < 0)`.
+    pub(super) fn sign_of_tests(&mut self, x: Id, y: Id) -> Option<Id> {
+        let test = |id: Id| {
+            let [condition, one, zero] = self.graph.operands(id, Op::Select)?;
+            self.real::<2>(condition, Op::Lt).filter(|_| self.is(one, 1.0) && self.is(zero, 0.0))
+        };
+        let ([zero, number], second) = (test(x)?, test(y)?);
+        (self.is(zero, 0.0) && second == [number, zero]).then(|| self.call(Function::Sign, &[number]))
+    }
+
+    /// The conversion of `x`, if that is a float's bits clamped to -1 and 1 as an integer.
+    pub(super) fn sign_of_bits(&mut self, x: Id) -> Option<Id> {
+        let [bits, low, high] = self.graph.operands(x, Op::Call(Function::Clamp)).filter(|_| self.graph[x].takes == Kind::Int)?;
+        let [number] = self.real(bits, POSITIVE_ZERO).filter(|_| !self.is_strict)?;
+        ([low, high].map(|id| self.graph.word(id)) == [Some(u32::MAX), Some(1)]).then(|| self.call(Function::Sign, &[number]))
+    }
+
+    /// `x >> count` with its sign, if that takes a field out of a word.
+    pub(super) fn signed_field(&mut self, x: Id, count: Id) -> Option<Id> {
+        let ((word, up), down) = (self.with_constant(x, Op::Shl)?, self.graph.word(count)? & 31);
+        let (offset, width) = (down.checked_sub(up).filter(|_| self.dialect != Dialect::GlslEs)?, 32 - down);
+        let (word, offset) = match self.with_constant(word, Op::Shr) {
+            Some((inner, more)) if offset + more + width <= 32 => (inner, offset + more),
+            _ => (word, offset),
+        };
+        let args = [word, self.word(offset), self.word(width)];
+        Some(self.plain(Op::Call(Function::ExtractBits), Kind::Int, &args))
     }
 
     pub(super) fn integer_sum(&mut self, x: Id, y: Id) -> Id {

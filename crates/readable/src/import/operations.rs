@@ -9,7 +9,7 @@ use crate::operation::Kind::{self, Bool, Double, Float, Int, Integer, Pair, Uint
 use crate::operation::{Function, Op};
 use crate::Dialect;
 
-const POSITIVE_ZERO: Op = Op::Helper("without_negative_zero");
+pub(super) const POSITIVE_ZERO: Op = Op::Helper("without_negative_zero");
 
 pub(super) fn tests_for_nan(function: &ir::Function, value: Value) -> bool {
     function.op(value) == ir::Op::FIsNan || function.matches(value, ir::Op::FEq).is_some_and(|[x, y, _]| x == y)
@@ -182,6 +182,7 @@ impl Importer<'_> {
             SDiv => self.divide(Op::Div, Int, "divide_signed", x, y),
             URem => self.divide(Op::Rem, Uint, "remainder", x, y),
             SRem => self.divide(Op::Rem, Int, "remainder_signed", x, y),
+            Sar if let Some(field) = self.signed_field(x, y) => field,
             Shl | Shr | Sar => {
                 // WGSL takes the low five bits by itself.
                 let count = match self.with_constant(y, Op::And) {
@@ -203,7 +204,7 @@ impl Importer<'_> {
             IEq => self.node(Op::Eq, Bool, Integer, &[x, y]),
             ULt => self.node(Op::Lt, Bool, Uint, &[x, y]),
             SLt => self.node(Op::Lt, Bool, Int, &[x, y]),
-            SToF => self.node(Op::Convert, Float, Int, &[x]),
+            SToF => self.sign_of_bits(x).unwrap_or_else(|| self.node(Op::Convert, Float, Int, &[x])),
             UToF if self.bits(x).max < SIGN => self.node(Op::Convert, Float, Integer, &[x]),
             UToF if is_wgsl => self.helper("to_float", Float, Uint, &[x]),
             UToF => self.node(Op::Convert, Float, Uint, &[x]),
@@ -287,7 +288,7 @@ impl Importer<'_> {
             Log2 if self.is_strict => self.helper("log2_of_any", Float, Float, &[x]),
             FMin => self.extreme(Function::Min, Float, x, y),
             FMax => self.extreme(Function::Max, Float, x, y),
-            FSaturate => self.call(Function::Saturate, &[x]),
+            FSaturate => self.saturate(x),
             Log2 => self.call(Function::Log2, &[x]),
             Exp2 => self.exp2(x),
             Ldexp => match self.graph.word(y).map(|power| power as i32) {

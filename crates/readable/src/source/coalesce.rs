@@ -18,8 +18,9 @@ fn root(parents: &mut [u32], local: u32) -> u32 {
 pub(super) fn coalesce(source: &mut Source, liveness: &mut Liveness, variables: usize) {
     let lives = &mut liveness.lives;
     let mut idle = Vec::new();
-    for Life { ranges, assignments } in &mut lives[..variables] {
-        idle.extend(assignments.extract_if(.., |&position, _| !ranges.contains(position)).map(|(position, _)| position));
+    for (local, Life { ranges, is_read, assignments }) in lives.iter_mut().enumerate() {
+        let is_idle = |position: u32| if local < variables { !ranges.contains(position) } else { !*is_read };
+        idle.extend(assignments.extract_if(.., |&position, _| is_idle(position)).map(|(position, _)| position));
     }
     idle.sort_unstable();
     // A variable goes with the values that are read from it first.
@@ -61,7 +62,7 @@ fn rename(list: &mut [Statement], roots: &[u32], is_idle: &mut impl Iterator<Ite
     for statement in list {
         match (is_idle.next(), &mut *statement) {
             (is_idle, Statement::Assign(assignment)) => {
-                if is_idle == Some(true) {
+                if is_idle == Some(true) && !assignment.value.op.has_effect() {
                     assignment.value = Expression::new(Op::Local(assignment.local), assignment.value.ty, Vec::new());
                 }
                 assignment.local = roots[assignment.local as usize];

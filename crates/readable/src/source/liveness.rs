@@ -29,6 +29,7 @@ impl Ranges {
 pub(super) struct Life {
     /// Known for variables and for what is copied. Other locals are assigned once, before all reads.
     pub ranges: Ranges,
+    pub is_read: bool,
     /// The position just after each assignment, and the local that it copies.
     pub assignments: BTreeMap<u32, Option<u32>>,
 }
@@ -67,6 +68,7 @@ pub(super) fn analyze(source: &Source, variables: usize) -> Liveness {
             (is_wanted[local], is_wanted[copied as usize]) = (true, true);
         }
     }
+    flow.liveness.lives.iter_mut().zip(&flow.reads).for_each(|(life, reads)| life.is_read = !reads.is_empty());
     let (mut visitors, mut fuel) = (vec![usize::MAX; flow.blocks.len()], flow.position as usize * FUEL_FOR_A_POSITION);
     for local in (0..count).filter(|&local| is_wanted[local]) {
         let ranges = flow.ranges(local, &mut visitors, &mut fuel);

@@ -15,6 +15,7 @@ pub(super) fn shape(source: &mut Source) {
 fn shape_list(list: &mut Vec<Statement>, mentions: &[u32]) {
     for mut statement in std::mem::take(list) {
         statement.lists_mut().for_each(|inner| shape_list(inner, mentions));
+        inline_condition(list, &mut statement, mentions);
         if let Statement::Loop(repeated) = &mut statement {
             shape_loop(repeated, list);
             if let Some(counter) = repeated.step.as_ref().map(|step| step.local) {
@@ -32,13 +33,25 @@ fn shape_list(list: &mut Vec<Statement>, mentions: &[u32]) {
     }
 }
 
+/// Selects that have become one `if` leave their condition with one reader.
+fn inline_condition(before: &mut Vec<Statement>, statement: &mut Statement, mentions: &[u32]) {
+    let Statement::If(arms, _) = statement else { return };
+    let condition = &mut arms[0].condition;
+    let is_negated = condition.op == Op::Not;
+    let local = if is_negated { condition.args[0].local() } else { condition.local() };
+    let defines = |last: &mut Statement| matches!(last, Statement::Assign(last) if Some(last.local) == local && last.declares && mentions[last.local as usize] == 2);
+    if let Some(Statement::Assign(Assignment { value, .. })) = before.pop_if(defines) {
+        *condition = if is_negated { value.negated() } else { value };
+    }
+}
+
 /// The assignment that gives the counter its first value, if it may move to the end of the list.
 fn find_start(before: &[Statement], counter: u32) -> Option<(usize, &Assignment)> {
     let mut passed: Vec<&Assignment> = Vec::new();
     for (position, statement) in before.iter().enumerate().rev().take(MAX_LOOK_BACK) {
         match statement {
             Statement::Assign(start) if start.local == counter => {
-                let is_fixed = !start.value.any(&|part| part.op.resource().is_some() || part.op.has_effect());
+                let is_fixed = start.value.is_pure();
                 let is_free = |other: &&Assignment| is_fixed && !other.value.mentions(counter) && !start.value.mentions(other.local);
                 return passed.iter().all(is_free).then_some((position, start));
             }

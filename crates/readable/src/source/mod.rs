@@ -7,6 +7,7 @@
 mod branches;
 mod coalesce;
 mod declare;
+mod flags;
 mod liveness;
 mod loops;
 mod nesting;
@@ -16,7 +17,7 @@ mod untangle;
 pub(crate) use loops::needs_scope;
 
 use crate::graph::{Graph, Id};
-use crate::operation::{Kind, Op, Ty};
+use crate::operation::{Function, Kind, Op, Ty};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Expression {
@@ -27,7 +28,7 @@ pub(crate) struct Expression {
     pub node: Option<Id>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Assignment {
     pub local: u32,
     pub value: Expression,
@@ -36,13 +37,13 @@ pub(crate) struct Assignment {
     pub node: Option<Id>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Arm {
     pub condition: Expression,
     pub body: Vec<Statement>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Loop {
     pub start: Option<Assignment>,
     pub condition: Option<Expression>,
@@ -50,7 +51,7 @@ pub(crate) struct Loop {
     pub body: Vec<Statement>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Statement {
     Declare { local: u32, is_zeroed: bool },
     Assign(Assignment),
@@ -71,7 +72,7 @@ pub(crate) struct Source {
 
 pub(crate) fn write_out(graph: &Graph, max_nesting: usize) -> Source {
     let mut source = schedule::schedule(graph);
-    untangle::untangle(&mut source.body, max_nesting);
+    untangle::untangle(&mut source.body, graph.variables.len() as u32, max_nesting);
     let mut liveness = liveness::analyze(&source, graph.variables.len());
     coalesce::coalesce(&mut source, &mut liveness, graph.variables.len());
     declare::declare(&mut source, &liveness);
@@ -107,6 +108,12 @@ impl Expression {
 
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self) || self.args.iter().any(|arg| arg.any(test))
+    }
+
+    /// Whether it gives the same wherever it stands, while its locals hold the same.
+    pub fn is_pure(&self) -> bool {
+        let is_placed = |op: Op| matches!(op, Op::Call(Function::Derivative(_)) | Op::Glsl(_) | Op::Helper("read_first_lane"));
+        !self.any(&|part| part.op.resource().is_some() || part.op.has_effect() || is_placed(part.op))
     }
 
     pub fn mentions(&self, local: u32) -> bool {
@@ -158,10 +165,6 @@ impl Expression {
 }
 
 impl Statement {
-    pub fn when(condition: Expression, body: Vec<Self>) -> Self {
-        Self::If(vec![Arm { condition, body }], Vec::new())
-    }
-
     pub fn lists(&self) -> impl Iterator<Item = &Vec<Self>> {
         let (arms, last) = match self {
             Self::If(arms, otherwise) => (&arms[..], Some(otherwise)),

@@ -14,7 +14,7 @@ use crate::graph::{BlockId, Graph, Id, Mobility, Node, ROOT, Step};
 use crate::operation::{Kind, Op};
 
 /// About how many characters an expression may take, and how many are too few for a name.
-const MAX_LENGTH: usize = 80;
+const MAX_LENGTH: usize = 84;
 const MIN_NAMED_LENGTH: usize = 22;
 const NAME_LENGTH: usize = 7;
 
@@ -52,7 +52,7 @@ pub(crate) fn schedule(graph: &Graph) -> Source {
 /// Whether a node is as plain to read as a name for it would be.
 fn is_trivial(graph: &Graph, node: &Node) -> bool {
     match node.op {
-        Op::Swizzle(_) | Op::Neg | Op::Length(_) | Op::Half(_) => true,
+        Op::Swizzle(_) | Op::Neg | Op::Length(_) | Op::Half(_) | Op::Fraction => true,
         Op::Not => node.ty.kind == Kind::Bool,
         Op::Construct => node.args.len() == 1 || node.args.iter().all(|&arg| graph.constant(arg).is_some()),
         op => op.is_leaf(),
@@ -63,31 +63,42 @@ fn is_texel(node: &Node) -> bool {
     matches!(node.op, Op::Image { .. } | Op::Fetch(_))
 }
 
+/// Whether an operation changes buffers, and whether it changes images, as far as this invocation can tell.
+fn changes(op: Op) -> [bool; 2] {
+    let is_image = matches!(op, Op::Image { .. } | Op::ImageAtomic(..));
+    match op {
+        Op::Barrier(_) | Op::GroupAny => [true; 2],
+        _ => [!is_image, is_image].map(|is_there| is_there && op.has_effect() && op.resource().is_some()),
+    }
+}
+
 /// The last place for each read that may not move freely.
 fn deadlines(graph: &Graph, nesting: &Nesting) -> Vec<Option<Place>> {
     let mut deadlines: Vec<Option<Place>> = vec![None; graph.nodes.len()];
-    for (block, steps) in (0..).zip(&graph.blocks) {
-        let (mut next_branch, mut next_effect) = (steps.len(), steps.len());
+    let mut block_changes = vec![[false; 2]; graph.blocks.len()];
+    // A block comes after the one that holds it.
+    for (block, steps) in graph.blocks.iter().enumerate().rev() {
+        let (mut next_branch, mut next_changes) = (steps.len(), [steps.len(); 2]);
         for (position, step) in steps.iter().enumerate().rev() {
-            let id = match *step {
-                Step::Do(id) => graph.picked(id).0,
-                Step::Assign(_) => continue,
-                _ => {
-                    (next_branch, next_effect) = (position, position);
-                    continue;
+            let done = if let Step::Do(id) = *step { Some(graph.picked(id).0) } else { None };
+            for memory in 0..2 {
+                let is_inside = step.blocks().iter().any(|&inner| block_changes[inner as usize][memory]);
+                if is_inside || done.is_some_and(|id| changes(graph[id].op)[memory]) {
+                    (next_changes[memory], block_changes[block][memory]) = (position, true);
                 }
+            }
+            if !step.blocks().is_empty() || done.is_some_and(|id| graph[id].op == Op::Discard) {
+                next_branch = position;
+            }
+            let Some(id) = done else { continue };
+            let place = match graph[id].mobility {
+                Mobility::Quad => (block as u32, next_branch),
+                Mobility::Memory => (block as u32, next_changes[usize::from(is_texel(&graph[id]))]),
+                _ => continue,
             };
-            let place = match (graph[id].mobility, graph[id].op) {
-                (Mobility::Quad, _) => (block, next_branch),
-                (Mobility::Memory, _) => (block, next_effect),
-                (_, Op::Read { .. } | Op::Output { .. }) => continue,
-                (_, op) => {
-                    next_effect = position;
-                    next_branch = if op == Op::Discard { position } else { next_branch };
-                    continue;
-                }
-            };
-            deadlines[id.index()] = Some(deadlines[id.index()].map_or(place, |other| nesting.meet(other, place)));
+            if place.1 < steps.len() {
+                deadlines[id.index()] = Some(deadlines[id.index()].map_or(place, |other| nesting.meet(other, place)));
+            }
         }
     }
     deadlines
@@ -122,8 +133,10 @@ fn place(graph: &Graph, order: &[Id]) -> (Vec<Option<Place>>, Vec<bool>) {
         let mut place = own_places.get(&id).copied().or(needed).expect("a node is a step, or has a reader");
         if node.mobility != Mobility::Fixed && !is_trivial {
             place = deadlines[base.index()].map_or(place, |deadline| nesting.meet(place, deadline));
-            while let Some(outside) = nesting.before_loop(place, node.home) {
-                place = outside;
+            while let Some((block, position)) = nesting.before_loop(place, node.home) {
+                // The first values of a loop's variables stay next to it.
+                let follows_writes = matches!(graph.blocks[block as usize][..position], [.., Step::Assign(_)]);
+                place = (block, position - usize::from(follows_writes));
             }
         }
         let stands_out = narrows || node.mobility == Mobility::Quad || is_texel(node) && node.ty.width == 4;
@@ -152,6 +165,7 @@ fn limit_lengths(graph: &Graph, order: &[Id], is_named: &mut [bool]) {
             Op::Member { .. } => 14,
             Op::Input(_) => 10,
             Op::Write(_) | Op::Output { .. } | Op::Neg | Op::Not => 1,
+            Op::Construct if node.args.len() == 1 => 2,
             Op::Image { .. } | Op::Fetch(_) | Op::Load(_) | Op::Store(_) | Op::Atomic(..) => 24,
             Op::Call(_) | Op::Helper(_) | Op::Cast | Op::Construct | Op::Convert | Op::Select => 6 + 2 * node.args.len(),
             _ => 3,
@@ -161,7 +175,10 @@ fn limit_lengths(graph: &Graph, order: &[Id], is_named: &mut [bool]) {
             let total = own + node.args.iter().map(length).sum::<usize>();
             let longest = node.args.iter().max_by_key(|arg| length(arg)).filter(|arg| length(arg) >= MIN_NAMED_LENGTH);
             match longest.filter(|_| total > MAX_LENGTH && (own > 1 || total > 2 * MAX_LENGTH)) {
-                Some(longest) => is_named[longest.index()] = true,
+                Some(&longest) => match graph.operands(longest, Op::Construct) {
+                    Some([scalar]) => (is_named[scalar.index()], lengths[longest.index()]) = (true, NAME_LENGTH),
+                    None => is_named[longest.index()] = true,
+                },
                 None => break lengths[id.index()] = total,
             }
         }

@@ -12,7 +12,7 @@ type Neighbours = BTreeMap<(u16, Id, u32), Vec<(u32, Id)>>;
 
 fn access(node: &Node) -> Option<Access> {
     match node.op {
-        Op::Load(access) | Op::Store(access) if access.is_checked => Some(access),
+        Op::Load(access) | Op::Store(access) => Some(access),
         _ => None,
     }
 }
@@ -73,7 +73,9 @@ fn runs(graph: &Graph, mut accesses: Vec<(u32, Id)>, offsets: &[u32]) -> Vec<Ids
     }
     let continues = |&(word, id): &(u32, Id), &(next_word, next): &(u32, Id)| {
         let is_one_instruction = offsets[id.index()] == offsets[next.index()];
-        word + 1 == next_word && graph[id].takes == graph[next].takes && (is_one_instruction || next_word % 4 != 0)
+        // An access that needs no check reads better as an index than as a call.
+        let is_one_row = next_word % 4 != 0 && access(&graph[id]).is_some_and(|access| access.is_checked);
+        word + 1 == next_word && graph[id].takes == graph[next].takes && (is_one_instruction || is_one_row)
     };
     let runs = accesses.chunk_by(continues).flat_map(|run| run.chunks(4)).filter(|run| run.len() > 1);
     runs.map(|run| run.iter().map(|&(_, id)| id).collect()).collect()

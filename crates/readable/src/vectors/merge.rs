@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::packs::Plan;
 use crate::graph::{Graph, Id, Ids, Mobility, Step};
-use crate::operation::Op;
+use crate::operation::{Function, Op};
 
 fn construct(graph: &mut Graph, components: &[Id], home: u32) -> Id {
     let kind = graph[components[0]].ty.kind;
@@ -15,7 +15,8 @@ pub(super) fn merge(graph: &mut Graph, plan: &Plan) {
     for pack in plan.packs.iter().filter(|pack| !pack.members.is_empty()) {
         let first = graph[pack.members[0]].clone();
         let args: Ids = pack.operands.iter().map(|operand| construct(graph, operand, first.home)).collect();
-        let vector = graph.add(first.op, first.ty.kind.times(pack.members.len()), first.takes, &args, first.home);
+        let op = if pack.is_cross { Op::Call(Function::Cross) } else { first.op };
+        let vector = graph.add(op, first.ty.kind.times(pack.members.len()), first.takes, &args, first.home);
         graph[vector].mobility = first.mobility;
         pack.members.iter().enumerate().for_each(|(lane, &member)| graph.become_lane(member, vector, lane));
     }

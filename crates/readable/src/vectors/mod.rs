@@ -1,13 +1,15 @@
 //! Regroups scalars into vectors.
 //!
 //! ```text
-//! accesses -> packs -> cycles -> merge          and, once buffers have members, spelling
+//! accesses -> packs -> lanes -> cycles -> merge     and, once buffers have members, spelling
 //! ```
 //!
 //! This is superword-level parallelism (Larsen and Amarasinghe, 2000) with tokens for its cost.
 
 mod accesses;
 mod cycles;
+mod geometry;
+mod lanes;
 mod merge;
 mod packs;
 mod seeds;

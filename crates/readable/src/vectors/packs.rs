@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::Dialect;
-use crate::graph::{Graph, Id, Ids, Step};
+use crate::graph::{Graph, Id, Ids, Mobility, Step};
 use crate::operation::{Function, Kind, Op};
 
 /// How far one search goes. What lies beyond starts another.
@@ -20,6 +20,8 @@ pub(super) struct Pack {
     pub members: Ids,
     /// Each operand, lane by lane.
     pub operands: SmallVec<[Ids; 2]>,
+    /// Whether the members are the cross product of the operands, whatever their own operation.
+    pub is_cross: bool,
 }
 
 pub(super) struct Plan {
@@ -58,8 +60,8 @@ pub(super) struct Packer<'g> {
     group_of: Vec<Option<usize>>,
     /// Each variable's writes, and the number of the step of each.
     pub writes: Vec<Vec<(usize, Id)>>,
-    /// Unlike scalars that are known to be a vector, sorted, and then in that vector's order.
-    pub bundles: FxHashMap<Ids, Ids>,
+    /// Scalars that are known to be a vector even if they are unlike, sorted.
+    pub bundles: FxHashSet<Ids>,
     /// Tuples that are still to be gathered.
     pub postponed: Vec<Ids>,
     failures: FxHashSet<Ids>,
@@ -75,6 +77,10 @@ pub(super) fn sorted(tuple: &[Id]) -> Ids {
     let mut sorted = Ids::from_slice(tuple);
     sorted.sort_unstable();
     sorted
+}
+
+pub(super) fn is_distinct(tuple: &[Id]) -> bool {
+    sorted(tuple).windows(2).all(|pair| pair[0] != pair[1])
 }
 
 impl<'g> Packer<'g> {
@@ -97,7 +103,7 @@ impl<'g> Packer<'g> {
             pack_of: FxHashMap::default(),
             group_of: vec![None; writes.len()],
             writes,
-            bundles: FxHashMap::default(),
+            bundles: FxHashSet::default(),
             postponed: Vec::new(),
             failures: FxHashSet::default(),
             fuel: order.len() * FUEL_FOR_A_NODE,
@@ -175,9 +181,9 @@ impl<'g> Packer<'g> {
         use Op::*;
         let node = &self.graph[id];
         match node.op {
-            Call(Function::Dot) => false,
+            Call(Function::Dot | Function::ExtractBits) => false,
             Eq | Lt | Le => self.dialect != Dialect::GlslEs,
-            Helper(_) => matches!(node.ty.kind, Kind::Float | Kind::Int | Kind::Uint) && node.mobility == crate::graph::Mobility::Free,
+            Helper(_) => matches!(node.ty.kind, Kind::Float | Kind::Int | Kind::Uint) && node.mobility == Mobility::Free,
             op => matches!(op, Cast | Convert | Neg | Not | Add | Sub | Mul | Div | Rem | And | Or | Xor | Shl | Shr | Select | Call(_)),
         }
     }
@@ -230,8 +236,8 @@ impl<'g> Packer<'g> {
         if tuple.iter().all(|&id| self.graph.constant(id).is_some()) {
             return -2;
         }
-        if self.common_vector(tuple).is_some() || self.bundles.contains_key(&sorted(tuple)) {
-            return 2 * (width - 1);
+        if self.common_vector(tuple).is_some() || self.bundles.contains(&sorted(tuple)) {
+            return if is_distinct(tuple) { 2 * (width - 1) } else { 0 };
         }
         if let Some(gain) = self.pack(tuple, depth) {
             return gain;
@@ -255,8 +261,7 @@ impl<'g> Packer<'g> {
     }
 
     fn pack(&mut self, tuple: &[Id], depth: u32) -> Option<i32> {
-        let is_distinct = sorted(tuple).windows(2).all(|pair| pair[0] != pair[1]);
-        if self.fuel == 0 || !is_distinct || !tuple[1..].iter().all(|&id| self.are_alike(tuple[0], id)) || self.failures.contains(tuple) {
+        if self.fuel == 0 || !is_distinct(tuple) || !tuple[1..].iter().all(|&id| self.are_alike(tuple[0], id)) || self.failures.contains(tuple) {
             return None;
         }
         self.fuel -= 1;
@@ -276,8 +281,7 @@ impl<'g> Packer<'g> {
         let mark = self.mark();
         if !self.has_path(tuple) {
             let operands = self.operands(tuple);
-            self.pack_of.extend(tuple.iter().map(|&id| (id, mark.packs)));
-            self.plan.packs.push(Pack { members: tuple.into(), operands: operands.clone() });
+            self.add_pack(Pack { members: tuple.into(), operands: operands.clone(), is_cross: false });
             let saves_names = tuple.iter().all(|id| self.uses[id.index()] > 1);
             let own = if saves_names { 3 * lanes } else { lanes };
             let gain = own + operands.iter().map(|operand| self.gather(operand, depth + 1)).sum::<i32>();
@@ -288,6 +292,11 @@ impl<'g> Packer<'g> {
         self.undo(mark);
         self.failures.insert(tuple.into());
         None
+    }
+
+    pub fn add_pack(&mut self, pack: Pack) {
+        self.pack_of.extend(pack.members.iter().map(|&id| (id, self.plan.packs.len())));
+        self.plan.packs.push(pack);
     }
 
     /// What is written to the variables is gathered later.

@@ -1,48 +1,40 @@
-//! Where packing starts, from the surest sign of a vector to the least sure: sums of squares, other
-//! dot products, what is written or sampled with, and at last the readers of known vectors.
+//! Where packing starts, from the surest sign of a vector to the least sure: geometry, what is
+//! written or sampled with, and at last the readers of known vectors.
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::packs::{Mark, Packer, Vector, constructor_cost, sorted};
-use crate::graph::{Id, Ids, Node};
-use crate::operation::{Function, Kind, Op};
+use super::packs::{Mark, Packer, Vector, constructor_cost, is_distinct, sorted};
+use crate::graph::{Id, Ids};
+use crate::operation::{Kind, Op};
 
-/// The most terms of a sum in which dot products are sought.
-const MAX_TERMS: usize = 8;
 /// The most readers of a scalar that are tried as a lane.
 const MAX_READERS: usize = 8;
 
 impl Packer<'_> {
-    pub fn pack_all(&mut self, finds_dots: bool) {
-        let mut is_inner = vec![false; self.graph.nodes.len()];
-        for &id in self.order.iter().filter(|&&id| self.is_sum(id)) {
-            self.graph[id].args.iter().for_each(|arg| is_inner[arg.index()] = self.uses[arg.index()] == 1);
-        }
-        let sums: Vec<Id> = self.order.iter().copied().filter(|&id| finds_dots && self.is_sum(id) && !is_inner[id.index()]).collect();
+    pub fn pack_all(&mut self, finds_geometry: bool) {
+        let (sums, crosses) = if finds_geometry { (self.sums(), self.find_crosses()) } else { Default::default() };
         let constructs: Vec<Id> = self.order.iter().copied().filter(|&id| self.graph[id].op == Op::Construct).collect();
+        let index = self.index();
+        crosses.iter().for_each(|cross| self.put_cross(cross));
         for widths in [&[4, 3][..], &[2]] {
-            for is_square in [true, false] {
-                for &sum in &sums {
-                    while widths.iter().any(|&width| self.find_dot(sum, width, is_square)) {}
-                }
+            for &sum in &sums {
+                while widths.iter().any(|&width| self.find_dot(sum, width, &index)) {}
             }
-            for &construct in &constructs {
-                let tuple = self.graph[construct].args.clone();
-                if widths.contains(&tuple.len()) {
-                    self.settle(&tuple);
-                }
+            let given = constructs.iter().map(|&construct| &self.graph[construct].args);
+            let tuples = crosses.iter().flat_map(|cross| &cross[1..]).chain(given);
+            for tuple in tuples.filter(|tuple| widths.contains(&tuple.len())).cloned().collect::<Vec<_>>() {
+                self.settle(&tuple);
             }
             self.group_variables();
         }
+        let sure = self.plan.packs.len();
         self.follow_readers();
         self.group_variables();
-    }
-
-    fn is_sum(&self, id: Id) -> bool {
-        self.graph[id].op == Op::Add && self.graph[id].takes == Kind::Float && self.is_free(id)
+        self.drop_dead_ends(sure, &constructs);
+        self.order_lanes(&constructs);
     }
 
     /// Gathers a tuple whose order is given, and then all that follows from that.
@@ -61,15 +53,13 @@ impl Packer<'_> {
     }
 
     /// Gathers what was postponed, and what is written to the groups that are new since `mark`.
-    fn follow_up(&mut self, mark: Mark) {
+    pub fn follow_up(&mut self, mark: Mark) {
         let mut group = mark.groups;
         loop {
             if let Some(tuple) = self.postponed.pop() {
                 self.gather(&tuple, 0);
-            } else if let Some(variables) = self.plan.groups.get(group) {
-                let written = |index: usize| variables.iter().map(|&variable| self.graph[self.writes[variable as usize][index].1].args[0]).collect();
-                let tuples: Vec<Ids> = (0..self.writes[variables[0] as usize].len()).map(written).collect();
-                self.postponed.extend(tuples);
+            } else if group < self.plan.groups.len() {
+                self.postponed.extend(self.written(group));
                 group += 1;
             } else {
                 return;
@@ -77,99 +67,29 @@ impl Packer<'_> {
         }
     }
 
-    /// The terms of a sum, in the order in which they are added.
-    fn terms(&self, sum: Id) -> Vec<Id> {
-        let mut terms = vec![sum];
-        let is_open = |id: Id| self.is_sum(id) && (id == sum || self.uses[id.index()] == 1);
-        while let Some(position) = terms.iter().position(|&id| is_open(id)).filter(|_| terms.len() < MAX_TERMS) {
-            let mut args = self.graph[terms[position]].args.clone();
-            if is_open(args[1]) || !is_open(args[0]) && args[1] < args[0] {
-                args.reverse();
-            }
-            terms.splice(position..=position, args);
-        }
-        terms
+    /// What each step writes to a group of variables.
+    pub fn written(&self, group: usize) -> Vec<Ids> {
+        let variables = &self.plan.groups[group];
+        let value = |variable: u32, index: usize| self.graph[self.writes[variable as usize][index].1].args[0];
+        (0..self.writes[variables[0] as usize].len()).map(|index| variables.iter().map(|&variable| value(variable, index)).collect()).collect()
     }
 
-    /// Replaces `width` neighbouring terms of a sum by a dot product, if their factors are vectors.
-    fn find_dot(&mut self, sum: Id, width: usize, is_square: bool) -> bool {
-        let terms = self.terms(sum);
-        for start in 0..(terms.len() + 1).saturating_sub(width) {
-            let products = &terms[start..start + width];
-            let is_product = |&id: &Id| {
-                let factors = self.graph.operands(id, Op::Mul).filter(|_| self.is_free(id) || is_square);
-                factors.is_some_and(|[x, y]| x == y || !is_square)
-            };
-            if !products.iter().all(is_product) {
-                continue;
-            }
-            let (mark, mut factors) = (self.mark(), self.operands(products));
-            let is_distinct = |tuple: &Ids| sorted(tuple).windows(2).all(|pair| pair[0] != pair[1]);
-            if !factors.iter().all(|tuple| is_distinct(tuple) || self.graph.constant(tuple[0]).is_some()) {
-                continue;
-            }
-            let gains = [self.gather(&factors[0], 0), self.gather(&factors[1], 0)];
-            let (least, most) = (gains[0].min(gains[1]), gains[0].max(gains[1]));
-            let is_plain = least <= -constructor_cost(width) + 2 * (width as i32 - 2);
-            let pays = match width {
-                _ if is_square => width > 2 || !is_plain,
-                2 => least > 0,
-                _ => most > 0 && least >= -2,
-            };
-            if !pays {
-                self.undo(mark);
-                continue;
-            }
-            self.order_lanes(&mut factors, mark);
-            if is_square && self.common_vector(&factors[0]).is_none() {
-                self.bundles.insert(sorted(&factors[0]), factors[0].clone());
-            }
-            self.put_dot(sum, &terms, start..start + width, &factors);
-            self.follow_up(mark);
-            return true;
-        }
-        false
-    }
-
-    /// Puts the lanes of what is new since `mark` in the order of a vector that it reads.
-    fn order_lanes(&mut self, factors: &mut [Ids], mark: Mark) {
-        let width = factors[0].len();
-        let operands = self.plan.packs[mark.packs..].iter().flat_map(|pack| &pack.operands);
-        let ranks = |tuple: &Ids| -> Option<SmallVec<[usize; 4]>> {
-            if let Some(bundle) = self.bundles.get(&sorted(tuple)) {
-                return tuple.iter().map(|id| bundle.iter().position(|other| other == id)).collect();
-            }
-            match self.common_vector(tuple).filter(|_| tuple[0] != tuple[1])? {
-                Vector::Pack(pack) if pack >= mark.packs => None,
-                Vector::Group(group, _) if group >= mark.groups => None,
-                _ => tuple.iter().map(|&id| Some(self.slot(id)?.1)).collect(),
-            }
-        };
-        let ranks = factors.iter().chain(operands).filter(|tuple| tuple.len() == width).find_map(ranks);
-        let ranks = ranks.unwrap_or_else(|| factors[0].iter().map(|id| id.index()).collect());
-        let mut lanes: SmallVec<[usize; 4]> = (0..width).collect();
-        lanes.sort_by_key(|&lane| ranks[lane]);
-        fn permute<T: Copy>(items: &mut [T], lanes: &[usize]) {
-            if items.len() == lanes.len() {
-                let ordered: SmallVec<[T; 4]> = lanes.iter().map(|&lane| items[lane]).collect();
-                items.copy_from_slice(&ordered);
+    /// Dissolves the packs from `first` on whose lanes are only taken apart again, each by its one reader.
+    fn drop_dead_ends(&mut self, first: usize, constructs: &[Id]) {
+        let mut wanted: FxHashSet<Ids> = constructs.iter().map(|&id| sorted(&self.graph[id].args)).collect();
+        wanted.extend((0..self.plan.groups.len()).flat_map(|group| self.written(group)).map(|tuple| sorted(&tuple)));
+        wanted.extend(self.plan.packs[..first].iter().flat_map(|pack| &pack.operands).map(|tuple| sorted(tuple)));
+        // A pack's readers come after it in the order of the values.
+        let ranks: FxHashMap<Id, usize> = self.order.iter().copied().zip(0..).collect();
+        let mut packs: Vec<_> = self.plan.packs[first..].iter_mut().collect();
+        packs.sort_by_key(|pack| std::cmp::Reverse(pack.members.iter().map(|member| ranks.get(member)).max()));
+        for pack in packs {
+            if wanted.contains(&sorted(&pack.members)) || pack.members.iter().all(|member| self.uses[member.index()] > 1) {
+                wanted.extend(pack.operands.iter().map(|tuple| sorted(tuple)));
+            } else {
+                pack.members.clear();
             }
         }
-        let tuples = self.plan.packs[mark.packs..].iter_mut().flat_map(|pack| pack.operands.iter_mut().chain([&mut pack.members]));
-        tuples.chain(factors).for_each(|tuple| permute(tuple, &lanes));
-        self.plan.groups[mark.groups..].iter_mut().for_each(|group| permute(group, &lanes));
-    }
-
-    fn put_dot(&mut self, sum: Id, terms: &[Id], products: std::ops::Range<usize>, factors: &[Ids]) {
-        let (home, graph) = (self.graph[sum].home, &mut *self.graph);
-        let ty = Kind::Float.times(products.len());
-        let vectors = [0, 1].map(|side| graph.add(Op::Construct, ty, Kind::Float, &factors[side], home));
-        let dot = graph.add(Op::Call(Function::Dot), Kind::Float, Kind::Float, &vectors, home);
-        let mut rest = terms[..products.start].iter().chain([&dot]).chain(&terms[products.end..]).copied();
-        let first = rest.next().unwrap_or(dot);
-        let total = rest.fold(first, |total, term| graph.add(Op::Add, Kind::Float, Kind::Float, &[total, term], home));
-        graph[sum] = Node::clone(&graph[total]);
-        self.uses.resize(graph.nodes.len(), 1);
     }
 
     /// Groups the variables that are given the lanes of one vector.
@@ -236,7 +156,8 @@ impl Packer<'_> {
                 twins.rev().max_by_key(|&other| self.likeness(first, other, 2))
             };
             let tuple: Ids = [first].into_iter().chain(lanes[1..].iter().map_while(twin)).collect();
-            if tuple.len() < 2 || self.graph[first].ty.kind == Kind::Bool {
+            let is_regular = |operand: &Ids| is_distinct(operand) || operand.iter().all(|&id| id == operand[0] || self.graph.constant(id).is_some());
+            if tuple.len() < 2 || self.graph[first].ty.kind == Kind::Bool || !self.operands(&tuple).iter().all(is_regular) {
                 continue;
             }
             let mark = self.mark();

@@ -98,6 +98,10 @@ impl Speller {
                 let is_small_power = |bits: u32| bits << 9 == 0 && (2f32.powi(-32)..MIN_FACTOR).contains(&f32::from_bits(bits));
                 if is_all(graph, y, &is_small_power) {
                     (Op::Div, [x, self.map_constant(graph, y, |bits| f32::from_bits(bits).recip().to_bits())?][..].into())
+                } else if let Some(divisor) = graph.float(repeated(graph, y)).and_then(whole_reciprocal) {
+                    let [one, divisor] = [1.0, divisor].map(|number: f32| self.shared(graph, Op::Constant(number.to_bits().into()), takes.into(), &[], home));
+                    let fraction = self.shared(graph, Op::Fraction, takes.into(), &[one, divisor], home);
+                    (op, [x, if ty.width == 1 { fraction } else { self.shared(graph, Op::Construct, ty, &[fraction], home) }][..].into())
                 } else {
                     let vector = self.normalized(graph, x, y).or_else(|| self.normalized(graph, y, x))?;
                     return Some(self.shared(graph, Op::Call(Function::Normalize), ty, &[vector], home));
@@ -106,7 +110,6 @@ impl Speller {
             (Op::Div, &[x, y]) if self.is_loose && graph.operands(repeated(graph, y), Op::Call(Function::Length)) == Some([x]) => {
                 (Op::Call(Function::Normalize), [x][..].into())
             }
-            (Op::Sub, &[x, y]) if self.is_loose && ty == Kind::Float.times(3) => (Op::Call(Function::Cross), self.crossed(graph, x, y)?),
             (Op::Call(Function::Abs), &[x]) => return squared(graph, x).map(|_| x),
             (Op::Call(Function::Sqrt), &[x]) => (Op::Call(Function::Length), [squared(graph, x)?][..].into()),
             (Op::Select, &[condition, accept, reject]) if ty.width == 1 => {
@@ -124,17 +127,12 @@ impl Speller {
         squared(graph, square).filter(|&squared| squared == vector)
     }
 
-    /// The a and b for which `x - y` is `a.yzx * b.zxy - a.zxy * b.yzx`.
-    fn crossed(&mut self, graph: &mut Graph, x: Id, y: Id) -> Option<Ids> {
-        let ([p, q], [r, s]) = (graph.operands(x, Op::Mul)?, graph.operands(y, Op::Mul)?);
-        let is_turned = |from: Id, to: Id| {
-            let ((base, lanes), (other, turned)) = (graph.picked(from), graph.picked(to));
-            base == other && (0..3).all(|lane| turned[lane] == lanes[(lane + 1) % 3])
-        };
-        let orders = [[p, q, r, s], [p, q, s, r], [q, p, r, s], [q, p, s, r]];
-        let [a, _, _, b] = orders.into_iter().find(|&[p, q, r, s]| is_turned(p, r) && is_turned(s, q))?;
-        Some([a, b].iter().map(|&turned| self.swizzle(graph, turned, &[2, 0, 1])).collect())
-    }
+}
+
+/// The whole number that a factor is one over, if that is shorter than its own digits.
+fn whole_reciprocal(factor: f32) -> Option<f32> {
+    let divisor = factor.recip().round();
+    ((3.0..=65535.0).contains(&divisor) && f64::from(divisor).recip() as f32 == factor && factor.to_string().len() > 8).then_some(divisor)
 }
 
 /// The vector whose squared length `id` is.

@@ -28,7 +28,7 @@ pub(super) fn symbol(op: Op, kind: Kind) -> Option<(&'static str, Level)> {
         Op::Add => ("+", Level::Sum),
         Op::Sub => ("-", Level::Sum),
         Op::Mul => ("*", Level::Product),
-        Op::Div => ("/", Level::Product),
+        Op::Div | Op::Fraction => ("/", Level::Product),
         Op::Rem => ("%", Level::Product),
         Op::And => ("&", Level::Bits),
         Op::Or => ("|", Level::Bits),
@@ -166,7 +166,7 @@ impl Writer<'_> {
         let (op, [mut x, mut y]) = (expression.op, self.operands(expression));
         let (mut symbol, level) = symbol(op, expression.ty.kind).expect("the operation is binary");
         let is_fixed = |operand: &Expression| !operand.any(&|part| matches!(part.op, Op::Local(_) | Op::Input(_)));
-        if op.compares() && is_fixed(x.0) && !is_fixed(y.0) {
+        if op.compares() && (is_fixed(x.0) && !is_fixed(y.0) || unrepeated(x.0).constant().is_some()) {
             (x, y) = (y, x);
             symbol = [("<", ">"), ("<=", ">=")].into_iter().find(|pair| pair.0 == symbol).map_or(symbol, |pair| pair.1);
         }
