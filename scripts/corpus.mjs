@@ -3,7 +3,8 @@
 // - on Vulkan and on the interpreter, every capture passes;
 // - in Chromium, every capture passes or is refused by name for f64 or 64-bit atomics;
 // - as GLASM, on the evaluator, every Maxwell capture passes;
-// - shaders translate alone, as tests/support/bare-dumps.mjs asks.
+// - shaders translate alone, as tests/support/bare-dumps.mjs asks, and what is inferred of them
+//   agrees with their captures, as crates/shaderlift/tests/api/unaided.rs asks.
 //
 // Name checks to run only those: `npm run corpus -- chromium bare`.
 import { spawnSync } from "node:child_process";
@@ -13,7 +14,7 @@ import { capturesIn, CORPUS, ISAS } from "../tests/support/captures.mjs";
 import { isBeyondWebGpu } from "../tests/support/refusals.mjs";
 import { buildCli, buildGlasmRunner, buildPackage } from "./lib/artifacts.mjs";
 import { provideOracles } from "./lib/oracles.mjs";
-import { fail, ROOT, say } from "./lib/shell.mjs";
+import { attempt, fail, ROOT, say } from "./lib/shell.mjs";
 import { runSuites } from "./lib/suites.mjs";
 
 const FOLDERS = ISAS.map((isa) => path.join(CORPUS, isa));
@@ -66,7 +67,13 @@ async function bareDumps() {
   say(`${beyondWebGpu} dumps have no WGSL, for f64 or 64-bit atomics`);
   say(`${lackingTables} dumps were refused for lack of a jump table`);
   console.log(`${checked - failures.length} passed, ${failures.length} failed`);
-  return checked > 0 && failures.length === 0;
+  return [checked > 0, failures.length === 0, unaided()].every(Boolean);
+}
+
+/** Runs the library's tests of inference with the corpus in place of the fixtures. */
+function unaided() {
+  const tests = ["test", "--locked", "--test", "api", "unaided", "--", "--nocapture"];
+  return attempt("cargo", tests, { env: { SHADERLIFT_CAPTURES: path.resolve(CORPUS) } });
 }
 
 if (!FOLDERS.every(fs.existsSync)) fail(`there is no corpus in ${CORPUS}; set SHADERLIFT_CORPUS`);

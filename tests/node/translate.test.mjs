@@ -129,3 +129,13 @@ test("every refused instruction is reported at once, and still disassembles", as
   const [listing] = await disassemble(UNTRANSLATABLE.bytes);
   assert.deepEqual(listing?.lines.at(-1), { offset: 16, words: [0xbf810000], text: "s_endpgm" });
 });
+
+test("a linked shader joins the input in one pipeline", async () => {
+  const bytes = readFixture("textured.llvm-w32-legacy", "vertex.bin");
+  const link = [{ bytes, fileName: "0002_new_shader_vs_00000000deadbeef.bin" }];
+  const { shaders, passes } = await translate(PIXEL_SHADER, { link });
+  assert.deepEqual(passes, [{ kind: "render", vertex: 0, fragment: 1 }]);
+  assert.equal(shaders[0]?.facts.find(({ name }) => name === "stage")?.basis, "given");
+  // @ts-expect-error: the bytes must be in an object.
+  await assert.rejects(translate(PIXEL_SHADER, { link: [bytes] }), TypeError);
+});

@@ -53,6 +53,8 @@ export interface Place {
   constantBuffer?: number;
   /** The high half of the first pointer, if user data has only the low half. */
   high: number | null;
+  /** Whether that half is the one of the code's own address, as in AMD's drivers. */
+  nearCode?: boolean;
   offsets: number[];
 }
 

@@ -76,9 +76,18 @@ impl Analysis {
         let (flow, chip, wave_size) = decode(shader, registers, surroundings, &mut facts)?;
         let stage = decide_stage(shader, &flow, &mut facts)?;
         let machine = decide_machine(Machine::new(chip, stage, wave_size), registers, &flow, &mut facts)?;
-        let mut analysis =
-            Analysis { facts, flow, machine, setup: Setup::Other, index, user_data, merged_user_sgprs: count as u8, lifted: None };
-        analysis.setup = analysis.decide_setup(registers, source.work.is_none() && source.shaders.len() == 1)?;
+        let mut analysis = Analysis {
+            facts,
+            flow,
+            machine,
+            setup: Setup::Other,
+            index,
+            user_data,
+            merged_user_sgprs: count as u8,
+            lifted: None,
+        };
+        analysis.setup =
+            analysis.decide_setup(registers, source.work.is_none() && source.shaders.len() == 1)?;
         Ok(analysis)
     }
 
@@ -307,9 +316,11 @@ fn decide_stage(shader: &Shader, flow: &Flow, facts: &mut Facts) -> Result<Stage
         None => infer::stage(flow),
     };
     match (facts.decide("stage", found)?, shader.stage) {
-        (stage, Some(stated)) if shader.state.is_some() && stage != stated => {
-            Err(Facts::invalid("stage", stage.name(), &format!("{}, as {} says", stated.name(), shader.witness())))
-        }
+        (stage, Some(stated)) if shader.state.is_some() && stage != stated => Err(Facts::invalid(
+            "stage",
+            stage.name(),
+            &format!("{}, as {} says", stated.name(), shader.witness()),
+        )),
         (stage, _) => Ok(stage),
     }
 }

@@ -13,7 +13,8 @@ use crate::stages::{self, Lifted, Part};
 use crate::{Analysis, infer, resolve};
 
 /// Assumptions that change a result whenever they are wrong.
-const RISKY_FACTS: [&str; 4] = ["workgroup-size", "system-sgprs", "pixel-inputs", "position-exports"];
+const RISKY_FACTS: [&str; 5] =
+    ["stage", "workgroup-size", "system-sgprs", "pixel-inputs", "position-exports"];
 
 /// Gives the modules in the order in which they run, or `None` after adding errors to `diagnostics`.
 pub fn translate(
@@ -68,7 +69,9 @@ impl Translator<'_> {
         found.extend(FloatMode::USUAL.rounding_warning(analysis.machine.float_mode));
         let registers = analysis.registers(self.source);
         if registers.is_some_and(Registers::clamps_half_overflow) {
-            found.extend(infer::half_result(&analysis.flow).map(|at| FloatMode::overflow_warning().at(at.offset)));
+            found.extend(
+                infer::half_result(&analysis.flow).map(|at| FloatMode::overflow_warning().at(at.offset)),
+            );
         }
         found.extend(self.source.work.is_none().then(|| judge_without_draw(self.source, analysis)).flatten());
         // A function is lifted once for each call.
@@ -106,6 +109,9 @@ impl Translator<'_> {
         let mut parts = planned.map_err(|fault| found.push(fault)).unwrap_or_default();
         self.report(0, found);
         parts.extend(lone);
+        if last > 0 {
+            name_varyings(self.source, links.as_deref().unwrap_or_default(), &mut parts);
+        }
         for part in &parts {
             (self.after_phase)("interface", &part.module.program.function);
         }
@@ -141,7 +147,8 @@ impl Translator<'_> {
             parameters: exported_parameters(&self.analyses[earlier]),
         });
         let (is_captured, analysis) = (self.source.work.is_some(), &mut self.analyses[index]);
-        let inputs = routes::Inputs { state: state(index), is_captured, exporter, read: read_attributes(analysis) };
+        let inputs =
+            routes::Inputs { state: state(index), is_captured, exporter, read: read_attributes(analysis) };
         let mut notes = Vec::new();
         let routes = inputs.routes(&mut analysis.facts, &mut notes)?;
         notes.extend(assumptions(analysis, &[ATTRIBUTE_SOURCES]));
@@ -162,7 +169,8 @@ impl Translator<'_> {
             guest: &guest,
             capabilities: self.capabilities,
             shared_bytes: registers.and_then(Registers::shared_bytes),
-            scratch_bytes: registers.and_then(|registers| registers.scratch_bytes(analysis.machine.wave_size)),
+            scratch_bytes: registers
+                .and_then(|registers| registers.scratch_bytes(analysis.machine.wave_size)),
             uses_scratch: matches!(&analysis.setup, Setup::Compute(compute) if compute.uses_scratch()),
             facts: &mut analysis.facts,
         };
@@ -176,6 +184,26 @@ impl Translator<'_> {
                 .map_err(|fault| Diagnostic::error(Code::Internal, format!("after lifting, {fault}")))?;
         }
         Ok(())
+    }
+}
+
+/// Linking moves varyings, so each location takes the name of the attribute or the parameter that it carries.
+fn name_varyings(source: &Source, links: &[Link], parts: &mut [Part]) {
+    let [.., exporter, pixel] = &source.shaders[..] else { return };
+    let name = |link: &Link| {
+        let name = pixel.stated.names.inputs.get(&link.attribute).or(exporter
+            .stated
+            .names
+            .outputs
+            .get(&link.parameter));
+        Some((link.varying.location, name?.clone()))
+    };
+    for Program { stage, interface, .. } in parts.iter_mut().map(|part| &mut part.module.program) {
+        match stage {
+            Stage::Vertex => interface.output_names = links.iter().filter_map(name).collect(),
+            Stage::Fragment => interface.input_names = links.iter().filter_map(name).collect(),
+            _ => {}
+        }
     }
 }
 
@@ -199,7 +227,8 @@ fn read_attributes(analysis: &Analysis) -> u64 {
 fn judge_without_draw(source: &Source, analysis: &Analysis) -> Option<Diagnostic> {
     const REMEDY: &str = "bring a capture of the whole draw";
     let has_registers = analysis.registers(source).is_some();
-    let lists = |register| source.shaders.iter().flat_map(|shader| &shader.state).any(|state| state.has(register));
+    let lists =
+        |register| source.shaders.iter().flat_map(|shader| &shader.state).any(|state| state.has(register));
     let has_stage = |stage| source.shaders.iter().any(|shader| shader.stage == Some(stage));
     let is_tessellated = has_stage(Stage::TessControl)
         && (has_stage(Stage::TessEval) || has_stage(Stage::Geometry))
@@ -210,16 +239,17 @@ fn judge_without_draw(source: &Source, analysis: &Analysis) -> Option<Diagnostic
         _ => false,
     };
     if needs_draw {
-        let message = format!("a {} shader cannot be translated without its draw's registers", analysis.stage().name());
+        let message =
+            format!("a {} shader cannot be translated without its draw's registers", analysis.stage().name());
         return Some(Diagnostic::error(Code::UnsupportedStage, message).help(REMEDY));
     }
     let (at, message) = match (&analysis.setup, analysis.stage()) {
         (Setup::Vertex(vertex), Stage::Vertex) if vertex.ngg => {
-            let doubt = if has_registers { "" } else { " and is no geometry, evaluation or mesh shader" };
-            let message = format!("this NGG shader's threads work together; assuming that it takes a list of triangles{doubt}");
+            let message =
+                "this NGG shader's threads work together; assuming that it takes a list of triangles";
             (infer::group_work(&analysis.flow)?.offset, message)
         }
-        (_, Stage::Geometry) if !is_tessellated => (0, "assuming that this shader takes a list of triangles".into()),
+        (_, Stage::Geometry) if !is_tessellated => (0, "assuming that this shader takes a list of triangles"),
         _ => return None,
     };
     Some(Diagnostic::warning(Code::AssumedFact, message).help(REMEDY).at(at))

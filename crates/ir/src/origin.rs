@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::Op;
 use crate::guest::{self, Guest};
 use crate::recipe::{Recipe, Step, Word};
 
@@ -92,7 +93,7 @@ pub struct Bits {
 ///
 /// With no `offsets`, they are the user data from `user_data` on. Otherwise that is a pointer.
 /// Each offset but the last leads from a pointer to another, and the last leads to the words.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Place {
     pub user_data: u16,
@@ -101,6 +102,9 @@ pub struct Place {
     pub constant_buffer: Option<u8>,
     /// The high half of the first pointer, if the code has it and user data has only the low half.
     pub high: Option<u32>,
+    /// Whether that half is the one of the code's own address, as in AMD's drivers.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub near_code: bool,
     pub offsets: Vec<i32>,
 }
 
@@ -111,15 +115,24 @@ impl Place {
             Step::Constant { value } => Some(*value),
             _ => None,
         };
+        // An instruction's address is the code's plus an offset, which may carry.
+        let is_code_high = |word: Word| match step(word) {
+            Step::Apply { op: Op::IAdd, operands } => {
+                *step(operands[0]) == Step::CodeAddress { high: true }
+                    && matches!(step(operands[1]), Step::Apply { op: Op::Select, .. })
+            }
+            other => *other == Step::CodeAddress { high: true },
+        };
         match *step(*words.first()?) {
             Step::UserData { index: first } => {
                 let high = if words.len() == 2 { constant(words[1]) } else { None };
                 let follows = |(index, &word): (u32, &Word)| matches!(step(word), Step::UserData { index: found } if u32::from(*found) == index);
-                let place = Place { user_data: first, constant_buffer: None, high, offsets: Vec::new() };
-                (high.is_some() || (first.into()..).zip(words).all(follows)).then_some(place)
+                let near_code = words.len() == 2 && is_code_high(words[1]);
+                let place = Place { user_data: first, high, near_code, ..Place::default() };
+                (high.is_some() || near_code || (first.into()..).zip(words).all(follows)).then_some(place)
             }
             Step::ConstantBuffer { slot, .. } => {
-                Some(Place { user_data: 0, constant_buffer: Some(slot), high: None, offsets: Vec::new() })
+                Some(Place { constant_buffer: Some(slot), ..Place::default() })
             }
             Step::Load { low, high, offset } => {
                 let first = constant(offset)?;
@@ -168,7 +181,8 @@ impl fmt::Display for Source {
                 _ => out.write_str("from the pointer ")?,
             }
         }
-        write!(out, "in user data {}", place.user_data)
+        let high = if place.near_code { ", with the high half of the code's address" } else { "" };
+        write!(out, "in user data {}{high}", place.user_data)
     }
 }
 

@@ -165,7 +165,9 @@ impl Evidence<'_> {
                 (["flat-inputs", "linear-inputs"], sets.map(|set| Finding::given(set, HEADER)))
             }
             (Stage::Fragment, None) => (["flat-inputs", "linear-inputs"], infer::modes(self.flow)),
-            (Stage::Vertex | Stage::TessEval | Stage::Geometry, _) if self.state.is_none() && self.is_alone => {
+            (Stage::Vertex | Stage::TessEval | Stage::Geometry, _)
+                if self.state.is_none() && self.is_alone =>
+            {
                 let none = Finding::assumed(AttributeSet::default(), "only the fragment shader says");
                 (["flat-outputs", "linear-outputs"], [none.clone(), none])
             }

@@ -57,7 +57,7 @@ impl Memory {
     }
 
     pub const fn private(name: &'static str, fact: &'static str) -> Self {
-        Memory { name, fact, is_shared: false, loose: 1 << 12, usual: 1024, limit: 1 << 18 }
+        Memory { name, fact, is_shared: false, loose: 1 << 12, usual: 4096, limit: 1 << 18 }
     }
 
     /// Adds the resource, unless it is empty. The input may have `given` its size.

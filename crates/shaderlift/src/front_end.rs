@@ -59,7 +59,8 @@ impl FrontEnd {
         let facts = |shader: usize, stage: Option<Stage>| {
             let mut own = all.clone();
             own.retain(|name, _| name != "stage" || main.is_none_or(|main| main == shader));
-            let scoped = all.iter().filter_map(|(name, value)| Some((fact_of(stage?, name)?.into(), value.clone())));
+            let scoped =
+                all.iter().filter_map(|(name, value)| Some((fact_of(stage?, name)?.into(), value.clone())));
             own.extend(scoped);
             Facts::new(own).with_stated(&source.shaders[shader].stated)
         };
@@ -91,7 +92,10 @@ impl FrontEnd {
         self.facts(shader).get(fact_of(self.stage(shader), name).unwrap_or(name)).is_some()
     }
 
-    pub fn ending(&self, #[cfg_attr(not(feature = "rdna2"), expect(unused_variables))] shader: usize) -> Ending {
+    pub fn ending(
+        &self,
+        #[cfg_attr(not(feature = "rdna2"), expect(unused_variables))] shader: usize,
+    ) -> Ending {
         match self {
             #[cfg(feature = "rdna2")]
             Self::Rdna2(shaders) => shaders[shader].ending(),

@@ -67,7 +67,8 @@ fn link(
             return Err(refusal("a capture has all its shaders, and cannot be linked with another"));
         }
         let stage = options.stage.filter(|_| index == 0);
-        let alone = FrontEnd::analyze(source, &Options { isa: options.isa, stage, ..Options::default() }, None)?;
+        let alone =
+            FrontEnd::analyze(source, &Options { isa: options.isa, stage, ..Options::default() }, None)?;
         let (first, isa) = (*first_isa.get_or_insert(alone.isa()), alone.isa());
         if first != isa {
             return Err(refusal(format!("{first} code cannot be linked with {isa} code")));
@@ -90,7 +91,10 @@ fn link(
         return Err(refusal(format!("there are two {stage} shaders, and neither jumps to the other")));
     }
     if shaders.len() > 1 && shaders[0].stage == Stage::Compute {
-        return Err(refusal(format!("a compute shader cannot be linked with a {} shader", shaders[1].stage.name())));
+        return Err(refusal(format!(
+            "a compute shader cannot be linked with a {} shader",
+            shaders[1].stage.name()
+        )));
     }
     let main = shaders.iter().position(|piece| piece.is_main);
     let shaders = shaders.into_iter().map(|piece| piece.shader).collect();
@@ -124,7 +128,8 @@ impl Piece {
 
 /// RDNA code that jumps out of its file goes on in the other pieces on its side of the rasteriser.
 fn join_jumps(pieces: Vec<Piece>) -> Vec<Piece> {
-    let (pixel, others): (Vec<_>, Vec<_>) = pieces.into_iter().partition(|piece| piece.stage == Stage::Fragment);
+    let (pixel, others): (Vec<_>, Vec<_>) =
+        pieces.into_iter().partition(|piece| piece.stage == Stage::Fragment);
     let mut shaders = Vec::new();
     for mut side in [others, pixel] {
         // A caller starts. What it calls ends in a jump, as a front half does, and a back half comes last.
@@ -142,12 +147,14 @@ fn join_jumps(pieces: Vec<Piece>) -> Vec<Piece> {
 
 /// Two Maxwell vertex shaders are the parts of one. Nothing in their code tells which runs first.
 fn join_vertex_parts(pieces: Vec<Piece>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Piece> {
-    let (mut parts, mut shaders): (Vec<_>, Vec<_>) = pieces.into_iter().partition(|piece| piece.stage == Stage::Vertex);
+    let (mut parts, mut shaders): (Vec<_>, Vec<_>) =
+        pieces.into_iter().partition(|piece| piece.stage == Stage::Vertex);
     parts.sort_by_key(|piece| !piece.is_named_first);
     match <[Piece; 2]>::try_from(parts) {
         Ok([first, mut second]) => {
             if first.is_named_first == second.is_named_first {
-                let message = "assuming that of the two vertex shaders, the one that is given first runs first";
+                let message =
+                    "assuming that of the two vertex shaders, the one that is given first runs first";
                 diagnostics.push(Diagnostic::warning(Code::AssumedFact, message).help("if not, swap them"));
             }
             (second.shader.first_part, second.is_main) = (first.shader.code, first.is_main || second.is_main);

@@ -8,15 +8,14 @@ use shaderlift_ir::{Member, Program, Stage};
 
 const MAX_IDENTIFIER: usize = 64;
 
-/// Names the resources, and the inputs and outputs. Linking moves varyings, so they are named only if `is_alone`.
+/// Names the resources, and the inputs and outputs. Unless the shader `is_alone`, its varyings have moved, and
+/// have the names that the front end gave them.
 pub(crate) fn apply(names: &Names, program: &mut Program, is_alone: bool) {
     let interface = &mut program.interface;
-    if is_alone {
-        interface.input_names = by_location(&names.inputs);
-    }
-    if is_alone || program.stage == Stage::Fragment {
-        interface.output_names = by_location(&names.outputs);
-    }
+    interface.input_names = by_location(if is_alone { &names.inputs } else { &interface.input_names });
+    let keeps_outputs = is_alone || program.stage == Stage::Fragment;
+    interface.output_names =
+        by_location(if keeps_outputs { &names.outputs } else { &interface.output_names });
     if names.resources.is_empty() {
         return;
     }

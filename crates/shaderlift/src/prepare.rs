@@ -70,7 +70,8 @@ pub fn prepare(input: Input, options: &Options) -> Result<Run, Error> {
 pub fn prepare_within(dump: Input, capture: Input, options: &Options) -> Result<Run, Error> {
     let mut pipeline = Pipeline::open(dump, options)?;
     pipeline.translate()?;
-    Pipeline { source: pipeline.source, front_end: pipeline.front_end, .. } = Pipeline::open(capture, options)?;
+    Pipeline { source: pipeline.source, front_end: pipeline.front_end, .. } =
+        Pipeline::open(capture, options)?;
     let mut job = Job { modules: pipeline.modules.iter().map(job_module).collect(), ..Job::default() };
     let (outputs, placements) = fill(&pipeline, &mut job).map_err(reflect::diagnostic)?;
     Ok(Run { translation: pipeline.finish(), job, outputs, placements, stand_ins: false })
@@ -101,8 +102,11 @@ pub(crate) fn job_module(module: &Module) -> job::Module {
 
 fn fill(pipeline: &Pipeline, job: &mut Job) -> Result<(Vec<Output>, Vec<Placement>), ir::Diagnostic> {
     let source = &pipeline.source;
-    let own_bytes = |shader: &Shader| shader.preceding.iter().chain(&shader.code).flat_map(|word| word.to_le_bytes()).collect();
-    let dumped: Vec<Vec<u8>> = source.shaders.iter().filter(|_| source.memory.is_none()).map(own_bytes).collect();
+    let own_bytes = |shader: &Shader| {
+        shader.preceding.iter().chain(&shader.code).flat_map(|word| word.to_le_bytes()).collect()
+    };
+    let dumped: Vec<Vec<u8>> =
+        source.shaders.iter().filter(|_| source.memory.is_none()).map(own_bytes).collect();
     let users = users(pipeline, &dumped);
     let mut bound = bind::bind(
         &users,

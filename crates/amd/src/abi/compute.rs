@@ -51,14 +51,17 @@ pub(crate) struct Compute {
 
 impl Compute {
     pub fn decide(facts: &mut Facts, evidence: Evidence<Findings>) -> Result<Self, Diagnostic> {
-        let workgroup_size = facts.decide(WORKGROUP_SIZE, evidence.find(stated_size, |code| &code.workgroup_size))?;
+        let workgroup_size =
+            facts.decide(WORKGROUP_SIZE, evidence.find(stated_size, |code| &code.workgroup_size))?;
         let threads = workgroup_size.iter().fold(1, |product: u32, &size| product.saturating_mul(size));
         if !(1..=MAX_THREADS).contains(&threads) {
             let wanted = format!("from 1 to {MAX_THREADS} threads in all");
             return Err(Facts::invalid(WORKGROUP_SIZE, &workgroup_size.show(), &wanted));
         }
-        let user_sgprs = decide_user_sgprs(facts, evidence.find(Registers::user_sgprs, |code| &code.user_sgprs))?;
-        let system_sgprs = facts.decide("system-sgprs", evidence.find(stated_system_sgprs, |code| &code.system_sgprs))?;
+        let user_sgprs =
+            decide_user_sgprs(facts, evidence.find(Registers::user_sgprs, |code| &code.user_sgprs))?;
+        let system_sgprs =
+            facts.decide("system-sgprs", evidence.find(stated_system_sgprs, |code| &code.system_sgprs))?;
         Ok(Compute { workgroup_size, user_sgprs, system_sgprs })
     }
 

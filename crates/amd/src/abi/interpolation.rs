@@ -23,6 +23,7 @@ const MOVED: u16 = 1 << 15;
 /// One component that a pixel shader reads, and the export that it comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Link {
+    pub attribute: u8,
     pub parameter: u8,
     /// As in [`Channel::half`].
     pub half: Option<u8>,
@@ -298,6 +299,7 @@ impl Varyings<'_> {
             if is_flat { (Interpolation::Flat, Sampling::Center) } else { (interpolation, sampling) };
         let location = self.location((attribute, half, interpolation, sampling));
         let link = Link {
+            attribute,
             parameter,
             half,
             belongs_to_primitive,

@@ -8,7 +8,9 @@ use shaderlift_ir::{
 use super::interpolation;
 use super::registers::Registers;
 use super::routes::Routes;
-use super::{Evidence, Link, Outputs, PixelInput, Surface, bind, decide_user_sgprs, fact_names, stray_export};
+use super::{
+    Evidence, Link, Outputs, PixelInput, Surface, bind, decide_user_sgprs, fact_names, stray_export,
+};
 use crate::isa::Target;
 use crate::lift::{Register, Slot};
 
@@ -96,14 +98,20 @@ pub(crate) struct Pixel {
 
 impl Pixel {
     pub fn decide(facts: &mut Facts, evidence: Evidence<Findings>) -> Result<Self, Diagnostic> {
-        let flag = |register, bit: u32| move |from: Registers| from.finding(register, |word| word >> bit & 1 != 0);
-        let user_sgprs = decide_user_sgprs(facts, evidence.find(Registers::user_sgprs, |code| &code.user_sgprs))?;
+        let flag =
+            |register, bit: u32| move |from: Registers| from.finding(register, |word| word >> bit & 1 != 0);
+        let user_sgprs =
+            decide_user_sgprs(facts, evidence.find(Registers::user_sgprs, |code| &code.user_sgprs))?;
         let inputs = facts.decide("pixel-inputs", evidence.find(stated_inputs, |code| &code.inputs))?;
         let integer_face = inputs.contains(&PixelInput::FrontFace)
-            && facts.decide("integer-face", evidence.find(flag("SPI_BARYC_CNTL", 24), |code| &code.integer_face))?;
-        let color_formats = facts.decide("color-formats", evidence.find(stated_formats, |code| &code.color_formats))?;
-        let early_tests =
-            facts.decide("early-tests", evidence.find(flag("DB_SHADER_CONTROL", 12), |code| &code.early_tests))?;
+            && facts.decide(
+                "integer-face",
+                evidence.find(flag("SPI_BARYC_CNTL", 24), |code| &code.integer_face),
+            )?;
+        let color_formats =
+            facts.decide("color-formats", evidence.find(stated_formats, |code| &code.color_formats))?;
+        let early_tests = facts
+            .decide("early-tests", evidence.find(flag("DB_SHADER_CONTROL", 12), |code| &code.early_tests))?;
         Ok(Pixel { user_sgprs, inputs, integer_face, color_formats, early_tests })
     }
 

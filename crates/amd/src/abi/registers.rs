@@ -33,7 +33,8 @@ pub(crate) struct Registers<'a> {
 
 impl<'a> Registers<'a> {
     pub fn new(state: &'a State, stage: Stage, is_captured: bool) -> Self {
-        let is_ngg = state.has("SPI_SHADER_PGM_RSRC1_GS") || !is_captured && state.bit("VGT_SHADER_STAGES_EN", 13);
+        let is_ngg =
+            state.has("SPI_SHADER_PGM_RSRC1_GS") || !is_captured && state.bit("VGT_SHADER_STAGES_EN", 13);
         let unit = match stage {
             Stage::Compute => HardwareStage::Cs,
             Stage::Fragment => HardwareStage::Ps,
@@ -135,7 +136,8 @@ impl<'a> Registers<'a> {
             HardwareStage::Ps => (15, 8),
             HardwareStage::Vs => return Some(0),
         };
-        Some(self.state.bits(&self.rsrc(2), high, low) * LDS_GRANULE).filter(|&bytes| self.is_captured || bytes != 0)
+        Some(self.state.bits(&self.rsrc(2), high, low) * LDS_GRANULE)
+            .filter(|&bytes| self.is_captured || bytes != 0)
     }
 
     /// The bytes of scratch memory for one lane.

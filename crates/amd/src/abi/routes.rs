@@ -75,17 +75,23 @@ impl Inputs<'_> {
             let default = state.bits(&register, 9, 8) as u8;
             let parameter = Route::Parameter(state.bits(&register, 4, 0) as u8);
             let route = if state.bit(&register, 5) { Route::Default(default) } else { parameter };
-            return Wish { route, default, is_flat: state.bit(&register, 10), witness: Some("SPI_PS_INPUT_CNTL") };
+            return Wish {
+                route,
+                default,
+                is_flat: state.bit(&register, 10),
+                witness: Some("SPI_PS_INPUT_CNTL"),
+            };
         }
         let Some(input) = self.state.and_then(|state| Semantic::input(state, attribute.into())) else {
             return Wish { route: own, default: 0, is_flat: false, witness: None };
         };
         let outputs = self.exporter.and_then(|exporter| Semantic::outputs(exporter.state?));
         let witness = outputs.is_some().then_some("the two shaders' semantics");
-        let route = outputs.map_or(own, |mut outputs| match outputs.find(|output| output.id() == input.id()) {
-            Some(output) => Route::Parameter(output.slot() & 31),
-            None => Route::Default(input.default()),
-        });
+        let route =
+            outputs.map_or(own, |mut outputs| match outputs.find(|output| output.id() == input.id()) {
+                Some(output) => Route::Parameter(output.slot() & 31),
+                None => Route::Default(input.default()),
+            });
         Wish { route, default: input.default(), is_flat: input.is_flat(), witness }
     }
 
@@ -100,12 +106,14 @@ impl Inputs<'_> {
         };
         let mut list: Vec<Route> = wishes.iter().map(|wish| served(wish.route, wish.default)).collect();
         if self.exporter.is_some() && !self.is_captured && self.read != 0 {
-            let witnesses = wishes.iter().enumerate().filter(|(n, _)| is_read(*n)).map(|(_, wish)| wish.witness);
+            let witnesses =
+                wishes.iter().enumerate().filter(|(n, _)| is_read(*n)).map(|(_, wish)| wish.witness);
             let found = match witnesses.min().flatten() {
                 Some(witness) => Finding::given(list, witness),
                 None => Finding::assumed(list, "attrN usually reads paramN"),
             };
-            list = facts.decide(ATTRIBUTE_SOURCES, found)?.into_iter().map(|route| served(route, 0)).collect();
+            list =
+                facts.decide(ATTRIBUTE_SOURCES, found)?.into_iter().map(|route| served(route, 0)).collect();
             list.resize(wishes.len(), Route::Default(0));
             notes.extend(list.iter().enumerate().filter(|(n, _)| is_read(*n)).filter_map(missing_output));
         }

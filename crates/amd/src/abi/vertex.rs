@@ -12,7 +12,9 @@ use shaderlift_ir::{
 use shaderlift_stages::{Assembly, position_unless_absent};
 
 use super::registers::Registers;
-use super::{Evidence, Link, Outputs, Surface, bind, decide_user_sgprs, fact_names, merged_sgpr, stray_export};
+use super::{
+    Evidence, Link, Outputs, Surface, bind, decide_user_sgprs, fact_names, merged_sgpr, stray_export,
+};
 use crate::isa::Target;
 use crate::lift::{Message, Register, Slot};
 
@@ -84,8 +86,12 @@ impl Vertex {
         Ok(Vertex {
             flat_parameters: flat_parameters.transpose()?.unwrap_or_default(),
             ngg,
-            user_sgprs: decide_user_sgprs(facts, evidence.find(Registers::user_sgprs, |code| &code.user_sgprs))?,
-            position_parts: facts.decide("position-exports", evidence.find(stated_parts, |code| &code.position_parts))?,
+            user_sgprs: decide_user_sgprs(
+                facts,
+                evidence.find(Registers::user_sgprs, |code| &code.user_sgprs),
+            )?,
+            position_parts: facts
+                .decide("position-exports", evidence.find(stated_parts, |code| &code.position_parts))?,
         })
     }
 

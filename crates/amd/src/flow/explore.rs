@@ -263,7 +263,8 @@ impl Explorer<'_> {
                     return Ok(Some(Edges::Jump(resume)));
                 }
                 let target = self.offset_of(pointer).or_else(|fault| {
-                    self.join(site, salu.src[0], if is_call { Ending::Call } else { Ending::Jump }).ok_or(fault)
+                    self.join(site, salu.src[0], if is_call { Ending::Call } else { Ending::Jump })
+                        .ok_or(fault)
                 })?;
                 if is_call { self.call(target, next, salu.dst)? } else { Edges::Jump(site.at(target)) }
             }

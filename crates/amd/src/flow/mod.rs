@@ -118,7 +118,7 @@ impl Flow {
         &self.blocks
     }
 
-    pub fn instructions_of(&self, block: &Block) -> impl Iterator<Item = &Instruction> {
+    pub fn instructions_of(&self, block: &Block) -> impl DoubleEndedIterator<Item = &Instruction> {
         self.steps[block.steps.clone()].iter().map(|&index| &self.instructions[index as usize])
     }
 

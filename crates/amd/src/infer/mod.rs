@@ -5,15 +5,16 @@
 pub(crate) mod compute;
 mod live_in;
 pub(crate) mod pixel;
+mod stage;
 pub(crate) mod vertex;
 mod wave;
 
 use shaderlift_input::Finding;
-use shaderlift_ir::Stage;
 
 use crate::flow::Flow;
-use crate::isa::{Chip, Export, Fields, Instruction, Opcode, Operand, Swizzle, Target, Valu};
+use crate::isa::{Chip, Export, Fields, Instruction, Opcode, Operand, Swizzle, Valu};
 use crate::lift::Message;
+pub(crate) use stage::stage;
 pub(crate) use wave::wave_size;
 
 /// Names an instruction as evidence.
@@ -32,21 +33,6 @@ fn message(instruction: &Instruction) -> Option<Message> {
     match (instruction.opcode, instruction.fields) {
         (Opcode::s_sendmsg, Fields::Salu(salu)) => Message::from_immediate(salu.imm),
         _ => None,
-    }
-}
-
-pub(crate) fn stage(flow: &Flow) -> Finding<Stage> {
-    let evidence = |instruction: &Instruction| match instruction.fields {
-        Fields::Interp(_) => Some(Stage::Fragment),
-        Fields::Export(Export { target: Target::Mrt(_) | Target::MrtZ | Target::Null, .. }) => {
-            Some(Stage::Fragment)
-        }
-        Fields::Export(_) => Some(Stage::Vertex),
-        _ => message(instruction).filter(|&sent| sent != Message::Allocate).map(|_| Stage::Geometry),
-    };
-    match flow.instructions().find_map(|instruction| Some((evidence(instruction)?, instruction))) {
-        Some((stage, instruction)) => Finding::inferred(stage, cite(instruction)),
-        None => Finding::inferred(Stage::Compute, "nothing is exported"),
     }
 }
 

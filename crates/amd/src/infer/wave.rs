@@ -1,14 +1,21 @@
 //! Infers the wave size from the width of lane masks.
 
 use shaderlift_input::Finding;
+use shaderlift_ir::cfg::MAX_LOOP_DEPTH;
 
 use super::cite;
-use crate::flow::{Flow, read_sgprs, written_sgprs};
-use crate::isa::{EXEC_HI, EXEC_LO, Fields, Instruction, Opcode, Operand, Type};
+use crate::flow::{Block, Flow, read_sgprs, written_sgprs};
+use crate::isa::{EXEC_HI, EXEC_LO, Fields, Instruction, Opcode, Operand, Type, VCC_LO, Valu};
 
 /// What an instruction can show, from the weakest evidence to the strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Sign {
+    /// With no count of the high lanes, which outranks it.
+    CountsLowLanes,
+    /// Both words of a pair are read as numbers after a comparison.
+    ReadsWideMask,
+    /// The register after a mask holds something else, which a wider mask would overwrite.
+    KeepsNeighbour,
     CountsHighLanes,
     NarrowMaskLogic,
     WideMaskLogic,
@@ -24,7 +31,11 @@ enum Sign {
 impl Sign {
     fn wave_size(self) -> u32 {
         match self {
-            Self::CountsHighLanes | Self::WideMaskLogic | Self::WritesWideExec | Self::WideExec => 64,
+            Self::ReadsWideMask
+            | Self::CountsHighLanes
+            | Self::WideMaskLogic
+            | Self::WritesWideExec
+            | Self::WideExec => 64,
             _ => 32,
         }
     }
@@ -36,21 +47,85 @@ struct Scan {
     holds_mask: u128,
     from_narrow_logic: u128,
     from_wide_logic: u128,
-    ever_mask: u128,
-    ever_read: u128,
 }
 
 /// `flow` is decoded as wave32, which accepts the code of both sizes.
 pub(crate) fn wave_size(flow: &Flow) -> Finding<u32> {
     let mut scan = Scan::default();
     let signs = flow.instructions().filter_map(|instruction| Some((scan.step(instruction)?, instruction)));
-    match signs.min_by_key(|&(sign, _)| std::cmp::Reverse(sign)) {
+    let strongest = |signs: &mut dyn Iterator<Item = _>| {
+        signs.min_by_key(|&(sign, _): &(Sign, _)| std::cmp::Reverse(sign))
+    };
+    let shown = match strongest(&mut { signs }) {
+        Some(found) if found.0 >= Sign::CountsHighLanes => Some(found),
+        weak => strongest(&mut neighbours(flow).into_iter().chain(weak)),
+    };
+    match shown {
         Some((sign, instruction)) => Finding::inferred(sign.wave_size(), cite(instruction)),
-        None if scan.ever_mask << 1 & scan.ever_read != 0 => {
-            Finding::assumed(32, "a 64-bit mask might overwrite a register that is in use")
-        }
         None => Finding::assumed(64, "no lane mask shows its width"),
     }
+}
+
+fn set_of(registers: impl Iterator<Item = u8>) -> u128 {
+    registers.fold(0, |set, register| set | 1 << (register & 127))
+}
+
+/// Takes the registers whose contents will be read as numbers from after an instruction to before it.
+fn step_back(live: u128, instruction: &Instruction) -> u128 {
+    let numbers = read_sgprs(instruction).filter(|&(_, ty)| ty != Type::Mask);
+    let read = numbers.flat_map(|(first, ty)| first..first.saturating_add(ty.dwords(false)));
+    live & !set_of(written_sgprs(instruction)) | set_of(read)
+}
+
+/// What becomes of the register after each mask that a vector instruction writes.
+fn neighbours(flow: &Flow) -> Vec<(Sign, &Instruction)> {
+    let blocks = flow.blocks();
+    let mut at_start = vec![0; blocks.len()];
+    let at_end = |block: &Block, at_start: &[u128]| {
+        block.exit.successors().fold(0, |live, next| live | at_start[next])
+    };
+    // Blocks are in an order in which each sweep settles one more level of loops.
+    for _ in 0..=MAX_LOOP_DEPTH {
+        let mut changed = false;
+        for (index, block) in blocks.iter().enumerate().rev() {
+            let live = flow.instructions_of(block).rfold(at_end(block, &at_start), step_back);
+            changed |= std::mem::replace(&mut at_start[index], live) != live;
+        }
+        if !changed {
+            break;
+        }
+    }
+    let mut signs = Vec::new();
+    for block in blocks {
+        flow.instructions_of(block).rfold(at_end(block, &at_start), |live, instruction| {
+            if let Fields::Valu(Valu { sdst: Operand::Sgpr(first @ ..=VCC_LO), .. }) = instruction.fields {
+                match live >> first & 0b11 {
+                    0b10 => signs.push((Sign::KeepsNeighbour, instruction)),
+                    0b11 if !was_just_set(flow, instruction, first + 1) => {
+                        signs.push((Sign::ReadsWideMask, instruction))
+                    }
+                    0b11 => signs.push((Sign::KeepsNeighbour, instruction)),
+                    _ => {}
+                }
+            }
+            step_back(live, instruction)
+        });
+    }
+    signs
+}
+
+/// Whether a register is written shortly before an instruction and not read in between, as the high
+/// half of a wave32 ballot is cleared.
+fn was_just_set(flow: &Flow, instruction: &Instruction, register: u8) -> bool {
+    const WINDOW: u32 = 256;
+    let bit = 1 << register;
+    let earlier = (instruction.offset.saturating_sub(WINDOW)..instruction.offset).step_by(4).rev();
+    let touching = earlier.filter_map(|offset| flow.instruction_at(offset)).find_map(|earlier| {
+        let is_written = set_of(written_sgprs(earlier)) & bit != 0;
+        (is_written || step_back(0, earlier) & bit != 0)
+            .then_some(is_written && earlier.opcode == Opcode::s_mov_b32)
+    });
+    touching == Some(true)
 }
 
 impl Scan {
@@ -63,15 +138,17 @@ impl Scan {
                 .any(|prefix| name.starts_with(prefix));
         let is_wide = instruction.info().dst.dwords(false) == 2;
         let by_width = |narrow: Sign, wide: Sign| if is_wide { wide } else { narrow };
-        let mut strongest =
-            (instruction.opcode == Opcode::v_mbcnt_hi_u32_b32).then_some(Sign::CountsHighLanes);
+        let mut strongest = match instruction.opcode {
+            Opcode::v_mbcnt_lo_u32_b32 => Some(Sign::CountsLowLanes),
+            Opcode::v_mbcnt_hi_u32_b32 => Some(Sign::CountsHighLanes),
+            _ => None,
+        };
         let mut note = |sign: Sign| strongest = strongest.max(Some(sign));
         if is_logic && name.contains("exec") {
             note(by_width(Sign::NarrowSaveExec, Sign::WideExec));
         }
         for (first, ty) in read_sgprs(instruction) {
             let (bit, words) = (1u128 << (first & 127), ty.dwords(false));
-            self.ever_read |= bit.wrapping_mul((1 << words) - 1);
             match (first, ty) {
                 (_, Type::Mask) if first % 2 == 1 => note(Sign::OddMask),
                 (_, Type::Mask) if self.from_wide_logic & bit != 0 => note(Sign::WideMaskLogic),
@@ -85,7 +162,7 @@ impl Scan {
                 _ => {}
             }
         }
-        let written = written_sgprs(instruction).fold(0u128, |set, register| set | 1 << (register & 127));
+        let written = set_of(written_sgprs(instruction));
         let mask = match instruction.fields {
             Fields::Valu(valu) => valu.sdst,
             _ => Operand::None,
@@ -105,7 +182,6 @@ impl Scan {
         self.holds_mask = self.holds_mask & !written | mask;
         self.from_narrow_logic = self.from_narrow_logic & !written | if_logic(!is_wide);
         self.from_wide_logic = self.from_wide_logic & !written | if_logic(is_wide);
-        self.ever_mask |= mask;
         strongest
     }
 }

@@ -10,6 +10,7 @@
 //! ```
 
 mod decode;
+pub mod help;
 mod info;
 mod instruction;
 mod operand;

@@ -70,7 +70,8 @@ impl FloatMode {
 
     /// For `FP16_OVFL`, which no host has.
     pub(crate) fn overflow_warning() -> Diagnostic {
-        let message = "the shader clamps binary16 overflow to the largest finite value, but hosts give infinity";
+        let message =
+            "the shader clamps binary16 overflow to the largest finite value, but hosts give infinity";
         Diagnostic::warning(Code::Approximated, message).help("check that no 16-bit result exceeds 65504")
     }
 

@@ -64,7 +64,7 @@ pub(crate) fn resolve(
         extracted: FxHashMap::default(),
     };
     plan.declare(function, &sites)?;
-    plan.images.allocate(&mut plan.cx);
+    plan.images.allocate(&mut plan.cx, function);
     plan.locals.allocate(&mut plan.cx, [context.shared_bytes, context.scratch_bytes])?;
     plan.buffers.allocate(&mut plan.cx)?;
 

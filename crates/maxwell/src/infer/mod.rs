@@ -7,7 +7,7 @@ use shaderlift_ir::Stage;
 
 use crate::attribute::{self, AttributeSet};
 use crate::flow::Flow;
-use crate::isa::{Instruction, Modifier, Opcode, Register};
+use crate::isa::{Instruction, Modifier, Opcode, Operand, Register};
 use crate::lift::{Space, Unit, multiplies, space_of, system_register as system, words_of};
 pub(crate) use targets::targets;
 
@@ -162,4 +162,42 @@ pub(crate) fn modes(flow: &Flow) -> [Finding<AttributeSet>; 2] {
 
 pub(crate) fn uses_textures(flow: &Flow) -> bool {
     flow.instructions().any(|i| Unit::of(i.opcode) == Unit::Texture)
+}
+
+/// The evidence, if any, that the code is for a driver that keeps its handles in `c[0]`.
+pub(crate) fn other_driver(flow: &Flow, stage: Stage) -> Option<&'static str> {
+    /// The handles of each stage in deko3d: 32 of textures, and 8 of images.
+    const DEKO3D_HANDLES: u32 = 40;
+    /// NVN gives each of those two words, from word 8 on.
+    const NVN_END: u32 = 8 + 2 * DEKO3D_HANDLES;
+    let first = flow.instructions().next()?;
+    let stack_pointer = Operand::Constant { slot: 0, offset: 0x20 };
+    if first.opcode == Opcode::MOV && first.dst == Register(1) && first.b.operand == stack_pointer {
+        return Some("the code starts by loading CUDA's stack pointer");
+    }
+    let table = match stage {
+        Stage::Vertex => 0x10,
+        Stage::TessControl => 0x1b0,
+        Stage::TessEval => 0x350,
+        Stage::Geometry => 0x4f0,
+        Stage::Fragment => 0x690,
+        _ => 0xa0,
+    } / 4;
+    let accesses =
+        flow.instructions().filter(|i| Unit::of(i.opcode) == Unit::Texture && !i.has(Modifier::BINDLESS));
+    let indices: Vec<u32> = accesses
+        .filter_map(|i| match i.c.operand {
+            Operand::Immediate(index) => Some(index),
+            _ => (i.immediate != 0).then_some(i.immediate),
+        })
+        .collect();
+    let fits_deko3d = indices.iter().all(|index| (table..table + DEKO3D_HANDLES).contains(index));
+    let fits_nvn = indices.iter().all(|index| index % 2 == 0 && (8..NVN_END).contains(index));
+    // deko3d's first storage buffers follow its handles, where NVN has nothing for a compute shader.
+    let buffers = 4 * (table + DEKO3D_HANDLES) as i32;
+    let is_buffer = |operand| matches!(operand, Operand::Constant { slot: 0, offset } if (buffers..buffers + 0x80).contains(&offset));
+    let has_buffers = stage == Stage::Compute
+        && flow.instructions().any(|i| is_buffer(i.b.operand) || is_buffer(i.c.operand));
+    (fits_deko3d && !indices.is_empty() && (has_buffers || !fits_nvn))
+        .then_some("the code finds its resources where deko3d has them, and NVN does not")
 }

@@ -71,7 +71,7 @@ pub(crate) fn resolve(
             memories.declare_fence(cx.offset);
         }
     }
-    textures.allocate(&mut cx)?;
+    textures.allocate(&mut cx, function)?;
     cx.offset = NO_OFFSET;
     memories.allocate(&mut cx, [context.shared_bytes, context.local_bytes])?;
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use shaderlift_input::maxwell::Dimension;
 use shaderlift_input::{ConstantWord, Facts, Finding, Stated, TextureType};
 use shaderlift_ir::recipe::Word;
-use shaderlift_ir::{Builder, Code, Diagnostic, Value};
+use shaderlift_ir::{Builder, Code, Diagnostic, Function, Value};
 use shaderlift_resources::choice::{Choice, MAX_CANDIDATES, for_each};
 use shaderlift_resources::image::{Access, Descriptor, Descriptors, Dim, Images, Operands, Operation};
 use shaderlift_resources::window::Values;
@@ -91,7 +91,7 @@ impl<'a> Textures<'a> {
         Ok(())
     }
 
-    pub fn allocate(&mut self, cx: &mut Resolver) -> Result<(), Diagnostic> {
+    pub fn allocate(&mut self, cx: &mut Resolver, function: &Function) -> Result<(), Diagnostic> {
         for (&number, &(offset, shown)) in &self.rows {
             let fact = format!("image{number}-type");
             let name = String::from(if matches!(shown, Some((true, _))) { "buffer" } else { "1d" });
@@ -110,7 +110,7 @@ impl<'a> Textures<'a> {
                 cx.assume(&format!("`{fact}` is 1d"), "set it to `buffer` for a buffer texture");
             }
         }
-        self.images.allocate(cx);
+        self.images.allocate(cx, function);
         Ok(())
     }
 

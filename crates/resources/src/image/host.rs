@@ -23,7 +23,7 @@ impl Header {
 
 /// The layout of the texture that stands for an image, unless it stays compressed. What the host
 /// lacks is widened to 32 bits a component, which loses nothing.
-pub(crate) fn host_layout(
+pub fn host_layout(
     encoding: Encoding,
     sample_type: SampleType,
     capabilities: &Capabilities,

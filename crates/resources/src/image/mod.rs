@@ -12,7 +12,7 @@ use shaderlift_ir::{Builder, Diagnostic, Value};
 pub use access::{Access, Dim, Level, Operands, Operation, PENDING};
 pub use descriptor::{Arrangement, Descriptor, Encoding, Rows};
 pub use host::Header;
-use host::host_layout;
+pub use host::host_layout;
 pub use lower::Images;
 pub use sampler::{Reduction, Sampler, Wrap};
 

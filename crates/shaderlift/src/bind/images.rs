@@ -6,7 +6,7 @@ use shaderlift_ir::origin::{Origin, Source};
 use shaderlift_ir::texel::{Format, Layout};
 use shaderlift_ir::{Capabilities, Code, Diagnostic, Resource, ResourceKind, SampleType, Shape};
 use shaderlift_job::{self as job, Job, Readback, RowCopy, StorageAccess, TextureFormat, ViewDimension};
-use shaderlift_resources::image::{Descriptor, Descriptors, Header, Sampler};
+use shaderlift_resources::image::{Descriptor, Descriptors, Header, Sampler, host_layout};
 
 use super::texels::Texels;
 
@@ -53,10 +53,19 @@ impl Images {
         job: &mut Job,
     ) -> Result<job::Resource, Diagnostic> {
         match &resource.origin {
-            Some(Origin::Image { descriptor, layout }) => {
-                let words = words(descriptor, guest).filter(|words| descriptors.knows(words));
+            Some(Origin::Image { descriptor: source, layout }) => {
+                let words = words(source, guest).filter(|words| descriptors.knows(words));
                 let descriptor = words.map_or(Ok(None), |words| descriptors.image(&words))?;
-                self.bind_image(resource, descriptor, *layout, guest, job)
+                let layout = match (resource.kind, descriptor) {
+                    // A texture whose format was assumed serves in any format of that sample type.
+                    (ResourceKind::Texture { sample_type, .. }, Some(Descriptor { encoding, .. }))
+                        if source.requires.is_empty() && encoding.numeric().sample_type() == sample_type =>
+                    {
+                        host_layout(encoding, sample_type, &self.capabilities)
+                    }
+                    _ => *layout,
+                };
+                self.bind_image(resource, descriptor, layout, guest, job)
             }
             Some(Origin::Sampler { descriptor }) => {
                 let state = words(descriptor, guest).and_then(|words| descriptors.sampler(&words));

@@ -44,12 +44,6 @@ fn the_wave_size_shows_in_masks() {
 }
 
 #[test]
-fn a_mask_of_unknown_width_overwrites_no_neighbour() {
-    let source = format!("s_mov_b32 s7, 5; v_cmp_lt_u32 s6, 3, v0; v_cndmask_b32 v1, 0, s7, s6; {STORE}");
-    assert_eq!(fact(&assemble(32, &source), &Options::default(), "wave"), ("32".into(), Basis::Assumed));
-}
-
-#[test]
 fn group_ids_are_told_from_user_data_by_how_they_meet_thread_ids() {
     let names = ["user-sgprs", "system-sgprs", "workgroup-size"];
     let flat = format!("v_lshl_add_u32 v0, s5, 7, v0; v_mov_b32 v1, s4; {STORE}");
@@ -132,4 +126,57 @@ fn a_stage_that_needs_its_registers_asks_for_a_capture() {
         error.diagnostics[0].code == "unsupported-stage" && error.to_string().contains("geometry"),
         "{error}"
     );
+}
+
+#[test]
+fn a_mask_s_neighbour_shows_the_wave_size_only_while_it_is_needed() {
+    let choose = "v_cmp_lt_u32 s6, 3, v0; v_cndmask_b32 v1, 0, v1, s6";
+    let cases = [
+        (format!("s_mov_b32 s7, 5; {choose}; v_add_nc_u32 v1, s7, v1"), ("32", Basis::Inferred)),
+        (format!("s_mov_b32 s7, 5; v_add_nc_u32 v1, s7, v0; {choose}"), ("64", Basis::Assumed)),
+        ("v_cmp_lt_u32 s6, 3, v0; v_xor_b32 v1, s6, s7".into(), ("64", Basis::Inferred)),
+        ("s_mov_b32 s7, 0; v_cmp_lt_u32 s6, 3, v0; v_xor_b32 v1, s6, s7".into(), ("32", Basis::Inferred)),
+        ("v_mbcnt_lo_u32_b32 v1, -1, 0".into(), ("32", Basis::Inferred)),
+        ("v_mbcnt_lo_u32_b32 v1, -1, 0; v_mbcnt_hi_u32_b32 v1, -1, v1".into(), ("64", Basis::Inferred)),
+    ];
+    for (source, wanted) in cases {
+        let (size, basis) = fact(&assemble(32, &format!("{source}; {STORE}")), &Options::default(), "wave");
+        assert_eq!((&*size, basis), wanted, "{source}");
+    }
+}
+
+#[test]
+fn a_stage_that_the_code_leaves_open_is_assumed() {
+    let uncounted = "exp prim v0, off, off, off done; exp pos0 v1, v1, v1, v1 done";
+    let export = format!("s_bfm_b64 exec, s3, 0; {uncounted}");
+    let cases = [
+        (uncounted.into(), ("vertex", Basis::Assumed)),
+        (format!("v_cvt_f32_u32 v5, v5; v_add_f32 v1, v5, v5; {export}"), ("vertex", Basis::Inferred)),
+        (format!("v_add_f32 v1, v5, v6; {export}"), ("tess-eval", Basis::Inferred)),
+        (format!("ds_read_b32 v1, v5; {export}"), ("vertex", Basis::Assumed)),
+        (format!("s_bfm_b64 exec, s3, 0; {STORE}"), ("compute", Basis::Assumed)),
+        (STORE.into(), ("compute", Basis::Inferred)),
+    ];
+    for (source, wanted) in cases {
+        let listings =
+            shaderlift::disassemble(Input::new(&assemble(64, &source)), &Options::default()).unwrap();
+        let stage = listings[0].shader.facts.iter().find(|fact| fact.name == "stage").unwrap();
+        assert_eq!((&*stage.value, stage.basis), wanted, "{source}");
+    }
+}
+
+#[test]
+fn an_image_holds_integers_if_nothing_takes_its_texels_for_floats() {
+    let load = "image_load v1, v[0:1], s[4:11] dmask:1 dim:SQ_RSRC_IMG_2D";
+    let store = "image_store v[2:3], v[0:1], s[4:11] dmask:3 dim:SQ_RSRC_IMG_2D";
+    let cases = [
+        (format!("{load}; v_cvt_f32_i32 v1, v1; {STORE}"), "r32sint"),
+        (format!("{load}; v_lshrrev_b32 v1, 8, v1; {STORE}"), "r32uint"),
+        (format!("{load}; v_lshrrev_b32 v2, 1, v1; v_mul_f32 v1, v1, v2; {STORE}"), "rgba8unorm"),
+        (format!("v_cvt_u32_f32 v2, v0; v_add_nc_u32 v3, v0, v1; {store}"), "rg32uint"),
+        (format!("v_cvt_f32_u32 v2, v0; v_add_nc_u32 v3, v0, v1; {store}"), "rg32float"),
+    ];
+    for (source, format) in cases {
+        assert_eq!(values(&source, ["image0-format"]), [format], "{source}");
+    }
 }

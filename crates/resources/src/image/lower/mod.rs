@@ -7,6 +7,7 @@ mod bindings;
 mod cube;
 mod filter;
 mod level;
+mod numerics;
 mod sample;
 mod surface;
 mod texel;
@@ -14,7 +15,7 @@ mod view;
 
 use shaderlift_ir::recipe::Word;
 use shaderlift_ir::texel::{Numeric, Swizzle};
-use shaderlift_ir::{Builder, Code, Diagnostic, Value};
+use shaderlift_ir::{Builder, Code, Diagnostic, Function, Value};
 use smallvec::SmallVec;
 
 use crate::Resolver;
@@ -48,7 +49,8 @@ impl<'a> Images<'a> {
     }
 
     /// Adds the storage images and the buffers that stand for images.
-    pub fn allocate(&mut self, cx: &mut Resolver) {
+    pub fn allocate(&mut self, cx: &mut Resolver, function: &Function) {
+        self.surfaces.assume_formats(cx, function);
         self.surfaces.allocate(cx, self.descriptors);
     }
 

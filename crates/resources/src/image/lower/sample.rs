@@ -77,6 +77,9 @@ impl Lowering<'_, '_, '_> {
         let loses_level = !self.reads_first_level(choice);
         let host_has_it = self.access.operation == Operation::Gather && position.shape != Shape::D3;
         if !host_has_it || !self.host_can_filter(position) || (self.state.is_some() && loses_level) {
+            if self.state.is_none() {
+                self.cx.assume("the sampler of this gather repeats the image", NEEDS_CAPTURE);
+            }
             return self.gather_by_hand(position, choice, component);
         }
         if loses_level {
@@ -117,7 +120,11 @@ impl Lowering<'_, '_, '_> {
             is_float && !is_volume && self.encoding().layout().is_some()
         } else {
             let is_wide = self.texture_layout(SampleType::Float).is_some_and(|layout| layout.widths[0] == 32);
-            !state.blends() || (is_float && !(is_wide && capabilities.portable))
+            // WebGPU would have to be told that the caller's sampler does not filter.
+            let gathers_as_bound = self.state.is_none() && self.access.operation == Operation::Gather;
+            let is_fit =
+                if capabilities.portable { is_float && !is_wide } else { is_float || gathers_as_bound };
+            !state.blends() || is_fit
         };
         let wraps = match position.face {
             Some(_) => state.seamless,

@@ -1,12 +1,15 @@
 //! Decides, from all the uses of an image, its format and what holds it on the host.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
 use shaderlift_input::{FactValue, Finding};
 use shaderlift_ir::recipe::Word;
 use shaderlift_ir::texel::{Format, Layout, Numeric};
-use shaderlift_ir::{Atomic, Code, Diagnostic, ResourceKind, Shape, Stage};
+use shaderlift_ir::{Atomic, Code, Diagnostic, Function, ResourceKind, Shape, Stage};
 
 use super::bindings::image_origin;
+use super::numerics::{self, Shown};
 use super::view::{Backing, is_multisampled, texel_shape};
 use super::{Resolver, Traced};
 use crate::image::{Access, Descriptors, Encoding, Level, Operation};
@@ -44,6 +47,10 @@ struct Uses {
     /// Something is asked that no storage image gives.
     exceeds_storage: bool,
     multisampled_array: bool,
+    /// Some access has a sampler, which only floats are surely fit for.
+    is_filtered: bool,
+    /// The components that any access names.
+    dmask: u8,
 }
 
 pub(super) struct Surface {
@@ -56,6 +63,8 @@ pub(super) struct Surface {
     image: Traced,
     offset: u32,
     uses: Uses,
+    /// The offsets of the accesses that move whole components of single texels.
+    transfers: Vec<u32>,
 }
 
 #[derive(Default)]
@@ -74,10 +83,14 @@ impl Surfaces {
         let usual = Encoding::Plain(Format::Rgba8Unorm.layout());
         let encoding = image.descriptor.map_or(usual, |known| known.encoding);
         if number == self.list.len() {
-            let uses = Uses::default();
-            self.list.push(Surface { number, encoding, backing: None, image: image.clone(), offset, uses });
+            let (image, uses, transfers) = (image.clone(), Uses::default(), Vec::new());
+            self.list.push(Surface { number, encoding, backing: None, image, offset, uses, transfers });
         }
-        let Surface { uses, encoding: first_encoding, .. } = &mut self.list[number];
+        let Surface { uses, encoding: first_encoding, transfers, .. } = &mut self.list[number];
+        let is_transfer = matches!(access.operation, Operation::Load | Operation::Store | Operation::Gather);
+        transfers.extend((is_transfer && !access.d16 && !access.compares).then_some(offset));
+        uses.is_filtered |= access.operation == Operation::Sample;
+        uses.dmask |= if access.operation == Operation::QuerySize { 0 } else { access.dmask };
         uses.needs_bits |= image.descriptor.is_some_and(|known| known.is_buffer);
         if access.operation.has_sampler() || access.operation == Operation::QuerySize {
             return number;
@@ -112,10 +125,14 @@ impl Surfaces {
     }
 
     /// Gives a format to each image whose descriptor is unknown, with one warning for them all.
-    fn assume_formats(&mut self, cx: &mut Resolver) {
+    pub fn assume_formats(&mut self, cx: &mut Resolver, function: &Function) {
+        let shown = LazyCell::new(|| numerics::by_offset(function));
+        let assume = |surface: &mut Surface| {
+            let shown = surface.transfers.iter().filter_map(|offset| shown.get(offset).copied()).max();
+            Some((surface.assume_format(cx, shown.unwrap_or_default())?, surface.offset))
+        };
         let unknown = self.list.iter_mut().filter(|surface| surface.image.descriptor.is_none());
-        let assumed: Vec<(String, u32)> =
-            unknown.filter_map(|surface| Some((surface.assume_format(cx)?, surface.offset))).collect();
+        let assumed: Vec<(String, u32)> = unknown.filter_map(assume).collect();
         if let Some((first, offset)) = assumed.first() {
             let others = match assumed.len() - 1 {
                 0 => String::new(),
@@ -130,7 +147,6 @@ impl Surfaces {
     }
 
     pub fn allocate(&mut self, cx: &mut Resolver, descriptors: &dyn Descriptors) {
-        self.assume_formats(cx);
         let mut storage_images = 0;
         for surface in &mut self.list {
             let Uses { reads, writes, needs_bits, multisampled_array, shape, .. } = surface.uses;
@@ -163,13 +179,23 @@ impl Surfaces {
 
 impl Surface {
     /// What it assumes, in words, unless the user gave the format.
-    fn assume_format(&mut self, cx: &mut Resolver) -> Option<String> {
+    fn assume_format(&mut self, cx: &mut Resolver, shown: Shown) -> Option<String> {
+        use Format::*;
+        let by_width = |formats: [Format; 3]| formats[self.uses.dmask.max(1).ilog2().min(2) as usize];
+        let is_integer = matches!(shown, Shown::Unsigned | Shown::Signed) && !self.uses.is_filtered;
+        let integers = match shown {
+            Shown::Signed => by_width([R32Sint, Rg32Sint, Rgba32Sint]),
+            _ => by_width([R32Uint, Rg32Uint, Rgba32Uint]),
+        };
         let (format, reason) = match self.uses.words {
-            0 if self.uses.writes => (Format::Rgba32Float, "it loses nothing that is stored"),
-            0 => (Format::Rgba8Unorm, "most textures are read as floats, in the order RGBA"),
-            1 => (Format::R32Uint, "its texels are accessed as one word"),
-            2 => (Format::Rg32Uint, "its texels are accessed as two words"),
-            _ => (Format::Rgba32Uint, "its texels are accessed as four words"),
+            0 if is_integer => (integers, "its texels are computed with as integers"),
+            0 if self.uses.writes => {
+                (by_width([R32Float, Rg32Float, Rgba32Float]), "it loses nothing that is stored")
+            }
+            0 => (Rgba8Unorm, "most textures are read as floats, in the order RGBA"),
+            1 => (R32Uint, "its texels are accessed as one word"),
+            2 => (Rg32Uint, "its texels are accessed as two words"),
+            _ => (Rgba32Uint, "its texels are accessed as four words"),
         };
         let finding =
             Finding::assumed(Named(format), format!("the input lacks the descriptor, and {reason}"));

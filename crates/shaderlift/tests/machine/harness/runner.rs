@@ -6,7 +6,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use shaderlift::job::Job;
-use shaderlift::{Files, Format};
+use shaderlift::{Files, Format, Input, Run};
 use shaderlift_amd::isa::Chip;
 use shaderlift_gpu::Gpu;
 
@@ -35,7 +35,17 @@ impl Runner {
             Self::Chromium => options.to = Format::Wgsl,
         }
         let run = capture.with_input(|input| shaderlift::prepare(input, &options));
-        let run = run.map_err(|error| error.to_string())?;
+        self.execute(&run.map_err(|error| error.to_string())?)
+    }
+
+    /// Runs shaders that come without their capture on Vulkan, bound to its state.
+    pub fn run_within(shaders: Input, capture: &Capture) -> Result<Outputs, String> {
+        let run = capture.with_input(|input| shaderlift::prepare_within(shaders, input, &capture.options));
+        Self::Vulkan.execute(&run.map_err(|error| error.to_string())?)
+    }
+
+    /// Runs a job on Vulkan or in Chromium.
+    pub fn execute(self, run: &Run) -> Result<Outputs, String> {
         let readbacks = if self == Self::Vulkan {
             run.translation.modules.iter().try_for_each(|module| validate(&module.code.to_bytes()))?;
             GPU.run(&run.job).map_err(|error| error.to_string())?

@@ -27,17 +27,23 @@ impl Assembler {
 
     /// The machine code. `;` separates instructions, as a new line does.
     pub fn assemble(self, source: &str) -> Vec<u8> {
-        let output = self.run(source);
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        text_section(&output.stdout).to_vec()
+        let features = format!("-mattr=+wavefrontsize{}", self.wave_size);
+        let source = source.replace(';', "\n");
+        text_section(&llvm_mc("amdgcn--amdpal", self.chip.name(), &[&features], &source)).to_vec()
     }
+}
 
-    fn run(self, source: &str) -> Output {
-        let mut command = Command::new(std::env::var("LLVM_MC").unwrap_or_else(|_| "llvm-mc-22".into()));
-        command.args(["-triple=amdgcn--amdpal", "-filetype=obj", "-o", "-"]);
-        command.args([format!("-mcpu={}", self.chip), format!("-mattr=+wavefrontsize{}", self.wave_size)]);
-        pipe(&mut command, (source.replace(';', "\n") + "\n").as_bytes())
-    }
+/// The ELF file that assembly for a GPU gives, with its directives.
+pub fn object(triple: &str, cpu: &str, source: &str) -> Vec<u8> {
+    llvm_mc(triple, cpu, &[], source)
+}
+
+fn llvm_mc(triple: &str, cpu: &str, options: &[&str], source: &str) -> Vec<u8> {
+    let mut command = Command::new(std::env::var("LLVM_MC").unwrap_or_else(|_| "llvm-mc-22".into()));
+    command.args(["-triple", triple, "-mcpu", cpu, "-filetype=obj", "-o", "-"]).args(options);
+    let output = pipe(&mut command, format!("{source}\n").as_bytes());
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
 }
 
 /// The executable section of a 64-bit ELF object.

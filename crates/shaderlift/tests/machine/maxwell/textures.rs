@@ -155,3 +155,18 @@ fn a_texture_that_cannot_exist_is_refused() {
         assert!(kernel.translate().unwrap_err().to_string().contains("texture 1"));
     }
 }
+
+#[test]
+fn a_dump_s_handles_are_nvn_s_unless_its_layout_is_another_driver_s() {
+    let cases = [
+        ("TEX.LZ R0, R4, RZ, 0x28, 2D, 0x1", "2"),
+        ("TEX.LZ R0, R4, RZ, 0x29, 2D, 0x1", "0"),
+        ("TEX.LZ R0, R4, RZ, 0x28, 2D, 0x1; MOV R1, c[0x0][0x140]", "0"),
+        ("TEX.LZ R0, R4, RZ, 0x29, 2D, 0x1; TEX.LZ R1, R4, RZ, 0x8, 2D, 0x1", "2"),
+    ];
+    for (source, slot) in cases {
+        let facts = sampling(source).translate_bare(&[]).shaders.remove(0).facts;
+        let found = facts.iter().find(|fact| fact.name == "texture-handle-slot").unwrap();
+        assert_eq!(found.value, slot, "{source}");
+    }
+}
