@@ -15,7 +15,7 @@ after(async () => {
   scratch.remove();
 });
 
-const QUIET = { link: "#demo=ocean-ps5&panes=machine" };
+const QUIET = { link: "#demo=wireframe-ps5&panes=machine" };
 
 /** @typedef {import("playwright-core").Page} Page */
 

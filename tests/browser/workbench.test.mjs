@@ -11,38 +11,32 @@ import { arithmetic, line, numbered, scratchFolder } from "../support/workbench.
 
 const site = await startSite({ hasWebGpu: false });
 const scratch = scratchFolder();
+// The tests share a page, since starting the translator costs more than most of them.
+const page = await site.open({ after }, { link: "#demo=wireframe-ps5&panes=machine" });
 after(async () => {
   await site.close();
   scratch.remove();
 });
 
-/** It opens on one light pane, which spares each test the first demo's other translations. */
-const QUIET = { link: "#demo=ocean-ps5&panes=machine" };
-
-/** @typedef {import("playwright-core").Page} Page */
-
-/** @param {Page} page */
-const rows = (page) => page.getByRole("listbox", { name: "Your shaders" }).getByRole("option");
+const rows = () => page.getByRole("listbox", { name: "Your shaders" }).getByRole("option");
 
 /**
- * @param {Page} page
  * @param {string} label
  * @param {string} value
  */
-async function commit(page, label, value) {
+async function commit(label, value) {
   await page.getByLabel(label, { exact: true }).fill(value);
   await page.keyboard.press("Enter");
   await settled(page);
 }
 
 test("job: find why one of 500 dumps fails, and go to the instruction", async (context) => {
-  const page = await site.open(context, QUIET);
   for (let number = 0; number < 500; number++) {
     const dump = number === 317 ? UNTRANSLATABLE.bytes : arithmetic(0.5);
     scratch.write(`game/shader_${number}.bin`, numbered(dump, number));
   }
   await drop(page, path.join(scratch.root, "game"));
-  assert.ok((await rows(page).count()) < 50, "only the rows in sight exist");
+  assert.ok((await rows().count()) < 50, "only the rows in sight exist");
 
   await page.getByRole("button", { name: "1 failed" }).click();
   await page.getByRole("heading", { name: "Translated 499 of 500 shaders" }).waitFor();
@@ -60,7 +54,7 @@ test("job: find why one of 500 dumps fails, and go to the instruction", async (c
     .getByRole("button", { name: /s_sethalt/ })
     .click();
   await settled(page, "shader_317.bin");
-  assert.equal(await rows(page).count(), 1);
+  assert.equal(await rows().count(), 1);
   const marked = page.getByRole("region", { name: "Machine code" }).locator(".line-selected");
   assert.match(await marked.innerText(), /^s_sethalt 1/);
   await (await openSheet(page, "Diagnostics")).getByRole("button", { name: "s_trap 2" }).click();
@@ -69,10 +63,10 @@ test("job: find why one of 500 dumps fails, and go to the instruction", async (c
   await context.test("search, filters and keys go along the list", async () => {
     await page.getByRole("button", { name: "Stop filtering by this cause" }).click();
     await page.getByLabel("Status", { exact: true }).selectOption("Failed");
-    assert.equal(await rows(page).getAttribute("title"), "game/shader_317.bin");
+    assert.equal(await rows().getAttribute("title"), "game/shader_317.bin");
     await page.getByLabel("Status", { exact: true }).selectOption("Status");
     await page.getByLabel("Search the shaders").fill("SHADER_49");
-    assert.equal(await rows(page).count(), 11);
+    assert.equal(await rows().count(), 11);
     await page.getByLabel("Search the shaders").fill("");
     await page.getByRole("listbox").press("End");
     await settled(page, "shader_499.bin");
@@ -94,10 +88,20 @@ test("job: find why one of 500 dumps fails, and go to the instruction", async (c
       /499\s+Unchanged/,
     );
   });
+
+  await context.test("the listed shaders are removed", async () => {
+    await page.getByRole("link", { name: "Workbench" }).click();
+    await page.getByRole("button", { name: "Remove the listed shaders" }).click();
+    await page
+      .getByRole("dialog", { name: "Remove 499 shaders?" })
+      .getByRole("button", { name: "Remove" })
+      .click();
+    await page.getByRole("listbox", { name: "Demos" }).waitFor();
+    await settled(page);
+  });
 });
 
 test("a dump's panes", async (context) => {
-  const page = await site.open(context, QUIET);
   const [bytes, fileName] = [arithmetic(7.25), "sum.bin"];
   await drop(page, scratch.write(fileName, bytes));
   const machine = page.getByRole("region", { name: "Machine code" });
@@ -178,10 +182,10 @@ test("a dump's panes", async (context) => {
   });
 });
 
-test("the graph has a box for each block, which leads to its lines", async (context) => {
-  const page = await site.open(context, QUIET);
+test("the graph has a box for each block, which leads to its lines", async () => {
   await drop(page, fixture("flow-nested-loops.llvm-w32", "compute.bin"));
   const [listing] = await disassemble(readFixture("flow-nested-loops.llvm-w32", "compute.bin"));
+  await openPane(page, "Machine code");
   const graph = await openPane(page, "Graph");
   const boxes = graph.getByRole("button", { name: "Block at" });
   assert.equal(await boxes.count(), listing?.blocks.length);
@@ -191,27 +195,29 @@ test("the graph has a box for each block, which leads to its lines", async (cont
   await page.locator(".line-selected", { hasText: last }).first().waitFor();
 });
 
-test("facts and names translate again, and come back from their sidecar", async (context) => {
-  const page = await site.open(context, QUIET);
+test("facts and names translate again, and come back from their sidecar", async () => {
   await drop(page, scratch.write("tuned.bin", arithmetic(1.5)));
   const wgsl = await openPane(page, "WGSL");
   const facts = await openSheet(page, "Facts");
   const row = facts.getByRole("row", { name: "workgroup-size" });
   assert.match(await row.innerText(), /assumed/);
 
-  await commit(page, "workgroup-size", "many");
+  await commit("workgroup-size", "many");
   assert.match(await wgsl.innerText(), /No WGSL.*many/s);
   await page.getByRole("button", { name: "1 failed" }).waitFor();
-  await commit(page, "workgroup-size", "16,1,1");
+  await commit("workgroup-size", "16,1,1");
   assert.match(await row.innerText(), /given/);
   await line(wgsl, "@workgroup_size(16").waitFor();
 
   const names = await openSheet(page, "Names");
   const generated = await names.locator("code").first().innerText();
-  await commit(page, `New name for ${generated}`, "totals");
-  await wgsl.getByText("totals").first().dblclick();
+  await commit(`New name for ${generated}`, "totals");
+  await wgsl.getByRole("textbox", { name: "WGSL" }).press("Control+f");
+  await page.keyboard.type("totals");
+  await page.keyboard.press("Enter");
+  await page.keyboard.press("Escape");
   await page.keyboard.press("F2");
-  await commit(page, "New name", "sums");
+  await commit("New name", "sums");
   const renamed = await download(wgsl, ".wgsl");
   assert.match(`${renamed.bytes}`, /\bsums\b/);
 
@@ -221,8 +227,7 @@ test("facts and names translate again, and come back from their sidecar", async 
   assert.deepEqual((await download(wgsl, ".wgsl")).bytes, renamed.bytes);
 });
 
-test("a zip's shaders are listed and linked as a pair, and its names stay text", async (context) => {
-  const page = await site.open(context, QUIET);
+test("a zip's shaders are listed and linked as a pair, and its names stay text", async () => {
   const markup = "<marquee>fragment.bin";
   const zip = zipSync({
     [markup]: readFixture("triangle.uam", "fragment.bin"),
@@ -241,13 +246,12 @@ test("a zip's shaders are listed and linked as a pair, and its names stay text",
   assert.match(`${(await download(await openPane(page, "WGSL"), ".wgsl")).bytes}`, /@vertex/);
 });
 
-test("pasted text opens, and what is no shader is named", async (context) => {
-  const page = await site.open(context, QUIET);
+test("pasted text opens, and what is no shader is named", async () => {
   await page.getByRole("button", { name: "Paste" }).click();
   await page.getByRole("textbox", { name: "Text" }).fill("0x7E020280, 0xBF810000");
   await page.getByRole("button", { name: "Open", exact: true }).click();
   await settled(page, "pasted.txt");
-  await line(page.getByRole("region", { name: "Machine code" }), "v1, 0").waitFor();
+  await line(await openPane(page, "Machine code"), "v1, 0").waitFor();
 
   await drop(
     page,
@@ -260,8 +264,10 @@ test("pasted text opens, and what is no shader is named", async (context) => {
     .waitFor();
 });
 
-test("a trap is reported, and the next shader translates", async (context) => {
-  const page = await site.open(context, QUIET);
+test("a trap is reported, and the next shader translates", async () => {
+  await drop(page, scratch.write("first.bin", arithmetic(3)));
+  await drop(page, scratch.write("second.bin", arithmetic(4)));
+  // The first worker is the one that the panes share.
   const [worker] = page.workers();
   // No known input causes a trap, so the clock does, from deep inside the translator.
   await worker?.evaluate(() => {
@@ -271,10 +277,10 @@ test("a trap is reported, and the next shader translates", async (context) => {
       throw new WebAssembly.RuntimeError("unreachable");
     };
   });
-  await page.keyboard.press("]");
-  await settled(page);
+  await page.getByRole("listbox").getByRole("option", { name: "first.bin" }).click();
+  await settled(page, "first.bin");
   assert.match(await (await openSheet(page, "Diagnostics")).innerText(), /the translator crashed/);
-  await page.keyboard.press("[");
-  await settled(page, "Ocean");
+  await page.getByRole("listbox").getByRole("option", { name: "second.bin" }).click();
+  await settled(page, "second.bin");
   assert.match(await page.locator(".summary").innerText(), /Translated/);
 });

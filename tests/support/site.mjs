@@ -33,7 +33,7 @@ export async function startSite(options) {
         serviceWorkers: "block",
         ...preferences,
       });
-      page.setDefaultTimeout(90_000);
+      page.setDefaultTimeout(60_000);
       /** @type {string[]} */
       const problems = [];
       page.on("pageerror", (error) => problems.push(String(error)));

@@ -15,6 +15,8 @@ import { Folder, SIDECAR_SUFFIX, type Unit } from "./units.ts";
 import type { Unpacked } from "./unpack.ts";
 
 const FILES_PER_JOB = 32;
+/** Reading a file takes about as long as checking this many bytes of code. */
+const FILE_COST = 256;
 /** The list takes new shaders this seldom, as each time it is sorted and drawn. */
 const FLUSH_MS = 400;
 
@@ -37,7 +39,7 @@ async function loadNow(found: FoundFile[]): Promise<void> {
 class Loading {
   readonly #folder: Folder;
   readonly #stopping = new AbortController();
-  readonly #pool = new Pool(this.#stopping.signal);
+  readonly #pool: Pool;
   readonly #byName = new Map(sources.peek().map(({ name, stored }) => [name, stored]));
   /** The verdict on each fingerprint, from when a worker is given it. */
   readonly #checks = new Map<string, Promise<Verdict | undefined>>();
@@ -55,6 +57,8 @@ class Loading {
   constructor(folder: Folder) {
     this.#folder = folder;
     this.#total = folder.units.length;
+    const bytes = folder.units.reduce((sum, { file }) => sum + file.size + FILE_COST, 0);
+    this.#pool = new Pool(bytes, this.#stopping.signal);
   }
 
   async run(): Promise<void> {
