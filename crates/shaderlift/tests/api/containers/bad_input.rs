@@ -11,6 +11,9 @@ fn a_wrong_file_is_named_with_the_one_to_bring() {
     let ps4_code = words(&[0xbeeb_03ff, 9, 0x7e00_0280, 0xbf81_0000]);
     let mut cubin = stored("cuda-jump-table.cubin").bytes().to_vec();
     cubin[0x30] = 86;
+    let mut bzip2 = zip(&[("a", &ps4_code)]);
+    let record = bzip2.windows(4).position(|magic| magic == b"PK\x01\x02").unwrap();
+    bzip2[record + 10] = 12;
     let cases = [
         ("vulkan_pipelines.bin", padded(b"yuzuvkch"), "pipeline cache", "vulkan.bin"),
         ("vulkan_nvidia.toc", padded(b"TOCH"), "host shaders", "guest.toc"),
@@ -26,6 +29,7 @@ fn a_wrong_file_is_named_with_the_one_to_bring() {
         ("a.control", padded(&words(&[0x9876_1234, 0xc9])), "Switch 2", "first Switch"),
         ("a.bfsha", padded(b"FSHA\x04\x05\0\x04\xfe\xff"), "Wii U", "Switch game"),
         ("a.zs", padded(b"\x28\xb5\x2f\xfd\x21\x01\x10"), "dictionaries", "zstd -d -D"),
+        ("a.zip", bzip2, "not compressed with Deflate", "folder"),
         ("a.7z", padded(b"7z\xbc\xaf"), "7-Zip", "ZIP"),
     ];
     for (name, bytes, what, remedy) in cases {
@@ -61,6 +65,10 @@ fn what_exceeds_a_limit_is_refused_before_it_is_unpacked() {
         (b"\x28\xb5\x2f\xfd\x80\x00\xff\xff\xff\x7f\x01\0\0".to_vec(), "limit of 268435456 bytes"),
         (declaring(1 << 30, &[("a", &shader)]), "limit of 268435456 bytes"),
         (declaring(200 << 20, &[("a", &shader), ("b", &shader)]), "bytes in all"),
+        (
+            [&b"\x28\xb5\x2f\xfd\0\x38"[..], &b"\x02\0\x10\0".repeat(200)].concat(),
+            "does not declare its size",
+        ),
         (many_guests, "more than 500000"),
     ];
     for (file, limit) in cases {
