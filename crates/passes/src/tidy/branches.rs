@@ -18,7 +18,7 @@ pub(super) fn tidy_branches(function: &mut Function) -> bool {
     let mut changed = false;
     for block in function.block_ids().rev() {
         changed |= skip_empty_block(function, &cfg, block)
-            || settle(function, block).is_some()
+            || settle(function, &cfg, block).is_some()
             || to_choices(function, block).is_some()
             || join_conditions(function, block).is_some();
     }
@@ -52,13 +52,14 @@ fn skip_empty_block(function: &mut Function, cfg: &Cfg, block: Block) -> bool {
 }
 
 /// Decides a branch that the only way to it has decided.
-fn settle(function: &mut Function, block: Block) -> Option<()> {
+fn settle(function: &mut Function, cfg: &Cfg, block: Block) -> Option<()> {
     let data = function.block(block);
     let (&[from], Terminator::Branch(condition, accept, reject)) = (&data.predecessors[..], data.terminator)
     else {
         return None;
     };
-    let known = if bits_on_edge(function, from, block, condition)? == 1 { Value::TRUE } else { Value::FALSE };
+    let known =
+        if bits_on_edge(function, cfg, from, block, condition)? == 1 { Value::TRUE } else { Value::FALSE };
     function.block_mut(block).terminator = Terminator::Branch(known, accept, reject);
     Some(())
 }

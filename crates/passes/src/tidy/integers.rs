@@ -13,7 +13,7 @@ pub(super) fn lone_coordinate(b: &mut Builder, input: Value, bounds: Bounds) -> 
 }
 
 pub(super) fn tidy_integer(rules: &mut Rules, value: Value) -> Option<Value> {
-    [through_choice, decided_test, product, rejoined, plain_bit]
+    [through_choice, decided_test, product, split_product, rejoined, plain_bit]
         .into_iter()
         .find_map(|rule| rule(rules, value))
 }
@@ -113,6 +113,20 @@ fn product(rules: &mut Rules, value: Value) -> Option<Value> {
         _ => return None,
     };
     Some(rules.b.imul_imm(base, factor))
+}
+
+/// A product by halves of a constant, with another term between them: `x * 3 + y + x * 0x50000`.
+fn split_product(rules: &mut Rules, value: Value) -> Option<Value> {
+    let function = &*rules.b.function;
+    let (base, factor, other) = function.commuted(value, Op::IAdd).find_map(|(sum, last)| {
+        let (base, first) = function.with_constant(last, Op::IMul)?;
+        function.commuted(sum, Op::IAdd).find_map(|(term, other)| {
+            let (_, second) = function.with_constant(term, Op::IMul).filter(|&(x, _)| x == base)?;
+            Some((base, first.wrapping_add(second), other))
+        })
+    })?;
+    let product = rules.b.imul_imm(base, factor);
+    Some(rules.b.iadd(other, product))
 }
 
 /// `(x >> 5 << 5) | (x & 31)` is `x`, and `x - (x >> 3) * 8` is `x & 7`.

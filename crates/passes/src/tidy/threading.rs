@@ -14,8 +14,8 @@ use super::values::take_apart;
 /// The most instructions and the most ways in that a block has, if it is copied.
 const MAX_COPIED: usize = 12;
 const MAX_WAYS_IN: usize = 32;
-/// How many branches back an edge's conditions are gathered from.
-const LOOK_BACK: usize = 6;
+/// How many dominators back an edge's conditions are gathered from.
+const LOOK_BACK: usize = 16;
 
 /// Values with the bits that they are known to have.
 type Known = SmallVec<[(Value, u64); 16]>;
@@ -25,7 +25,7 @@ pub(super) fn thread_jumps(function: &mut Function) -> bool {
     let cfg = Cfg::new(function);
     let mut changed = false;
     for block in function.block_ids().filter(|&block| cfg.last_of_loop(block).is_none()) {
-        changed |= selects_to_phis(function, block);
+        changed |= selects_to_phis(function, &cfg, block);
     }
     // Plans are made first, so that each sees the graph that `cfg` describes.
     let mut is_touched = vec![false; function.blocks.len()];
@@ -48,18 +48,21 @@ pub(super) fn thread_jumps(function: &mut Function) -> bool {
     true
 }
 
-/// What the branches on the only way to an edge say, and the constants that it gives to phis.
-fn known_on_edge(function: &Function, from: Block, block: Block) -> Known {
+/// What the branches on every way to an edge say, and the constants that it gives to phis.
+fn known_on_edge(function: &Function, cfg: &Cfg, from: Block, block: Block) -> Known {
     let mut known = Known::new();
-    let (mut above, mut below) = (from, block);
-    for _ in 0..LOOK_BACK {
+    let dominators =
+        std::iter::successors(Some(from), |&below| (below != Block::ENTRY).then(|| cfg.dominator(below)));
+    let only_way_in = |below: Block| match function.block(below).predecessors[..] {
+        [above] => Some((above, below)),
+        _ => None,
+    };
+    for (above, below) in dominators.take(LOOK_BACK).filter_map(only_way_in).chain([(from, block)]) {
         if let Terminator::Branch(condition, accept, _) = function.block(above).terminator {
             take_apart(function, condition, below == accept, 3, &mut |part, holds| {
                 known.push((part, holds.into()))
             });
         }
-        let [earlier] = function.block(above).predecessors[..] else { break };
-        (above, below) = (earlier, above);
     }
     let data = function.block(block);
     let edge = data.edge_from(from);
@@ -73,8 +76,14 @@ fn known_on_edge(function: &Function, from: Block, block: Block) -> Known {
 }
 
 /// The bits that a value has at the start of `block`, or early in it, when control comes from `from`.
-pub(super) fn bits_on_edge(function: &Function, from: Block, block: Block, value: Value) -> Option<u64> {
-    bits(function, &known_on_edge(function, from, block), value)
+pub(super) fn bits_on_edge(
+    function: &Function,
+    cfg: &Cfg,
+    from: Block,
+    block: Block,
+    value: Value,
+) -> Option<u64> {
+    bits(function, &known_on_edge(function, cfg, from, block), value)
 }
 
 fn bits(function: &Function, known: &Known, value: Value) -> Option<u64> {
@@ -97,14 +106,14 @@ fn evaluate(function: &Function, known: &Known, value: Value) -> Option<u64> {
 }
 
 /// A choice that each way into a join decides is a phi. That drops what registers held before.
-fn selects_to_phis(function: &mut Function, block: Block) -> bool {
+fn selects_to_phis(function: &mut Function, cfg: &Cfg, block: Block) -> bool {
     let data = function.block(block);
     let has_select = data.insts.iter().any(|&value| function.op(value) == Op::Select);
     if !has_select || !(2..=MAX_WAYS_IN).contains(&data.predecessors.len()) {
         return false;
     }
     let edges: Vec<Known> =
-        data.predecessors.iter().map(|&from| known_on_edge(function, from, block)).collect();
+        data.predecessors.iter().map(|&from| known_on_edge(function, cfg, from, block)).collect();
     let mut is_local: FxHashSet<Value> = data.insts.iter().copied().collect();
     let mut phis: FxHashSet<Value> = data.phis.iter().copied().collect();
     let mut insts = std::mem::take(&mut function.block_mut(block).insts);
@@ -148,7 +157,7 @@ fn plan(function: &Function, cfg: &Cfg, block: Block) -> Vec<(Block, Block)> {
         }
         Terminator::Branch(condition, accept, reject) if copies_little(function, block) => {
             let decide = |&from: &Block| {
-                let holds = bits_on_edge(function, from, block, condition)?;
+                let holds = bits_on_edge(function, cfg, from, block, condition)?;
                 Some((from, if holds == 1 { accept } else { reject }))
             };
             let mut edges: Vec<(Block, Block)> = data.predecessors.iter().filter_map(decide).collect();
