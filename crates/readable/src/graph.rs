@@ -52,7 +52,10 @@ pub(crate) enum Step {
     Do(Id),
     /// Writes of variables, all at once.
     Assign(Vec<Id>),
-    If { condition: Id, arms: [BlockId; 2] },
+    If {
+        condition: Id,
+        arms: [BlockId; 2],
+    },
     Loop(BlockId),
     Break,
     Continue,

@@ -24,7 +24,8 @@ fn is_glsl_type(name: &str) -> bool {
     let is_in_family = |name: &str| {
         let after = |stems: &[&str]| stems.iter().find_map(|stem| name.strip_prefix(stem));
         after(&["vec", "mat"]).is_some_and(|size| size.starts_with(['2', '3', '4']) && size.len() <= 3)
-            || after(&["sampler", "image", "texture"]).is_some_and(|rest| shapes.iter().any(|shape| rest.starts_with(shape)))
+            || after(&["sampler", "image", "texture"])
+                .is_some_and(|rest| shapes.iter().any(|shape| rest.starts_with(shape)))
             || name.starts_with("subpassInput")
     };
     let prefixes = ["", "i", "u", "b", "d", "f", "h", "i64", "u64"];

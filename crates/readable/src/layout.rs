@@ -42,13 +42,21 @@ pub(crate) fn declared(resource: &Resource, word: u32) -> Option<(&ir::Member, u
 
 /// The member around a word as its container types it, if both languages can lay it out so.
 fn typed_member(resource: &Resource, word: u32) -> Option<Member> {
-    let ((member, end), ResourceKind::Uniform { words }) = (declared(resource, word)?, resource.kind) else { return None };
-    let (layout, start) = (member.layout.filter(|layout| (1..=4).contains(&layout.columns))?, member.offset / 4);
+    let ((member, end), ResourceKind::Uniform { words }) = (declared(resource, word)?, resource.kind) else {
+        return None;
+    };
+    let (layout, start) =
+        (member.layout.filter(|layout| (1..=4).contains(&layout.columns))?, member.offset / 4);
     let room = end.min(words).saturating_sub(start);
     let rows = layout.length.unwrap_or(1).saturating_mul(layout.rows.into()).min(room / 4);
     let rows = (layout.length.is_some() || layout.rows > 1).then_some(rows);
     let width = if rows.is_some() { 4 } else { layout.columns };
-    let typed = Member { name: member.name.clone(), word: start, ty: sample_kind(layout.scalar).times(width.into()), rows };
+    let typed = Member {
+        name: member.name.clone(),
+        word: start,
+        ty: sample_kind(layout.scalar).times(width.into()),
+        rows,
+    };
     let fits = start % u32::from(width.next_power_of_two()) == 0 && u32::from(width) <= room;
     (fits && word < typed.end()).then_some(typed)
 }
@@ -67,7 +75,8 @@ struct Reads {
 
 /// Also replaces each word of a uniform buffer by a part of a member.
 pub(crate) fn lay_out(graph: &mut Graph, interface: &Interface) -> Vec<Layout> {
-    let plain = Layout { element: Kind::Void, has_atomics: false, has_wide_atomics: false, members: Vec::new() };
+    let plain =
+        Layout { element: Kind::Void, has_atomics: false, has_wide_atomics: false, members: Vec::new() };
     let mut layouts = vec![plain; interface.resources.len()];
     let (mut reads, mut is_indexed) = (vec![Reads::default(); layouts.len()], vec![false; layouts.len()]);
     for id in graph.order() {
@@ -139,7 +148,12 @@ fn members(graph: &Graph, resource: &Resource, reads: &Reads) -> Vec<Member> {
             (word & !3) + first..(word & !3) + lanes.ilog2() + 1
         });
         let span = spans.filter(is_vector).max_by_key(|span| span.len()).unwrap_or(word..word + 1);
-        let inferred = || Member { name: name(resource, &span), word: span.start, ty: kind.times(span.len()), rows: None };
+        let inferred = || Member {
+            name: name(resource, &span),
+            word: span.start,
+            ty: kind.times(span.len()),
+            rows: None,
+        };
         members.push(typed_member(resource, word).unwrap_or_else(inferred));
     }
     members
@@ -168,13 +182,18 @@ fn replace_words(graph: &mut Graph, resource: u16, layout: &Layout, reads: &Read
     let mut whole: Option<Id> = None;
     for (&word, &id) in &reads.words {
         let index = layout.members.partition_point(|member| member.end() <= word);
-        let (ty, within) = layout.members.get(index).map_or((layout.element.times(4), word), |member| (member.ty, word - member.word));
+        let (ty, within) = layout
+            .members
+            .get(index)
+            .map_or((layout.element.times(4), word), |member| (member.ty, word - member.word));
         let op = Op::Member { resource, member: index as u32, row: within / 4 };
         if ty.width == 1 {
             graph[id].op = op;
             continue;
         }
-        let vector = whole.filter(|&whole| graph[whole].op == op).unwrap_or_else(|| graph.add(op, ty, ty.kind, &[], ROOT));
+        let vector = whole
+            .filter(|&whole| graph[whole].op == op)
+            .unwrap_or_else(|| graph.add(op, ty, ty.kind, &[], ROOT));
         whole = Some(vector);
         let swizzle = Op::Swizzle([within as u8 % 4].into_iter().collect());
         let (op, operand) = match ty.kind == graph[id].ty.kind {

@@ -88,7 +88,8 @@ pub fn print(program: &Program, tree: &Tree, settings: Settings) -> Result<Print
     check(program, dialect)?;
     let choices = slice::choices(program, dialect);
     let slice = settings.slice.and_then(|wanted| slice::find(&choices, wanted));
-    let Imported { mut graph, ports, nodes, is_strict, leaves_nans } = import::import(program, tree, dialect, slice.and_then(Slice::lane))?;
+    let Imported { mut graph, ports, nodes, is_strict, leaves_nans } =
+        import::import(program, tree, dialect, slice.and_then(Slice::lane))?;
     prune::prune(&mut graph, |node| slice::keeps(slice, node.op));
     types::choose(&mut graph);
     vectors::regroup(&mut graph, dialect, is_strict, &program.function, &nodes);
@@ -97,17 +98,32 @@ pub fn print(program: &Program, tree: &Tree, settings: Settings) -> Result<Print
     let source = source::write_out(&graph, dialect.max_nesting());
     let mut names = names::generate(&program.interface, &ports, &layouts, &source, dialect);
     names.rename(settings.names, settings.module, &ports, dialect);
-    let module = write::Module { program, dialect, is_strict, ports: &ports, layouts: &layouts, source: &source, names: &names };
+    let module = write::Module {
+        program,
+        dialect,
+        is_strict,
+        ports: &ports,
+        layouts: &layouts,
+        source: &source,
+        names: &names,
+    };
     let (text, lines) = write::write(module)?;
     let note = |offset| {
-        Diagnostic::note(Code::Approximated, "readable source leaves NaNs in `min`, `max`, `clamp` and `log2` to the host")
-            .at(offset)
-            .help("translate without `readable` if the shader must meet NaNs as the hardware does")
+        Diagnostic::note(
+            Code::Approximated,
+            "readable source leaves NaNs in `min`, `max`, `clamp` and `log2` to the host",
+        )
+        .at(offset)
+        .help("translate without `readable` if the shader must meet NaNs as the hardware does")
     };
     Ok(Printed {
+        marks: if settings.marks {
+            marks::of_values(&program.function, tree, &graph, &nodes, &lines)
+        } else {
+            Vec::new()
+        },
+        names: names.replaceable(&text),
         text,
-        marks: if settings.marks { marks::of_values(&program.function, tree, &graph, &nodes, &lines) } else { Vec::new() },
-        names: names.generated,
         slices: choices.into_iter().map(|(name, _)| name).collect(),
         note: leaves_nans.map(note),
     })
@@ -124,7 +140,8 @@ fn check(program: &Program, dialect: Dialect) -> Result<(), Diagnostic> {
     let capabilities = if dialect == Dialect::Glsl { Capabilities::VULKAN } else { Capabilities::WEBGPU };
     let (needed, limit) = (shared.sum::<u64>(), u64::from(capabilities.shared_words) * 4);
     if needed > limit {
-        let message = format!("the shader needs {needed} bytes of workgroup memory, and the target has {limit}");
+        let message =
+            format!("the shader needs {needed} bytes of workgroup memory, and the target has {limit}");
         return Err(Diagnostic::error(Code::UnsupportedByTarget, message).help("run it on the interpreter"));
     }
     Ok(())

@@ -17,7 +17,13 @@ struct Finder<'a> {
     marks: Vec<Mark>,
 }
 
-pub(crate) fn of_values(function: &Function, tree: &Tree, graph: &Graph, nodes: &[Option<Id>], lines: &[NodeLine]) -> Vec<Mark> {
+pub(crate) fn of_values(
+    function: &Function,
+    tree: &Tree,
+    graph: &Graph,
+    nodes: &[Option<Id>],
+    lines: &[NodeLine],
+) -> Vec<Mark> {
     let mut node_lines = vec![[None; 2]; graph.nodes.len()];
     for &(node, line, is_test) in lines {
         node_lines[node.index()][usize::from(is_test)].get_or_insert(line);
@@ -28,7 +34,8 @@ pub(crate) fn of_values(function: &Function, tree: &Tree, graph: &Graph, nodes: 
         let is_vector = graph.picked(node).0 == successor;
         node_lines[node.index()] = [if is_vector { computed } else { computed.or(own) }, tested.or(own_test)];
     }
-    let (reader_lines, variable_lines) = (vec![None; function.value_count()], vec![None; tree.variables.len()]);
+    let (reader_lines, variable_lines) =
+        (vec![None; function.value_count()], vec![None; tree.variables.len()]);
     let mut finder = Finder { function, nodes, node_lines, reader_lines, variable_lines, marks: Vec::new() };
     finder.list(&tree.body);
     finder.marks.reverse();
@@ -50,7 +57,9 @@ impl Finder<'_> {
                     self.list(reject);
                     self.list(accept);
                     let [computed, tested] = self.lines(condition);
-                    if let Some(position) = tested.or(computed).or_else(|| self.marks[earlier..].last().map(|mark| mark.position)) {
+                    if let Some(position) =
+                        tested.or(computed).or_else(|| self.marks[earlier..].last().map(|mark| mark.position))
+                    {
                         self.marks.push(Mark { position, subject: Subject::Test(condition) });
                         self.reader_lines[condition.index()] = Some(position);
                     }
@@ -66,7 +75,9 @@ impl Finder<'_> {
         let operands = &operands[usize::from(inst.op.is_guarded())..];
         let line = match inst.op {
             Op::Get | Op::Extract => self.reader_lines[value.index()],
-            Op::Set => self.lines(value)[0].or(self.lines(operands[0])[0]).or(self.variable_lines[inst.aux() as usize]),
+            Op::Set => self.lines(value)[0]
+                .or(self.lines(operands[0])[0])
+                .or(self.variable_lines[inst.aux() as usize]),
             _ => self.lines(value)[0].or(self.reader_lines[value.index()]),
         };
         let Some(position) = line else { return };

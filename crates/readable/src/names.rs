@@ -21,7 +21,8 @@ const COUNTERS: [&str; 5] = ["i", "j", "k", "m", "n"];
 const SHAPE_DEPTH: u32 = 3;
 
 /// What a local holds until it is assigned.
-static ZERO: Expression = Expression { op: Op::Constant(0), ty: Ty { kind: Kind::Uint, width: 1 }, args: Vec::new(), node: None };
+static ZERO: Expression =
+    Expression { op: Op::Constant(0), ty: Ty { kind: Kind::Uint, width: 1 }, args: Vec::new(), node: None };
 
 #[derive(Default)]
 pub(crate) struct Names {
@@ -32,18 +33,31 @@ pub(crate) struct Names {
     pub inputs: Vec<String>,
     pub outputs: Vec<String>,
     pub locals: Vec<String>,
-    /// The names that the caller can replace, as they would be without that.
-    pub generated: Vec<String>,
+    /// The names that the caller can replace, as they would be without that, and as they are.
+    generated: Vec<(String, String)>,
 }
 
 #[derive(Default)]
-struct Scope(FxHashSet<String>);
+struct Scope {
+    taken: FxHashSet<String>,
+    /// How often each name has been wanted in vain.
+    clashes: FxHashMap<String, u32>,
+}
 
 impl Scope {
+    fn new(taken: impl Iterator<Item = String>) -> Self {
+        Scope { taken: taken.collect(), ..Self::default() }
+    }
+
     /// Takes an identifier, or one like it that is free.
     fn take(&mut self, name: String) -> String {
-        let mut candidates = std::iter::once(name.clone()).chain((2..).map(|count| format!("{name}_{count}")));
-        candidates.find(|candidate| self.0.insert(candidate.clone())).unwrap_or(name)
+        let mut candidate = name.clone();
+        while !self.taken.insert(candidate.clone()) {
+            let count = self.clashes.entry(name.clone()).or_insert(1);
+            *count += 1;
+            candidate = format!("{name}_{count}");
+        }
+        candidate
     }
 }
 
@@ -53,8 +67,14 @@ fn resource_identifier(text: &str) -> String {
     if helpers::LOCALS.contains(&name.as_str()) { format!("my_{name}") } else { name }
 }
 
-pub(crate) fn generate(interface: &Interface, ports: &Ports, layouts: &[Layout], source: &Source, dialect: Dialect) -> Names {
-    let mut scope = Scope(COUNTERS.into_iter().map(String::from).collect());
+pub(crate) fn generate(
+    interface: &Interface,
+    ports: &Ports,
+    layouts: &[Layout],
+    source: &Source,
+    dialect: Dialect,
+) -> Names {
+    let mut scope = Scope::new(COUNTERS.into_iter().map(String::from));
     let roles = Roles::find(source, interface, layouts, ports);
     let mut names = Names::default();
     for (resource, layout) in interface.resources.iter().zip(layouts) {
@@ -64,7 +84,8 @@ pub(crate) fn generate(interface: &Interface, ports: &Ports, layouts: &[Layout],
     }
     names.outputs = ports.outputs.iter().map(|port| scope.take(identifier(&port.name))).collect();
     for (port, &is_uv) in ports.inputs.iter().zip(&roles.is_uv) {
-        let has_role = is_uv && !port.is_named && dialect != Dialect::GlslEs && matches!(port.place, Place::Varying(_));
+        let has_role =
+            is_uv && !port.is_named && dialect != Dialect::GlslEs && matches!(port.place, Place::Varying(_));
         let is_only = roles.is_uv.iter().filter(|&&is_uv| is_uv).count() == 1;
         let role = if is_only { "uv".into() } else { port.name.replace("attribute", "uv") };
         names.inputs.push(scope.take(identifier(if has_role { &role } else { &port.name })));
@@ -74,30 +95,56 @@ pub(crate) fn generate(interface: &Interface, ports: &Ports, layouts: &[Layout],
 }
 
 impl Names {
+    /// The generated names of what is in the text.
+    pub fn replaceable(self, text: &str) -> Vec<String> {
+        let words: FxHashSet<&str> =
+            text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').collect();
+        self.generated
+            .into_iter()
+            .filter(|(_, name)| words.contains(name.as_str()))
+            .map(|(generated, _)| generated)
+            .collect()
+    }
+
     /// Puts in the caller's names, each under the generated one, or under that after the module's name and a dot.
-    pub fn rename(&mut self, wanted: &BTreeMap<String, String>, module: &str, ports: &Ports, dialect: Dialect) {
-        let lookup = |name: &str| wanted.get(&format!("{module}.{name}")).or_else(|| wanted.get(name)).filter(|name| !name.is_empty());
+    pub fn rename(
+        &mut self,
+        wanted: &BTreeMap<String, String>,
+        module: &str,
+        ports: &Ports,
+        dialect: Dialect,
+    ) {
+        let lookup = |name: &str| {
+            wanted
+                .get(&format!("{module}.{name}"))
+                .or_else(|| wanted.get(name))
+                .filter(|name| !name.is_empty())
+        };
         for (resource, members) in self.resources.iter().zip(&mut self.members) {
-            let mut scope = Scope(members.iter().cloned().collect());
+            let mut scope = Scope::new(members.iter().cloned());
             for member in members {
-                self.generated.push(format!("{resource}.{member}"));
-                if let Some(name) = lookup(&format!("{resource}.{member}")).filter(|name| *name != member) {
+                let generated = format!("{resource}.{member}");
+                if let Some(name) = lookup(&generated).filter(|name| *name != member) {
                     *member = scope.take(identifier(name));
                 }
+                self.generated.push((generated, member.clone()));
             }
         }
         let is_free = |port: &&Port| dialect == Dialect::Wgsl || !matches!(port.place, Place::Builtin { .. });
-        let stage = ports.inputs.iter().zip(&mut self.inputs).chain(ports.outputs.iter().zip(&mut self.outputs));
+        let stage =
+            ports.inputs.iter().zip(&mut self.inputs).chain(ports.outputs.iter().zip(&mut self.outputs));
         let stage = stage.filter(|(port, _)| is_free(port)).map(|(_, name)| name);
         let resources = self.resources.len();
-        let mut all: Vec<&mut String> = self.resources.iter_mut().chain(stage).chain(&mut self.locals).collect();
+        let mut all: Vec<&mut String> =
+            self.resources.iter_mut().chain(stage).chain(&mut self.locals).collect();
         let kept = all.iter().filter(|name| lookup(name).is_none());
-        let (mut scope, mut given) = (Scope(kept.map(|name| name.to_string()).collect()), FxHashMap::default());
+        let (mut scope, mut given) = (Scope::new(kept.map(|name| name.to_string())), FxHashMap::default());
         for (index, name) in all.iter_mut().enumerate().filter(|(_, name)| !name.is_empty()) {
             let make = if index < resources { resource_identifier } else { identifier };
             let new = given.entry(name.to_string()).or_insert_with(|| {
-                self.generated.push(name.to_string());
-                lookup(name).map_or_else(|| name.to_string(), |wanted| scope.take(make(wanted)))
+                let new = lookup(name).map_or_else(|| name.to_string(), |wanted| scope.take(make(wanted)));
+                self.generated.push((name.to_string(), new.clone()));
+                new
             });
             name.clone_from(new);
         }
@@ -121,24 +168,37 @@ impl<'a> Roles<'a> {
         let (given, is_uv) = (vec![None; source.locals.len()], vec![false; ports.inputs.len()]);
         let mut roles = Roles { interface, layouts, values: Vec::new(), given, is_uv };
         let mut positions = vec![None; source.locals.len()];
-        let is_dull = |value: &Expression| !value.any(&|part| !matches!(part.op, Op::Constant(_) | Op::Construct)) || value.local().is_some();
+        let is_dull = |value: &Expression| {
+            !value.any(&|part| !matches!(part.op, Op::Constant(_) | Op::Construct)) || value.local().is_some()
+        };
         walk(&source.body, &mut |statement| {
-            let declared = if let Statement::Declare { local, .. } = *statement { Some((local, &ZERO)) } else { None };
-            for (local, value) in statement.assignments().map(|assignment| (assignment.local, &assignment.value)).chain(declared) {
+            let declared =
+                if let Statement::Declare { local, .. } = *statement { Some((local, &ZERO)) } else { None };
+            for (local, value) in statement
+                .assignments()
+                .map(|assignment| (assignment.local, &assignment.value))
+                .chain(declared)
+            {
                 let position = *positions[local as usize].get_or_insert_with(|| {
                     roles.values.push((local, value));
                     roles.values.len() - 1
                 });
                 let (known, given) = (&mut roles.values[position].1, &mut roles.given[local as usize]);
                 if is_dull(known) {
-                    let grows = value.op == Op::Add && value.args.iter().any(|arg| arg.local() == Some(local));
+                    let grows =
+                        value.op == Op::Add && value.args.iter().any(|arg| arg.local() == Some(local));
                     let counts = grows && value.ty.kind.is_integer() && value.args[1].constant() == Some(1);
                     let is_copied = value.local().is_some() && !std::ptr::eq(*known, value);
-                    let role = [(counts, "count"), (grows, "total"), (is_copied, "state")].into_iter().find(|role| role.0);
-                    (*known, *given) = (value, given.filter(|&role| role != "state").or(role.map(|role| role.1)));
+                    let role = [(counts, "count"), (grows, "total"), (is_copied, "state")]
+                        .into_iter()
+                        .find(|role| role.0);
+                    (*known, *given) =
+                        (value, given.filter(|&role| role != "state").or(role.map(|role| role.1)));
                 }
             }
-            statement.expressions().for_each(|expression| expression.walk(&mut |part| roles.note_reader(part)));
+            statement
+                .expressions()
+                .for_each(|expression| expression.walk(&mut |part| roles.note_reader(part)));
         });
         roles.find_counters(&source.body, 0);
         roles
@@ -166,7 +226,8 @@ impl<'a> Roles<'a> {
                 && let Some(step) = &repeated.step
             {
                 let is_own = repeated.start.as_ref().is_some_and(|start| start.declares);
-                self.given[step.local as usize] = Some(COUNTERS.get(depth).copied().filter(|_| is_own).unwrap_or("counter"));
+                self.given[step.local as usize] =
+                    Some(COUNTERS.get(depth).copied().filter(|_| is_own).unwrap_or("counter"));
                 depth += usize::from(is_own);
             }
             statement.lists().for_each(|inner| self.find_counters(inner, depth));
@@ -176,9 +237,13 @@ impl<'a> Roles<'a> {
     /// A word for what an expression gives.
     fn role(&self, value: &Expression) -> String {
         let resource = |index: u16| &self.interface.resources[usize::from(index)];
-        let after = |stem: &str, index: u16| match resource(index).name.strip_prefix("texture").or_else(|| resource(index).name.strip_prefix("image")) {
+        let after = |stem: &str, index: u16| match resource(index)
+            .name
+            .strip_prefix("texture")
+            .or_else(|| resource(index).name.strip_prefix("image"))
+        {
             Some(number) if number.parse::<u16>().is_ok() => format!("{stem}{number}"),
-            _ => format!("{}_{stem}", resource(index).name),
+            _ => identifier(&format!("{}_{stem}", resource(index).name)),
         };
         if let Some(name) = self.row_name(value) {
             return name;
@@ -186,17 +251,30 @@ impl<'a> Roles<'a> {
         let is_float = value.ty.kind.is_real();
         let word = match value.op {
             _ if value.ty.kind == Kind::Bool => "test",
-            Op::Swizzle(_) | Op::Neg | Op::Cast if !value.args[0].args.is_empty() => return self.role(&value.args[0]),
-            Op::Image { function, image, .. } if function.contains("Size") || function.contains("Dimensions") => return after("size", image),
+            Op::Swizzle(_) | Op::Neg | Op::Cast if !value.args[0].args.is_empty() => {
+                return self.role(&value.args[0]);
+            }
+            Op::Image { function, image, .. }
+                if function.contains("Size") || function.contains("Dimensions") =>
+            {
+                return after("size", image);
+            }
             Op::Image { image, .. } | Op::Fetch(image) => return after("tex", image),
-            Op::Load(access) if matches!(resource(access.resource).kind, ResourceKind::Uniform { .. }) => "row",
+            Op::Load(access) if matches!(resource(access.resource).kind, ResourceKind::Uniform { .. }) => {
+                "row"
+            }
             Op::Load(_) => "data",
             Op::Atomic(..) | Op::ImageAtomic(..) => "old",
             Op::Call(Function::Dot) if value.args[0].is_same(&value.args[1]) => "len_sq",
             Op::Call(function) => function.words().2,
             Op::Mul if value.args[0].is_same(&value.args[1]) => "square",
             Op::Div if value.args[0].constant() == Some(1f32.to_bits()) => "recip",
-            Op::Mul if !is_float && value.args[1].constant().is_some_and(|factor| factor.min(!factor) > 1 << 24) => "hash",
+            Op::Mul
+                if !is_float
+                    && value.args[1].constant().is_some_and(|factor| factor.min(!factor) > 1 << 24) =>
+            {
+                "hash"
+            }
             Op::Helper("pow_legacy") => "power",
             Op::Add => "sum",
             Op::Sub => "delta",
@@ -218,13 +296,18 @@ impl<'a> Roles<'a> {
     fn row_name(&self, value: &Expression) -> Option<String> {
         let words = if value.op == Op::Cast { &value.args[0] } else { value };
         let (row, first) = match words.op {
-            Op::Swizzle(lanes) if lanes.windows(2).all(|pair| pair[0] + 1 == pair[1]) => (&words.args[0], u32::from(lanes[0])),
+            Op::Swizzle(lanes) if lanes.windows(2).all(|pair| pair[0] + 1 == pair[1]) => {
+                (&words.args[0], u32::from(lanes[0]))
+            }
             _ => (words, 0),
         };
         let Op::Member { resource, row, .. } = row.op else { return None };
         let (first, resource) = (row * 4 + first, usize::from(resource));
         let span = first..first + u32::from(value.ty.width);
-        self.layouts[resource].members.is_empty().then(|| identifier(&layout::name(&self.interface.resources[resource], &span)))
+        self.layouts[resource]
+            .members
+            .is_empty()
+            .then(|| identifier(&layout::name(&self.interface.resources[resource], &span)))
     }
 
     fn name_locals(&self, scope: &mut Scope) -> Vec<String> {
@@ -237,7 +320,9 @@ impl<'a> Roles<'a> {
         let (roles, mut attempts) = (names.clone(), FxHashMap::<u64, u64>::default());
         for &(local, value) in &self.values {
             let role = &roles[local as usize];
-            if COUNTERS.contains(&role.as_str()) || counts[role] == 1 && identifier(role) == *role && scope.0.insert(role.clone()) {
+            if COUNTERS.contains(&role.as_str())
+                || counts[role] == 1 && identifier(role) == *role && scope.taken.insert(role.clone())
+            {
                 continue;
             }
             let mut shape = Hash::default();
@@ -252,7 +337,8 @@ impl<'a> Roles<'a> {
                 hash.add(&attempt.to_string());
                 format!("{role}{separator}{}", lowest + (hash.0 >> 16) % (9 * lowest))
             });
-            names[local as usize] = candidates.find(|name| scope.0.insert(name.clone())).unwrap_or_default();
+            names[local as usize] =
+                candidates.find(|name| scope.taken.insert(name.clone())).unwrap_or_default();
         }
         names
     }

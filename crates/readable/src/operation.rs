@@ -97,11 +97,21 @@ pub(crate) enum Op {
     /// The words in a resource.
     Length(u16),
     /// A word of a uniform buffer, until the buffer has members.
-    Uniform { resource: u16, word: u32 },
+    Uniform {
+        resource: u16,
+        word: u32,
+    },
     /// A member of a uniform buffer, or a row of that.
-    Member { resource: u16, member: u32, row: u32 },
+    Member {
+        resource: u16,
+        member: u32,
+        row: u32,
+    },
     /// What a variable holds at a place where paths join.
-    Read { variable: u32, join: u32 },
+    Read {
+        variable: u32,
+        join: u32,
+    },
     Write(u32),
     /// Only in statements: a variable or a named value.
     Local(u32),
@@ -146,12 +156,19 @@ pub(crate) enum Op {
     Store(Access),
     Atomic(Access, Atomic),
     /// A built-in function of an image, with its operands in the dialect's order.
-    Image { function: &'static str, image: u16, sampler: Option<u16> },
+    Image {
+        function: &'static str,
+        image: u16,
+        sampler: Option<u16>,
+    },
     /// A texel of level 0, or zeros outside the image.
     Fetch(u16),
     ImageAtomic(u16, Atomic),
     /// Writes an entry of [`Ports::outputs`](crate::ports::Ports::outputs), or one component.
-    Output { port: u8, lane: Option<u8> },
+    Output {
+        port: u8,
+        lane: Option<u8>,
+    },
     Discard,
     Barrier(u16),
     GroupAny,
@@ -160,7 +177,10 @@ pub(crate) enum Op {
 impl Op {
     pub fn commutes(self) -> bool {
         use Function::{Max, Min};
-        matches!(self, Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor | Self::Eq | Self::Call(Min | Max))
+        matches!(
+            self,
+            Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor | Self::Eq | Self::Call(Min | Max)
+        )
     }
 
     pub fn compares(self) -> bool {

@@ -7,7 +7,10 @@ use crate::operation::{Kind, Ty};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Place {
-    Builtin { wgsl: &'static str, glsl: &'static str },
+    Builtin {
+        wgsl: &'static str,
+        glsl: &'static str,
+    },
     /// With the component 0.
     Varying(Varying),
     Color(u8),
@@ -68,7 +71,9 @@ fn find_or_add(ports: &mut Vec<Port>, port: Port) -> u8 {
         Place::Varying(varying) => Some(varying.location),
         _ => None,
     };
-    let is_same = |known: &Port| known.place == port.place || location(known).is_some() && location(known) == location(&port);
+    let is_same = |known: &Port| {
+        known.place == port.place || location(known).is_some() && location(known) == location(&port)
+    };
     ports.iter().position(is_same).unwrap_or_else(|| {
         ports.push(port);
         ports.len() - 1
@@ -78,7 +83,8 @@ fn find_or_add(ports: &mut Vec<Port>, port: Port) -> u8 {
 impl<'a> Ports<'a> {
     /// Has every output, and no input yet.
     pub fn new(stage: Stage, interface: &'a Interface, dialect: Dialect) -> Self {
-        let mut ports = Ports { interface, dialect, inputs: Vec::new(), outputs: Vec::new(), of_output: Vec::new() };
+        let mut ports =
+            Ports { interface, dialect, inputs: Vec::new(), outputs: Vec::new(), of_output: Vec::new() };
         if stage == Stage::Vertex {
             ports.add_output(Output::Position { component: 0 });
         }
@@ -101,7 +107,12 @@ impl<'a> Ports<'a> {
         let kind = if varying.interpolation == Interpolation::Flat { Kind::Uint } else { Kind::Float };
         // GLSL ES joins the stages by name.
         let given = given.filter(|_| self.dialect != Dialect::GlslEs);
-        located(given, format!("attribute{}", varying.location), Place::Varying(Varying { component: 0, ..varying }), kind)
+        located(
+            given,
+            format!("attribute{}", varying.location),
+            Place::Varying(Varying { component: 0, ..varying }),
+            kind,
+        )
     }
 
     fn add_output(&mut self, output: Output) -> Option<(u8, u8)> {
@@ -120,7 +131,9 @@ impl<'a> Ports<'a> {
             Output::ClipDistance { index } => {
                 (array(builtin("clip_distances", "clip_distances", "gl_ClipDistance", Kind::Float)), index)
             }
-            Output::CullDistance { index } => (array(builtin("cull_distances", "", "gl_CullDistance", Kind::Float)), index),
+            Output::CullDistance { index } => {
+                (array(builtin("cull_distances", "", "gl_CullDistance", Kind::Float)), index)
+            }
             Output::Layer => (builtin("layer", "", "gl_Layer", Kind::Int), 0),
             Output::ViewportIndex => (builtin("viewport_index", "", "gl_ViewportIndex", Kind::Int), 0),
             Output::Depth => (builtin("depth", "frag_depth", "gl_FragDepth", Kind::Float), 0),
@@ -154,13 +167,21 @@ impl<'a> Ports<'a> {
         let (three, counter, is_es) = (Kind::Uint.times(3), self.counter(), self.dialect == Dialect::GlslEs);
         let (port, first) = match which {
             Lane | Live => return None,
-            LocalX | LocalY | LocalZ => (builtin("local_id", "local_invocation_id", "gl_LocalInvocationID", three), LocalX),
-            LocalIndex => (builtin("local_index", "local_invocation_index", "gl_LocalInvocationIndex", Kind::Uint), which),
-            GroupX | GroupY | GroupZ => (builtin("group_id", "workgroup_id", "gl_WorkGroupID", three), GroupX),
-            Subgroup => (builtin("subgroup", "subgroup_id", "gl_SubgroupID", Kind::Uint), which),
-            SubgroupLane => {
-                (builtin("subgroup_lane", "subgroup_invocation_id", "gl_SubgroupInvocationID", Kind::Uint), which)
+            LocalX | LocalY | LocalZ => {
+                (builtin("local_id", "local_invocation_id", "gl_LocalInvocationID", three), LocalX)
             }
+            LocalIndex => (
+                builtin("local_index", "local_invocation_index", "gl_LocalInvocationIndex", Kind::Uint),
+                which,
+            ),
+            GroupX | GroupY | GroupZ => {
+                (builtin("group_id", "workgroup_id", "gl_WorkGroupID", three), GroupX)
+            }
+            Subgroup => (builtin("subgroup", "subgroup_id", "gl_SubgroupID", Kind::Uint), which),
+            SubgroupLane => (
+                builtin("subgroup_lane", "subgroup_invocation_id", "gl_SubgroupInvocationID", Kind::Uint),
+                which,
+            ),
             VertexIndex => {
                 let glsl = if is_es { "gl_VertexID" } else { "gl_VertexIndex" };
                 (builtin("vertex_index", "vertex_index", glsl, counter), which)
@@ -169,11 +190,15 @@ impl<'a> Ports<'a> {
                 let glsl = if is_es { "gl_InstanceID" } else { "gl_InstanceIndex" };
                 (builtin("instance_index", "instance_index", glsl, counter), which)
             }
-            FragX | FragY | FragZ | FragW => (builtin("frag_coord", "position", "gl_FragCoord", Kind::Float.times(4)), FragX),
+            FragX | FragY | FragZ | FragW => {
+                (builtin("frag_coord", "position", "gl_FragCoord", Kind::Float.times(4)), FragX)
+            }
             FrontFacing => (builtin("front_facing", "front_facing", "gl_FrontFacing", Kind::Bool), which),
             SampleIndex => (builtin("sample_index", "sample_index", "gl_SampleID", counter), which),
             SampleMask => (builtin("sample_mask", "sample_mask", "gl_SampleMaskIn[0]", counter), which),
-            PrimitiveIndex => (builtin("primitive_index", "primitive_index", "gl_PrimitiveID", counter), which),
+            PrimitiveIndex => {
+                (builtin("primitive_index", "primitive_index", "gl_PrimitiveID", counter), which)
+            }
         };
         Some((find_or_add(&mut self.inputs, port), which as u8 - first as u8))
     }

@@ -88,7 +88,9 @@ pub(crate) fn prune(graph: &mut Graph, is_root: impl Fn(&Node) -> bool) {
                         writes.retain(|write| needs.nodes[write.index()]);
                         !writes.is_empty()
                     }
-                    Step::If { .. } | Step::Loop(_) => step.blocks().iter().any(|&block| needs.blocks[block as usize]),
+                    Step::If { .. } | Step::Loop(_) => {
+                        step.blocks().iter().any(|&block| needs.blocks[block as usize])
+                    }
                     Step::Break | Step::Continue | Step::Return => true,
                 }
         });

@@ -26,7 +26,10 @@ pub(crate) fn choices(program: &Program, dialect: Dialect) -> Vec<(String, Slice
     let outputs = Ports::new(program.stage, &program.interface, dialect).outputs.into_iter().zip(0..);
     let outputs = outputs.map(|(output, port)| (output.name, Slice::Output { port, lane: None }));
     let written = program.interface.resources.iter().zip(0..).filter(|(resource, _)| {
-        matches!(resource.kind, ResourceKind::Storage { writable: true } | ResourceKind::StorageImage { writable: true, .. })
+        matches!(
+            resource.kind,
+            ResourceKind::Storage { writable: true } | ResourceKind::StorageImage { writable: true, .. }
+        )
     });
     outputs.chain(written.map(|(resource, index)| (resource.name.clone(), Slice::Resource(index)))).collect()
 }
@@ -35,7 +38,9 @@ pub(crate) fn choices(program: &Program, dialect: Dialect) -> Vec<(String, Slice
 fn component(choice: &str, wanted: &str) -> Option<Option<u8>> {
     match wanted.strip_prefix(choice)?.as_bytes() {
         [] => Some(None),
-        [b'.', letter] => b"xyzwrgba".iter().position(|known| known == letter).map(|lane| Some(lane as u8 % 4)),
+        [b'.', letter] => {
+            b"xyzwrgba".iter().position(|known| known == letter).map(|lane| Some(lane as u8 % 4))
+        }
         _ => None,
     }
 }

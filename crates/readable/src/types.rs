@@ -73,7 +73,9 @@ pub(crate) fn choose(graph: &mut Graph) {
             classes.join(user.index(), count + variable as usize);
         }
         for (position, &source) in graph[user].args.iter().enumerate() {
-            let (given, Some(wanted)) = (graph[source].ty.kind, wanted(graph, &graph[user], position)) else { continue };
+            let (given, Some(wanted)) = (graph[source].ty.kind, wanted(graph, &graph[user], position)) else {
+                continue;
+            };
             if passes_bits(given) && passes_bits(wanted) && graph.constant(source).is_none() {
                 classes.join(source.index(), user.index());
             } else {
@@ -122,16 +124,22 @@ fn find_floats(graph: &Graph, order: &[Id], edges: &[Edge], classes: &mut Classe
     for edge in edges {
         match graph.float(edge.source) {
             Some(_) if edge.wanted != Kind::Word => {}
-            Some(number) if LIKELY_FLOATS.contains(&number.abs()) => traits[classes.root(edge.user.index())] |= FLOAT_HINT,
-            Some(number) if number.is_subnormal() || number.is_nan() && number.to_bits() != f32::NAN.to_bits() => {
+            Some(number) if LIKELY_FLOATS.contains(&number.abs()) => {
+                traits[classes.root(edge.user.index())] |= FLOAT_HINT
+            }
+            Some(number)
+                if number.is_subnormal() || number.is_nan() && number.to_bits() != f32::NAN.to_bits() =>
+            {
                 traits[classes.root(edge.user.index())] |= INTEGER_SOURCE;
             }
             Some(_) => {}
             None if passes_bits(edge.wanted) => {
-                traits[classes.root(edge.user.index())] |= if edge.given.is_real() { FLOAT_SOURCE } else { INTEGER_SOURCE };
+                traits[classes.root(edge.user.index())] |=
+                    if edge.given.is_real() { FLOAT_SOURCE } else { INTEGER_SOURCE };
             }
             None if passes_bits(edge.given) => {
-                traits[classes.root(edge.source.index())] |= if edge.wanted.is_real() { FLOAT_USE } else { INTEGER_USE };
+                traits[classes.root(edge.source.index())] |=
+                    if edge.wanted.is_real() { FLOAT_USE } else { INTEGER_USE };
             }
             None => {}
         }
@@ -153,7 +161,9 @@ fn find_signs(graph: &Graph, edges: &[Edge], classes: &mut Classes, is_float: &[
     let mut end = |id: Id, kind: Kind| match kind {
         Kind::Uint => Some(count),
         Kind::Int => Some(count + 1),
-        Kind::Integer | Kind::Word => Some(classes.root(id.index())).filter(|&root| kind == Kind::Integer || !is_float[root]),
+        Kind::Integer | Kind::Word => {
+            Some(classes.root(id.index())).filter(|&root| kind == Kind::Integer || !is_float[root])
+        }
         _ => None,
     };
     let mut links = Vec::new();
@@ -191,9 +201,9 @@ fn insert_casts(graph: &mut Graph, order: &[Id]) {
                 Some(kind) if matches!(op, Op::Constant(_)) => {
                     *casts.entry((source, kind)).or_insert_with(|| graph.add(op, kind, kind, &[], home))
                 }
-                Some(kind) if kind != ty.kind => {
-                    *casts.entry((source, kind)).or_insert_with(|| graph.add(Op::Cast, kind, ty.kind, &[source], home))
-                }
+                Some(kind) if kind != ty.kind => *casts
+                    .entry((source, kind))
+                    .or_insert_with(|| graph.add(Op::Cast, kind, ty.kind, &[source], home)),
                 _ => source,
             };
         }

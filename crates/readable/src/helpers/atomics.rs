@@ -23,8 +23,20 @@ fn built_in(kind: Atomic, dialect: Dialect) -> Option<&'static str> {
 
 /// What an operation leaves in memory, from `old`, `value` and `second`.
 fn combine(kind: Atomic, is_wide: bool) -> String {
-    let real = |bits: &str| if is_wide { format!("packDouble2x32(unpackUint2x32({bits}))") } else { format!("bitcast<f32>({bits})") };
-    let bits = |real: String| if is_wide { format!("packUint2x32(unpackDouble2x32({real}))") } else { format!("bitcast<u32>({real})") };
+    let real = |bits: &str| {
+        if is_wide {
+            format!("packDouble2x32(unpackUint2x32({bits}))")
+        } else {
+            format!("bitcast<f32>({bits})")
+        }
+    };
+    let bits = |real: String| {
+        if is_wide {
+            format!("packUint2x32(unpackDouble2x32({real}))")
+        } else {
+            format!("bitcast<u32>({real})")
+        }
+    };
     let (signed, suffix, zero) = if is_wide { ("int64_t", "double", "0ul") } else { ("i32", "number", "0u") };
     let on_reals = |kind: Atomic, x: String, y: String| match kind {
         Atomic::FMin => format!("min_{suffix}({x}, {y})"),
@@ -54,7 +66,9 @@ fn combine(kind: Atomic, is_wide: bool) -> String {
         Atomic::FAdd | Atomic::FMin | Atomic::FMax => bits(on_reals(kind, real("old"), real("value"))),
         Atomic::HalvesAdd | Atomic::HalvesMin | Atomic::HalvesMax => {
             let each = kind.on_each_half().unwrap_or(kind);
-            let half = |shift: &str| on_reals(each, format!("from_half(old{shift})"), format!("from_half(value{shift})"));
+            let half = |shift: &str| {
+                on_reals(each, format!("from_half(old{shift})"), format!("from_half(value{shift})"))
+            };
             format!("to_half({}) | (to_half({}) << 16u)", half(""), half(" >> 16u"))
         }
     }
@@ -73,7 +87,8 @@ struct Site<'a> {
 
 impl Site<'_> {
     fn call(&self, function: &str, operands: &[&str]) -> String {
-        let convert = |ty: &str, text: &str| if self.held == self.word { text.into() } else { format!("{ty}({text})") };
+        let convert =
+            |ty: &str, text: &str| if self.held == self.word { text.into() } else { format!("{ty}({text})") };
         let operands: Vec<String> = operands.iter().map(|operand| convert(self.held, operand)).collect();
         convert(self.word, &format!("{}{function}({}, {})", self.family, self.place, operands.join(", ")))
     }
@@ -124,8 +139,13 @@ fn function_name(kind: Atomic, is_wide: bool, resource: &str) -> String {
 impl Memory<'_> {
     /// The call of a built-in function that does an operation within bounds, up to its last operand.
     pub fn direct_atomic(self, kind: Atomic, index: &str) -> Option<String> {
-        let function = built_in(kind, self.dialect).filter(|_| !matches!(self.kind, ResourceKind::Private { .. }))?;
-        Some(format!("atomic{function}({}{}[{index}]", if self.dialect == Dialect::Wgsl { "&" } else { "" }, self.name))
+        let function =
+            built_in(kind, self.dialect).filter(|_| !matches!(self.kind, ResourceKind::Private { .. }))?;
+        Some(format!(
+            "atomic{function}({}{}[{index}]",
+            if self.dialect == Dialect::Wgsl { "&" } else { "" },
+            self.name
+        ))
     }
 
     /// The same memory, for 64-bit atomics.
@@ -150,7 +170,9 @@ impl Helpers {
     {array}[index | 1u] = words.y;
     return old;"
                 ),
-                ResourceKind::Private { .. } => format!("let old: u32 = {array}[index];\n    {array}[index] = {next};\n    return old;"),
+                ResourceKind::Private { .. } => {
+                    format!("let old: u32 = {array}[index];\n    {array}[index] = {next};\n    return old;")
+                }
                 _ => {
                     let place = match (is_wide, helpers.dialect) {
                         (true, _) => format!("{}[index / 2u]", memory.wide_name()),
@@ -161,16 +183,36 @@ impl Helpers {
                 }
             };
             let last = if is_wide { "(index | 1u)" } else { "index" };
-            format!("{}\n    if ({last} >= {length}) {{ return {word}(0); }}\n    {body}\n}}", signature(name, "index: u32", kind, word))
+            format!(
+                "{}\n    if ({last} >= {length}) {{ return {word}(0); }}\n    {body}\n}}",
+                signature(name, "index: u32", kind, word)
+            )
         })
     }
 
     /// Only GLSL has these.
-    pub fn image_atomic(&mut self, image: &str, texel: Kind, coordinates: Ty, kind: Atomic, stage: Stage) -> String {
+    pub fn image_atomic(
+        &mut self,
+        image: &str,
+        texel: Kind,
+        coordinates: Ty,
+        kind: Atomic,
+        stage: Stage,
+    ) -> String {
         self.define(function_name(kind, false, image), |helpers, name| {
-            let site = Site { family: "imageAtomic", place: format!("{image}, coord"), held: &wgsl_type(texel), word: "u32", stage };
+            let site = Site {
+                family: "imageAtomic",
+                place: format!("{image}, coord"),
+                held: &wgsl_type(texel),
+                word: "u32",
+                stage,
+            };
             let address = format!("coord: {}", wgsl_type(coordinates));
-            format!("{}\n    {}\n}}", signature(name, &address, kind, "u32"), site.body(kind, helpers.dialect))
+            format!(
+                "{}\n    {}\n}}",
+                signature(name, &address, kind, "u32"),
+                site.body(kind, helpers.dialect)
+            )
         })
     }
 }

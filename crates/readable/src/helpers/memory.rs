@@ -20,7 +20,9 @@ impl Memory<'_> {
     /// In words.
     pub fn length(self) -> String {
         match self.kind {
-            ResourceKind::Uniform { words } | ResourceKind::Shared { words } | ResourceKind::Private { words } => format!("{words}u"),
+            ResourceKind::Uniform { words }
+            | ResourceKind::Shared { words }
+            | ResourceKind::Private { words } => format!("{words}u"),
             _ if self.dialect == Dialect::Wgsl => format!("arrayLength(&{})", self.name),
             _ => format!("uint({}.length())", self.name),
         }
@@ -28,7 +30,9 @@ impl Memory<'_> {
 
     /// Whether its elements are WGSL's atomics, which take calls to read and write.
     pub fn is_atomic(self) -> bool {
-        self.dialect == Dialect::Wgsl && self.layout.has_atomics && !matches!(self.kind, ResourceKind::Private { .. })
+        self.dialect == Dialect::Wgsl
+            && self.layout.has_atomics
+            && !matches!(self.kind, ResourceKind::Private { .. })
     }
 
     pub fn read(self, index: &str) -> String {
@@ -77,11 +81,16 @@ impl Helpers {
                 format!("select({zero}, {}, index < {})", memory.read("index"), memory.length())
             } else {
                 let load = helpers.load(memory, element.into());
-                let words: Vec<String> = (0..ty.width).map(|lane| format!("{load}({})", index_of(lane))).collect();
+                let words: Vec<String> =
+                    (0..ty.width).map(|lane| format!("{load}({})", index_of(lane))).collect();
                 let words = match ty.width {
                     1 => words.concat(),
                     2 => format!("{}({})", wgsl_type(element.times(2)), words.join(", ")),
-                    width => format!("{}(\n        {})", wgsl_type(element.times(width.into())), words.join(",\n        ")),
+                    width => format!(
+                        "{}(\n        {})",
+                        wgsl_type(element.times(width.into())),
+                        words.join(",\n        ")
+                    ),
                 };
                 cast(words, element, ty)
             };
@@ -96,8 +105,11 @@ impl Helpers {
                 format!("if (index < {}) {{ {}; }}", memory.length(), memory.write("index", "value"))
             } else {
                 let (store, wide) = (helpers.store(memory, element.into()), element.times(ty.width.into()));
-                let (words, source) = (cast("value".into(), ty.kind, wide), if ty == wide { "value" } else { "words" });
-                let stores = (0..ty.width).zip("xyzw".chars()).map(|(lane, letter)| format!("{store}({}, {source}.{letter});", index_of(lane)));
+                let (words, source) =
+                    (cast("value".into(), ty.kind, wide), if ty == wide { "value" } else { "words" });
+                let stores = (0..ty.width)
+                    .zip("xyzw".chars())
+                    .map(|(lane, letter)| format!("{store}({}, {source}.{letter});", index_of(lane)));
                 let converts = (ty != wide).then(|| format!("let words: {} = {words};", wgsl_type(wide)));
                 match ty.width {
                     1 => format!("{store}(index, {words});"),

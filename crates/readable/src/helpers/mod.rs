@@ -16,7 +16,8 @@ use crate::operation::{Kind, Ty};
 const LIBRARY: &str = include_str!("library.wgsl");
 
 /// What the functions that access a resource name their parameters and locals.
-pub(crate) const LOCALS: [&str; 10] = ["index", "value", "second", "old", "found", "result", "coord", "words", "next", "extent"];
+pub(crate) const LOCALS: [&str; 10] =
+    ["index", "value", "second", "old", "found", "result", "coord", "words", "next", "extent"];
 
 /// Each function of the library: its name, and its text with its comment.
 fn library() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -67,13 +68,19 @@ impl Helpers {
                 self.library(callee);
             }
             let text = text.trim_end();
-            self.texts.push(if self.dialect == Dialect::Wgsl { text.into() } else { transliterate::to_glsl(text) });
+            self.texts.push(if self.dialect == Dialect::Wgsl {
+                text.into()
+            } else {
+                transliterate::to_glsl(text)
+            });
         }
         name
     }
 
     pub fn library(&mut self, name: &str) -> String {
-        self.define(name.into(), |_, name| library().find(|(known, _)| *known == name).expect("the library has what is called").1.into())
+        self.define(name.into(), |_, name| {
+            library().find(|(known, _)| *known == name).expect("the library has what is called").1.into()
+        })
     }
 
     /// A function of the library, applied to each component of vectors.
@@ -83,10 +90,21 @@ impl Helpers {
         let shown = if self.dialect == Dialect::Wgsl { format!("{name}{suffix}") } else { name.into() };
         self.define(format!("{name}{suffix}"), |_, _| {
             let names = &["a", "b", "c"][..operands.len()];
-            let parameters: Vec<String> = names.iter().zip(operands).map(|(name, &ty)| format!("{name}: {}", wgsl_type(ty))).collect();
-            let call = |lane: char| format!("{name}({})", names.iter().map(|name| format!("{name}.{lane}")).collect::<Vec<_>>().join(", "));
-            let (calls, ty) = ("xyzw".chars().take(result.width.into()).map(call).collect::<Vec<_>>(), wgsl_type(result));
-            format!("fn {shown}({}) -> {ty} {{\n    return {ty}({});\n}}", parameters.join(", "), calls.join(", "))
+            let parameters: Vec<String> =
+                names.iter().zip(operands).map(|(name, &ty)| format!("{name}: {}", wgsl_type(ty))).collect();
+            let call = |lane: char| {
+                format!(
+                    "{name}({})",
+                    names.iter().map(|name| format!("{name}.{lane}")).collect::<Vec<_>>().join(", ")
+                )
+            };
+            let (calls, ty) =
+                ("xyzw".chars().take(result.width.into()).map(call).collect::<Vec<_>>(), wgsl_type(result));
+            format!(
+                "fn {shown}({}) -> {ty} {{\n    return {ty}({});\n}}",
+                parameters.join(", "),
+                calls.join(", ")
+            )
         });
         shown
     }
@@ -116,7 +134,11 @@ impl Helpers {
 
     /// A texel of a 2D texture's first level, or zeros outside it.
     pub fn fetch(&mut self, texture: &str, ty: Ty) -> String {
-        let [size, load] = if self.dialect == Dialect::Wgsl { ["textureDimensions", "textureLoad"] } else { ["textureSize", "texelFetch"] };
+        let [size, load] = if self.dialect == Dialect::Wgsl {
+            ["textureDimensions", "textureLoad"]
+        } else {
+            ["textureSize", "texelFetch"]
+        };
         let ty = wgsl_type(ty);
         self.define(format!("fetch_{texture}"), |_, name| {
             format!(

@@ -12,11 +12,16 @@ pub(super) fn word(word: &str) -> &str {
         vec2f vec2 vec3f vec3 vec4f vec4 vec2i ivec2 vec3i ivec3 vec4i ivec4 \
         vec2u uvec2 vec3u uvec3 vec4u uvec4 vec2b bvec2 vec3b bvec3 vec4b bvec4";
     let mut words = WORDS.split(' ');
-    std::iter::from_fn(|| words.next().zip(words.next())).find(|pair| pair.0 == word).map_or(word, |pair| pair.1)
+    std::iter::from_fn(|| words.next().zip(words.next()))
+        .find(|pair| pair.0 == word)
+        .map_or(word, |pair| pair.1)
 }
 
 pub(super) fn to_glsl(text: &str) -> String {
-    text.lines().map(|line| if line.starts_with("//") { line.into() } else { code(line) }).collect::<Vec<_>>().join("\n")
+    text.lines()
+        .map(|line| if line.starts_with("//") { line.into() } else { code(line) })
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// `T x` for `x: T`.
@@ -30,21 +35,33 @@ fn code(line: &str) -> String {
         && let Some((parameters, result)) = rest.split_once(')')
     {
         let result = result.strip_prefix(" -> ").map_or("void", |result| result.trim_end_matches([' ', '{']));
-        line = format!("{result} {name}({}) {{", parameters.split(", ").map(declaration).collect::<Vec<_>>().join(", "));
+        line = format!(
+            "{result} {name}({}) {{",
+            parameters.split(", ").map(declaration).collect::<Vec<_>>().join(", ")
+        );
     }
-    if let Some(at) = ["let ", "var "].iter().find_map(|keyword| line.find(keyword).filter(|&at| !line[..at].ends_with(is_in_word)))
+    if let Some(at) = ["let ", "var "]
+        .iter()
+        .find_map(|keyword| line.find(keyword).filter(|&at| !line[..at].ends_with(is_in_word)))
         && let Some((declared, value)) = line[at + 4..].split_once(" = ")
     {
         line = format!("{}{} = {value}", &line[..at], declaration(declared));
     }
     for width in ["32", "2", "3", "4"] {
-        let [float, uint] = ["f", "u"].map(|letter| if width == "32" { format!("{letter}32") } else { format!("vec{width}{letter}") });
-        line = line.replace(&format!("bitcast<{float}>"), "uintBitsToFloat").replace(&format!("bitcast<{uint}>"), "floatBitsToUint");
+        let [float, uint] = ["f", "u"]
+            .map(|letter| if width == "32" { format!("{letter}32") } else { format!("vec{width}{letter}") });
+        line = line
+            .replace(&format!("bitcast<{float}>"), "uintBitsToFloat")
+            .replace(&format!("bitcast<{uint}>"), "floatBitsToUint");
     }
-    while let Some(at) = line.rmatch_indices("select(").map(|(at, _)| at).find(|&at| !line[..at].ends_with(is_in_word)) {
+    while let Some(at) =
+        line.rmatch_indices("select(").map(|(at, _)| at).find(|&at| !line[..at].ends_with(is_in_word))
+    {
         line = conditional(&line[..at], &line[at + "select(".len()..]);
     }
-    let pieces = line.split_inclusive(|letter| !is_in_word(letter)).map(|piece| piece.split_at(piece.trim_end_matches(|letter| !is_in_word(letter)).len()));
+    let pieces = line
+        .split_inclusive(|letter| !is_in_word(letter))
+        .map(|piece| piece.split_at(piece.trim_end_matches(|letter| !is_in_word(letter)).len()));
     pieces.flat_map(|(name, mark)| [word(name), mark]).collect()
 }
 
@@ -63,6 +80,7 @@ fn conditional(before: &str, after: &str) -> String {
         }
     }
     let (choice, rest) = (format!("{} ? {} : {}", operands[2], operands[1], operands[0]), &after[start..]);
-    let stands_alone = [" = ", "return ", "("].iter().any(|mark| before.ends_with(mark)) && rest.starts_with([';', ')']);
+    let stands_alone =
+        [" = ", "return ", "("].iter().any(|mark| before.ends_with(mark)) && rest.starts_with([';', ')']);
     if stands_alone { format!("{before}{choice}{rest}") } else { format!("{before}({choice}){rest}") }
 }

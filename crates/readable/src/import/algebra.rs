@@ -20,7 +20,14 @@ const UNKNOWN: Bits = Bits { max: u32::MAX, zeros: 0 };
 
 impl Importer<'_> {
     /// A new node, which is shared with none.
-    pub(super) fn pinned(&mut self, op: Op, ty: impl Into<Ty>, takes: Kind, args: &[Id], mobility: Mobility) -> Id {
+    pub(super) fn pinned(
+        &mut self,
+        op: Op,
+        ty: impl Into<Ty>,
+        takes: Kind,
+        args: &[Id],
+        mobility: Mobility,
+    ) -> Id {
         let is_global = op.is_leaf() || matches!(op, Op::Swizzle(_)) && self.graph[args[0]].op.is_leaf();
         let id = self.graph.add(op, ty, takes, args, if is_global { ROOT } else { self.block });
         self.graph[id].mobility = mobility;
@@ -38,7 +45,9 @@ impl Importer<'_> {
             return id;
         }
         let id = match *args {
-            [x, y] if op.commutes() && self.graph.constant(x).is_some() => self.pinned(op, ty, takes, &[y, x], Mobility::Free),
+            [x, y] if op.commutes() && self.graph.constant(x).is_some() => {
+                self.pinned(op, ty, takes, &[y, x], Mobility::Free)
+            }
             _ => self.pinned(op, ty, takes, args, Mobility::Free),
         };
         self.known.insert(key, id);
@@ -73,7 +82,11 @@ impl Importer<'_> {
 
     pub(super) fn lane(&mut self, vector: Id, lane: u8) -> Id {
         let Ty { kind, width } = self.graph[vector].ty;
-        if width == 1 { vector } else { self.plain(Op::Swizzle([lane].into_iter().collect()), kind, &[vector]) }
+        if width == 1 {
+            vector
+        } else {
+            self.plain(Op::Swizzle([lane].into_iter().collect()), kind, &[vector])
+        }
     }
 
     pub(super) fn bits(&self, id: Id) -> Bits {
@@ -89,9 +102,10 @@ impl Importer<'_> {
             (Op::Select, Kind::Word) => (of(1).max.max(of(2).max), of(1).zeros.min(of(2).zeros)),
             (_, takes) if !takes.is_integer() => return UNKNOWN,
             (Op::And, _) => (of(0).max.min(of(1).max), of(0).zeros.max(of(1).zeros)),
-            (Op::Or | Op::Xor, _) => {
-                (u32::MAX.unbounded_shr((of(0).max | of(1).max).leading_zeros()), of(0).zeros.min(of(1).zeros))
-            }
+            (Op::Or | Op::Xor, _) => (
+                u32::MAX.unbounded_shr((of(0).max | of(1).max).leading_zeros()),
+                of(0).zeros.min(of(1).zeros),
+            ),
             (Op::Add, _) => (of(0).max.saturating_add(of(1).max), of(0).zeros.min(of(1).zeros)),
             (Op::Mul, _) => (of(0).max.saturating_mul(of(1).max), (of(0).zeros + of(1).zeros).min(32)),
             (Op::Shl, _) => match count() {
@@ -166,6 +180,7 @@ impl Importer<'_> {
                 self.plain(Op::Or, kind, &[otherwise, accept])
             }
             _ if let Some(texel) = self.fetch(condition, accept, reject) => texel,
+            _ if self.is_capped_fraction(condition, accept, reject) => reject,
             _ if let Some(product) = self.legacy_product(condition, accept, reject) => product,
             _ => self.plain(Op::Select, kind, &[condition, accept, reject]),
         }
@@ -191,7 +206,9 @@ impl Importer<'_> {
                 let sum = self.add(x, y);
                 self.negate(sum)
             }
-            (_, Some(y)) if self.graph.word(x).is_some() || self.negated(x).is_none() => self.difference(x, y),
+            (_, Some(y)) if self.graph.word(x).is_some() || self.negated(x).is_none() => {
+                self.difference(x, y)
+            }
             (Some(x), None) => self.difference(y, x),
             _ => self.mix(x, y).unwrap_or_else(|| self.plain(Op::Add, Kind::Float, &[x, y])),
         }

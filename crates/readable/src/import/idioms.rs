@@ -45,9 +45,12 @@ impl Importer<'_> {
                     return Some([first, b, t]);
                 }
                 // a * (1 - t) + b * t, or (a - a * t) + b * t
-                let is_rest = |rest| self.real(rest, Op::Sub).is_some_and(|[one, part]| self.is(one, 1.0) && part == t);
+                let is_rest =
+                    |rest| self.real(rest, Op::Sub).is_some_and(|[one, part]| self.is(one, 1.0) && part == t);
                 let scaled = self.factors(first).find(|&[_, rest]| is_rest(rest)).map(|[a, _]| a);
-                let reduced = self.real(first, Op::Sub).filter(|&[a, part]| self.factors(part).any(|pair| pair == [a, t]));
+                let reduced = self
+                    .real(first, Op::Sub)
+                    .filter(|&[a, part]| self.factors(part).any(|pair| pair == [a, t]));
                 scaled.or(reduced.map(|[a, _]| a)).map(|a| [a, other, t])
             })
         })?;
@@ -81,7 +84,8 @@ impl Importer<'_> {
         let [p, q] = self.real(x, Op::Mul)?;
         [[p, q, y], [y, p, q], [y, q, p]].into_iter().find_map(|[t, again, rest]| {
             let [position] = self.real(t, Op::Call(Function::Saturate)).filter(|_| t == again)?;
-            let is_scaled = |id, factor| self.real(id, Op::Mul).is_some_and(|[x, y]| x == t && self.is(y, factor));
+            let is_scaled =
+                |id, factor| self.real(id, Op::Mul).is_some_and(|[x, y]| x == t && self.is(y, factor));
             let is_double = |id| is_scaled(id, 2.0) || self.real(id, Op::Add) == Some([t, t]);
             let adds = self.real(rest, Op::Add).is_some_and(|[x, y]| is_scaled(x, -2.0) && self.is(y, 3.0));
             let subtracts = self.real(rest, Op::Sub).is_some_and(|[x, y]| self.is(x, 3.0) && is_double(y));
@@ -91,14 +95,19 @@ impl Importer<'_> {
 
     pub(super) fn exp2(&mut self, x: Id) -> Id {
         if !self.is_strict {
-            let logarithm = |[log, power]: [Id; 2]| self.real(log, Op::Call(Function::Log2)).map(|[base]| [base, power]);
+            let logarithm =
+                |[log, power]: [Id; 2]| self.real(log, Op::Call(Function::Log2)).map(|[base]| [base, power]);
             if let Some(args) = self.factors(x).find_map(logarithm) {
                 return self.call(Function::Pow, &args);
             }
-            if let Some(args) = self.real(x, LEGACY_PRODUCT).into_iter().flat_map(either_way).find_map(logarithm) {
+            if let Some(args) =
+                self.real(x, LEGACY_PRODUCT).into_iter().flat_map(either_way).find_map(logarithm)
+            {
                 return self.plain(Op::Helper("pow_legacy"), Kind::Float, &args);
             }
-            if let Some([power, scale]) = self.factors(x).find(|&[_, scale]| self.is(scale, LOG2_E) || self.is(scale, -LOG2_E)) {
+            if let Some([power, scale]) =
+                self.factors(x).find(|&[_, scale]| self.is(scale, LOG2_E) || self.is(scale, -LOG2_E))
+            {
                 let power = if self.is(scale, LOG2_E) { power } else { self.negate(power) };
                 return self.call(Function::Exp, &[power]);
             }
@@ -114,7 +123,8 @@ impl Importer<'_> {
         }
         let is_min = function == Function::Min;
         let opposite = Op::Call(if is_min { Function::Max } else { Function::Min });
-        if let Some([inner, bound]) = self.graph.operands(x, opposite).filter(|_| self.graph[x].takes == kind) {
+        if let Some([inner, bound]) = self.graph.operands(x, opposite).filter(|_| self.graph[x].takes == kind)
+        {
             let [low, high] = if is_min { [bound, y] } else { [y, bound] };
             let is_ordered = |(low, high): (u32, u32)| match kind {
                 Kind::Float => f32::from_bits(low) < f32::from_bits(high),
@@ -128,9 +138,14 @@ impl Importer<'_> {
                 return self.plain(Op::Call(Function::Clamp), kind, &[inner, low, high]);
             }
         }
-        let opposes = |[x, y]: [Id; 2]| (self.graph[x].takes == Kind::Integer && self.graph.operands(x, Op::Neg) == Some([y])).then_some(y);
+        let opposes = |[x, y]: [Id; 2]| {
+            (self.graph[x].takes == Kind::Integer && self.graph.operands(x, Op::Neg) == Some([y]))
+                .then_some(y)
+        };
         match either_way([x, y]).into_iter().find_map(opposes) {
-            Some(number) if kind == Kind::Int && !is_min => self.plain(Op::Call(Function::Abs), kind, &[number]),
+            Some(number) if kind == Kind::Int && !is_min => {
+                self.plain(Op::Call(Function::Abs), kind, &[number])
+            }
             _ => self.plain(Op::Call(function), kind, &[x, y]),
         }
     }
@@ -138,7 +153,9 @@ impl Importer<'_> {
     /// A bound that lies between 0 and 1 takes the place of one of them.
     pub(super) fn saturate(&mut self, x: Id) -> Id {
         for (function, side) in [(Function::Max, 1), (Function::Min, 2)] {
-            let is_between = |&[_, bound]: &[Id; 2]| self.graph.float(bound).is_some_and(|bound| 0.0 < bound && bound < 1.0);
+            let is_between = |&[_, bound]: &[Id; 2]| {
+                self.graph.float(bound).is_some_and(|bound| 0.0 < bound && bound < 1.0)
+            };
             if let Some([inner, bound]) = self.real(x, Op::Call(function)).filter(is_between) {
                 let mut args = [inner, self.float(0.0), self.float(1.0)];
                 args[side] = bound;
@@ -150,10 +167,23 @@ impl Importer<'_> {
 
     /// The select, if it is a product in which zero times anything is zero.
     pub(super) fn legacy_product(&mut self, condition: Id, accept: Id, reject: Id) -> Option<Id> {
-        let (factors, tests) = (self.real::<2>(reject, Op::Mul)?, self.graph.operands::<2>(condition, Op::Or)?);
-        let is_test = |test: Id, factor: Id| self.real(test, Op::Eq).is_some_and(|[x, zero]| x == factor && self.graph.word(zero) == Some(0));
-        let is_match = either_way(tests).into_iter().any(|[first, second]| is_test(first, factors[0]) && is_test(second, factors[1]));
-        (is_match && self.graph.word(accept) == Some(0)).then(|| self.plain(LEGACY_PRODUCT, Kind::Float, &factors))
+        let (factors, tests) =
+            (self.real::<2>(reject, Op::Mul)?, self.graph.operands::<2>(condition, Op::Or)?);
+        let is_test = |test: Id, factor: Id| {
+            self.real(test, Op::Eq).is_some_and(|[x, zero]| x == factor && self.graph.word(zero) == Some(0))
+        };
+        let is_match = either_way(tests)
+            .into_iter()
+            .any(|[first, second]| is_test(first, factors[0]) && is_test(second, factors[1]));
+        (is_match && self.graph.word(accept) == Some(0))
+            .then(|| self.plain(LEGACY_PRODUCT, Kind::Float, &factors))
+    }
+
+    /// Whether the select only keeps a fraction from being rounded up to 1.
+    pub(super) fn is_capped_fraction(&self, condition: Id, cap: Id, fraction: Id) -> bool {
+        self.graph[fraction].op == Op::Call(Function::Fract)
+            && self.is(cap, 1f32.next_down())
+            && self.real(condition, Op::Lt) == Some([cap, fraction])
     }
 
     /// `x - y`, if that is `(a > 0) - (a < 0)`.
@@ -168,9 +198,11 @@ impl Importer<'_> {
 
     /// The conversion of `x`, if that is a float's bits clamped to -1 and 1 as an integer.
     pub(super) fn sign_of_bits(&mut self, x: Id) -> Option<Id> {
-        let [bits, low, high] = self.graph.operands(x, Op::Call(Function::Clamp)).filter(|_| self.graph[x].takes == Kind::Int)?;
+        let [bits, low, high] =
+            self.graph.operands(x, Op::Call(Function::Clamp)).filter(|_| self.graph[x].takes == Kind::Int)?;
         let [number] = self.real(bits, POSITIVE_ZERO).filter(|_| !self.is_strict)?;
-        ([low, high].map(|id| self.graph.word(id)) == [Some(u32::MAX), Some(1)]).then(|| self.call(Function::Sign, &[number]))
+        ([low, high].map(|id| self.graph.word(id)) == [Some(u32::MAX), Some(1)])
+            .then(|| self.call(Function::Sign, &[number]))
     }
 
     /// `x >> count` with its sign, if that takes a field out of a word.
@@ -186,7 +218,9 @@ impl Importer<'_> {
     }
 
     pub(super) fn integer_sum(&mut self, x: Id, y: Id) -> Id {
-        if let Some(axis) = either_way([x, y]).into_iter().find_map(|[group, local]| self.global_axis(group, local)) {
+        if let Some(axis) =
+            either_way([x, y]).into_iter().find_map(|[group, local]| self.global_axis(group, local))
+        {
             let port = self.ports.add_global_id(axis);
             let id = self.port(port);
             let size = self.program.interface.workgroup_size[usize::from(axis)];
@@ -204,14 +238,18 @@ impl Importer<'_> {
     /// The axis on which `group` is where the workgroup starts, and `local` the place in it.
     fn global_axis(&mut self, group: Id, local: Id) -> Option<u8> {
         use Builtin::*;
-        let (group, factor) = self.as_multiple(group).filter(|_| self.graph[self.graph.picked(local).0].op.is_leaf())?;
+        let (group, factor) =
+            self.as_multiple(group).filter(|_| self.graph[self.graph.picked(local).0].op.is_leaf())?;
         let size = self.program.interface.workgroup_size;
-        let axis = [(GroupX, LocalX), (GroupY, LocalY), (GroupZ, LocalZ)].into_iter().zip(size).position(|(ids, extent)| {
-            let is_flat = ids.1 == LocalX && size[1..] == [1, 1];
-            extent == factor
-                && self.builtin(ids.0) == Some(group)
-                && (self.builtin(ids.1) == Some(local) || is_flat && self.builtin(LocalIndex) == Some(local))
-        });
+        let axis = [(GroupX, LocalX), (GroupY, LocalY), (GroupZ, LocalZ)].into_iter().zip(size).position(
+            |(ids, extent)| {
+                let is_flat = ids.1 == LocalX && size[1..] == [1, 1];
+                extent == factor
+                    && self.builtin(ids.0) == Some(group)
+                    && (self.builtin(ids.1) == Some(local)
+                        || is_flat && self.builtin(LocalIndex) == Some(local))
+            },
+        );
         axis.map(|axis| axis as u8)
     }
 
@@ -223,7 +261,14 @@ impl Importer<'_> {
             && self.with_constant(quotient, Op::Div) == Some((x, factor))
         {
             let divisor = self.word(factor);
-            return self.plain(Op::Rem, self.graph[quotient].takes, &[x, divisor]);
+            let kind = self.graph[quotient].takes;
+            return self.divide(
+                Op::Rem,
+                kind,
+                if kind == Kind::Int { "remainder_signed" } else { "remainder" },
+                x,
+                divisor,
+            );
         }
         self.plain(Op::Sub, Kind::Integer, &[x, y])
     }

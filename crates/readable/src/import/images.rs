@@ -55,7 +55,14 @@ impl Importer<'_> {
         if self.dialect == Dialect::Wgsl { wgsl } else { glsl }
     }
 
-    fn image_call(&mut self, image: Image, function: &'static str, ty: Ty, args: &[Id], mobility: Mobility) -> Id {
+    fn image_call(
+        &mut self,
+        image: Image,
+        function: &'static str,
+        ty: Ty,
+        args: &[Id],
+        mobility: Mobility,
+    ) -> Id {
         let op = Op::Image { function, image: image.access.image, sampler: image.access.sampler };
         match mobility {
             Mobility::Free => self.node(op, ty, ty.kind, args),
@@ -82,7 +89,8 @@ impl Importer<'_> {
                 // An image that is not an array is one layer deep.
                 components[2] = one;
                 if self.dialect == Dialect::Wgsl && image.shape.is_array() {
-                    components[2] = self.image_call(image, "textureNumLayers", Uint.into(), &[], Mobility::Free);
+                    components[2] =
+                        self.image_call(image, "textureNumLayers", Uint.into(), &[], Mobility::Free);
                 }
                 self.size(image, args)
             }
@@ -95,7 +103,9 @@ impl Importer<'_> {
                 let kind = if self.dialect == Dialect::Wgsl { Uint } else { Int };
                 self.image_call(image, name, kind.into(), &[], Mobility::Free)
             }
-            (ImageOp::Sample { .. } | ImageOp::Gather { .. }, Some((coordinates, rest))) => self.sample(image, coordinates, rest),
+            (ImageOp::Sample { .. } | ImageOp::Gather { .. }, Some((coordinates, rest))) => {
+                self.sample(image, coordinates, rest)
+            }
             (_, Some((coordinates, rest))) => self.texel(image, coordinates, rest),
             _ => return Err(self.unexpected(value)),
         };
@@ -109,21 +119,32 @@ impl Importer<'_> {
     fn size(&mut self, image: Image, level: &[Id]) -> Id {
         let is_wgsl = self.dialect == Dialect::Wgsl;
         let has_level = !image.is_storage && !image.is_multisampled;
-        let level = level.first().copied().filter(|&level| has_level && !(is_wgsl && self.graph.word(level) == Some(0)));
+        let level = level
+            .first()
+            .copied()
+            .filter(|&level| has_level && !(is_wgsl && self.graph.word(level) == Some(0)));
         let args: Ids = level.map(|level| self.typed(Int, &[level])).into_iter().collect();
-        let width = image.shape.dimensions() - usize::from(image.is_cube()) + usize::from(image.shape.is_array() && !is_wgsl);
+        let width = image.shape.dimensions() - usize::from(image.is_cube())
+            + usize::from(image.shape.is_array() && !is_wgsl);
         let name = self.pick("textureDimensions", if image.is_storage { "imageSize" } else { "textureSize" });
         self.image_call(image, name, if is_wgsl { Uint } else { Int }.times(width), &args, Mobility::Free)
     }
 
     /// A load, a store or an atomic.
     fn texel(&mut self, image: Image, coordinates: &[Id], rest: &[Id]) -> Id {
-        let together = if self.dialect == Dialect::Wgsl { image.shape.dimensions() } else { coordinates.len() };
+        let together =
+            if self.dialect == Dialect::Wgsl { image.shape.dimensions() } else { coordinates.len() };
         let mut args: Ids = coordinates.chunks(together).map(|part| self.typed(Int, part)).collect();
         match image.access.op {
             ImageOp::Store => {
                 args.push(self.typed(image.texel, rest));
-                self.image_call(image, self.pick("textureStore", "imageStore"), Kind::Void.into(), &args, Mobility::Fixed)
+                self.image_call(
+                    image,
+                    self.pick("textureStore", "imageStore"),
+                    Kind::Void.into(),
+                    &args,
+                    Mobility::Fixed,
+                )
             }
             ImageOp::Atomic(kind) => {
                 args.extend_from_slice(rest);
@@ -133,7 +154,8 @@ impl Importer<'_> {
                 if !image.is_storage {
                     args.push(self.typed(Int, rest));
                 }
-                let name = self.pick("textureLoad", if image.is_storage { "imageLoad" } else { "texelFetch" });
+                let name =
+                    self.pick("textureLoad", if image.is_storage { "imageLoad" } else { "texelFetch" });
                 let mobility = if image.is_writable { Mobility::Memory } else { Mobility::Free };
                 self.image_call(image, name, image.texel.times(4), &args, mobility)
             }
@@ -164,7 +186,9 @@ impl Importer<'_> {
             args.push(self.typed(Float, reference));
         }
         let mut extra: Ids = match lod {
-            Some(Lod::Gradients) => rest.chunks(dimensions).map(|gradient| self.typed(Float, gradient)).collect(),
+            Some(Lod::Gradients) => {
+                rest.chunks(dimensions).map(|gradient| self.typed(Float, gradient)).collect()
+            }
             _ => rest.iter().map(|&operand| self.typed(Float, &[operand])).collect(),
         };
         let lod = match lod {
@@ -200,8 +224,15 @@ impl Importer<'_> {
             args.push(self.typed(Int, &component));
         }
         let name = self.pick(wgsl_name(lod, compares), glsl_name(lod, has_offset));
-        let mobility = if matches!(lod, Some(Lod::Implicit | Lod::Bias)) { Mobility::Quad } else { Mobility::Free };
-        self.image_call(image, name, image.texel.times(if compares && lod.is_some() { 1 } else { 4 }), &args, mobility)
+        let mobility =
+            if matches!(lod, Some(Lod::Implicit | Lod::Bias)) { Mobility::Quad } else { Mobility::Free };
+        self.image_call(
+            image,
+            name,
+            image.texel.times(if compares && lod.is_some() { 1 } else { 4 }),
+            &args,
+            mobility,
+        )
     }
 
     /// WGSL takes the layer as an integer.
@@ -209,7 +240,8 @@ impl Importer<'_> {
         if let Some(number) = self.graph.float(layer) {
             return self.word(number.round_ties_even() as i32 as u32);
         }
-        let is_whole = matches!(self.graph[layer].op, Op::Convert | Op::Call(Function::Round | Function::Floor));
+        let is_whole =
+            matches!(self.graph[layer].op, Op::Convert | Op::Call(Function::Round | Function::Floor));
         let whole = if is_whole { layer } else { self.call(Function::Round, &[layer]) };
         self.node(Op::Convert, Int, Float, &[whole])
     }
@@ -217,7 +249,9 @@ impl Importer<'_> {
     /// The select, if it gives a texel that front ends have kept in bounds, and zero outside.
     pub(super) fn fetch(&mut self, condition: Id, accept: Id, reject: Id) -> Option<Id> {
         let (load, lanes) = self.graph.picked(accept);
-        let Op::Image { function: "textureLoad" | "texelFetch", image, .. } = self.graph[load].op else { return None };
+        let Op::Image { function: "textureLoad" | "texelFetch", image, .. } = self.graph[load].op else {
+            return None;
+        };
         let kind = self.program.interface.resources[usize::from(image)].kind;
         let [coordinates, level] = self.graph[load].args[..] else { return None };
         let [level] = self.graph.operands(level, Op::Construct)?;
@@ -230,13 +264,22 @@ impl Importer<'_> {
         let clamped: [Id; 2] = self.graph.operands(coordinates, Op::Construct)?;
         let axis = |axis: usize| {
             let (test, clamped) = (tests[axis], clamped[axis]);
-            let [position, extent] = self.graph.operands(test, Op::Lt).filter(|_| self.graph[test].takes == Uint)?;
-            let [x, y] = self.graph.operands(clamped, Op::Call(Function::Min)).filter(|_| self.graph[clamped].takes == Uint)?;
+            let [position, extent] =
+                self.graph.operands(test, Op::Lt).filter(|_| self.graph[test].takes == Uint)?;
+            let [x, y] = self
+                .graph
+                .operands(clamped, Op::Call(Function::Min))
+                .filter(|_| self.graph[clamped].takes == Uint)?;
             let (size, lanes) = self.graph.picked(extent);
             let is_size = matches!(self.graph[size].op, Op::Image { function: "textureDimensions" | "textureSize", image: sized, .. } if sized == image)
-                && self.graph[size].args.iter().all(|&arg| self.graph.operands(arg, Op::Construct) == Some([level]));
-            let is_clamp = |x: Id, last: Id| x == position && self.with_constant(last, Op::Sub) == Some((extent, 1));
-            (is_size && usize::from(lanes[0]) == axis && (is_clamp(x, y) || is_clamp(y, x))).then_some(position)
+                && self.graph[size]
+                    .args
+                    .iter()
+                    .all(|&arg| self.graph.operands(arg, Op::Construct) == Some([level]));
+            let is_clamp =
+                |x: Id, last: Id| x == position && self.with_constant(last, Op::Sub) == Some((extent, 1));
+            (is_size && usize::from(lanes[0]) == axis && (is_clamp(x, y) || is_clamp(y, x)))
+                .then_some(position)
         };
         let (position, ty) = ([axis(0)?, axis(1)?], self.graph[load].ty);
         let position = self.typed(Int, &position);

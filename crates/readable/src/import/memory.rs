@@ -13,7 +13,9 @@ const MAX_OFFSET: u32 = 1 << 24;
 impl Importer<'_> {
     fn fixed_length(&self, resource: u16) -> Option<u32> {
         match self.program.interface.resources[usize::from(resource)].kind {
-            ResourceKind::Uniform { words } | ResourceKind::Shared { words } | ResourceKind::Private { words } => Some(words),
+            ResourceKind::Uniform { words }
+            | ResourceKind::Shared { words }
+            | ResourceKind::Private { words } => Some(words),
             _ => None,
         }
     }
@@ -37,7 +39,9 @@ impl Importer<'_> {
             return (self.word(0), word);
         }
         let (base, offset) = self.without_addend(index);
-        let Some((address, 2)) = self.with_constant(base, Op::Shr).filter(|_| self.graph[base].takes == Kind::Uint) else {
+        let Some((address, 2)) =
+            self.with_constant(base, Op::Shr).filter(|_| self.graph[base].takes == Kind::Uint)
+        else {
             return (base, offset);
         };
         // The part of a byte offset that is less than the alignment carries nothing into the rest.
@@ -50,9 +54,13 @@ impl Importer<'_> {
             zeros => bytes & !u32::MAX.unbounded_shl(zeros),
         };
         let words = match self.as_multiple(start) {
-            Some((item, stride)) if is_exact && known.zeros >= 2 && stride % 4 == 0 => self.times(item, stride / 4),
+            Some((item, stride)) if is_exact && known.zeros >= 2 && stride % 4 == 0 => {
+                self.times(item, stride / 4)
+            }
             multiple => {
-                let start = multiple.filter(|&(_, stride)| stride <= 128).map_or(start, |(item, stride)| self.times(item, stride));
+                let start = multiple
+                    .filter(|&(_, stride)| stride <= 128)
+                    .map_or(start, |(item, stride)| self.times(item, stride));
                 let operands = [self.plus(start, bytes - small), self.word(2)];
                 self.plain(Op::Shr, Kind::Uint, &operands)
             }
@@ -62,15 +70,19 @@ impl Importer<'_> {
 
     fn without_addend(&self, sum: Id) -> (Id, u32) {
         let is_in_zeros = |&(base, bits): &(Id, u32)| bits.unbounded_shr(self.bits(base).zeros) == 0;
-        let parts = self.with_constant(sum, Op::Add).or_else(|| self.with_constant(sum, Op::Or).filter(is_in_zeros));
+        let parts =
+            self.with_constant(sum, Op::Add).or_else(|| self.with_constant(sum, Op::Or).filter(is_in_zeros));
         parts.filter(|&(_, addend)| addend < MAX_OFFSET).unwrap_or((sum, 0))
     }
 
     pub(super) fn access(&mut self, inst: Inst, args: &[Id]) -> Id {
         let (resource, is_wide) = (inst.imm, inst.ty == Type::B64);
         let described = &self.program.interface.resources[usize::from(resource)];
-        let is_inside = self.fixed_length(resource).map(|length| self.bits(args[0]).max | u32::from(is_wide) < length);
-        if is_inside == Some(false) && (self.graph.word(args[0]).is_some() || self.fixed_length(resource) == Some(0)) {
+        let is_inside =
+            self.fixed_length(resource).map(|length| self.bits(args[0]).max | u32::from(is_wide) < length);
+        if is_inside == Some(false)
+            && (self.graph.word(args[0]).is_some() || self.fixed_length(resource) == Some(0))
+        {
             return self.constant(super::open_kind(inst.ty), 0);
         }
         let (base, offset) = self.split(args[0]);
@@ -83,8 +95,12 @@ impl Importer<'_> {
             (ir::Op::Load, ResourceKind::Uniform { .. } | ResourceKind::Storage { writable: false }) => {
                 self.plain(Op::Load(access), Kind::Word, &[base])
             }
-            (ir::Op::Load, _) => self.pinned(Op::Load(access), Kind::Word, Kind::Word, &[base], Mobility::Memory),
-            (ir::Op::Store, _) => self.pinned(Op::Store(access), Kind::Void, Kind::Word, &[base, args[1]], Mobility::Fixed),
+            (ir::Op::Load, _) => {
+                self.pinned(Op::Load(access), Kind::Word, Kind::Word, &[base], Mobility::Memory)
+            }
+            (ir::Op::Store, _) => {
+                self.pinned(Op::Store(access), Kind::Void, Kind::Word, &[base, args[1]], Mobility::Fixed)
+            }
             (ir::Op::StoreBits, _) => {
                 let bits = match (self.graph.word(args[1]), self.graph.word(args[2])) {
                     (Some(value), Some(mask)) => self.word(value & mask),

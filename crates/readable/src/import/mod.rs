@@ -85,7 +85,9 @@ pub(crate) fn import<'a>(
     only_lane: Option<u8>,
 ) -> Result<Imported<'a>, Diagnostic> {
     let mut is_strict = false;
-    each_instruction(&tree.body, &mut |value| is_strict |= operations::tests_for_nan(&program.function, value));
+    each_instruction(&tree.body, &mut |value| {
+        is_strict |= operations::tests_for_nan(&program.function, value)
+    });
     let variables = tree.variables.iter().map(|&ty| open_kind(ty).into()).collect();
     let mut importer = Importer {
         program,
@@ -183,7 +185,12 @@ impl Importer<'_> {
     }
 
     /// Imports a list in a new block.
-    fn inner(&mut self, statements: &[Statement], depth: usize, is_last: bool) -> Result<(BlockId, List), Diagnostic> {
+    fn inner(
+        &mut self,
+        statements: &[Statement],
+        depth: usize,
+        is_last: bool,
+    ) -> Result<(BlockId, List), Diagnostic> {
         let (outer, block) = self.open();
         let list = self.list(statements, depth, is_last)?;
         (self.block, self.is_open[block as usize]) = (outer, false);
@@ -241,7 +248,8 @@ impl Importer<'_> {
     fn join(&mut self, variables: &BTreeSet<u32>, steps: &mut Vec<Step>) {
         self.joins += 1;
         for &variable in variables {
-            let (op, kind) = (Op::Read { variable, join: self.joins }, self.graph.variables[variable as usize].kind);
+            let (op, kind) =
+                (Op::Read { variable, join: self.joins }, self.graph.variables[variable as usize].kind);
             let read = self.pinned(op, kind, kind, &[], Mobility::Fixed);
             steps.push(Step::Do(read));
             self.set_content(variable, read);
@@ -256,12 +264,19 @@ impl Importer<'_> {
         is_last: bool,
         list: &mut List,
     ) -> Result<(), Diagnostic> {
-        let (condition, first_node, count) = (self.value(condition)?, self.graph.nodes.len(), self.changes.len());
+        let (condition, first_node, count) =
+            (self.value(condition)?, self.graph.nodes.len(), self.changes.len());
         let (accept_block, accept) = self.inner(arms[0], depth, is_last)?;
         let accept_changes = self.take_changes(count);
         let (reject_block, reject) = self.inner(arms[1], depth, is_last)?;
         let changes = [accept_changes, self.take_changes(count)];
-        self.join_arms(condition, [(accept_block, accept), (reject_block, reject)], &changes, first_node, list);
+        self.join_arms(
+            condition,
+            [(accept_block, accept), (reject_block, reject)],
+            &changes,
+            first_node,
+            list,
+        );
         Ok(())
     }
 
@@ -283,15 +298,17 @@ impl Importer<'_> {
             }
             for variable in changed {
                 let [accept, reject] = [0, 1].map(|arm| changes[arm].get(&variable).copied());
-                let [accept, reject] = [accept, reject].map(|content| content.unwrap_or_else(|| self.content(variable)));
-                let chosen = self.select(condition, accept, reject, self.graph.variables[variable as usize].kind);
+                let [accept, reject] =
+                    [accept, reject].map(|content| content.unwrap_or_else(|| self.content(variable)));
+                let chosen =
+                    self.select(condition, accept, reject, self.graph.variables[variable as usize].kind);
                 self.set_content(variable, chosen);
                 list.writes.insert(variable, (chosen, None));
             }
             return;
         }
         let jumps = arms.iter().any(|(_, arm)| arm.jumps);
-        self.flush(list, |variable| jumps || changed.contains(&variable));
+        self.flush(list, |variable| jumps || changes.iter().any(|changes| changes.contains_key(&variable)));
         list.jumps |= jumps;
         list.falls_through = arms.iter().any(|(_, arm)| arm.falls_through);
         let arms = arms.map(|(block, arm)| {
@@ -307,7 +324,8 @@ impl Importer<'_> {
         let nodes = &self.graph.nodes[first..];
         let allowed = variables + MAX_SELECTED_WORK;
         let mut work = nodes.iter().filter(|node| !node.op.is_leaf() && !matches!(node.op, Op::Swizzle(_)));
-        work.clone().nth(allowed).is_none() && work.all(|node| !matches!(node.op, Op::Image { .. } | Op::Select))
+        work.clone().nth(allowed).is_none()
+            && work.all(|node| !matches!(node.op, Op::Image { .. } | Op::Select))
     }
 
     fn repeat(&mut self, statements: &[Statement], depth: usize, list: &mut List) -> Result<(), Diagnostic> {
@@ -353,7 +371,8 @@ impl Importer<'_> {
                 }
             }
             for (lane, source, entries) in writes {
-                let output = self.pinned(Op::Output { port, lane }, Kind::Void, ty.kind, &[source], Mobility::Fixed);
+                let output =
+                    self.pinned(Op::Output { port, lane }, Kind::Void, ty.kind, &[source], Mobility::Fixed);
                 entries.iter().for_each(|(_, (_, value))| self.nodes[value.index()] = Some(output));
                 list.steps.push(Step::Do(output));
             }
@@ -364,7 +383,8 @@ impl Importer<'_> {
     #[cold]
     fn unexpected(&self, value: Value) -> Diagnostic {
         let Program { function, stage, .. } = self.program;
-        let message = format!("a `{}` is left that a {} module cannot hold", function.op(value).name(), stage.name());
+        let message =
+            format!("a `{}` is left that a {} module cannot hold", function.op(value).name(), stage.name());
         Diagnostic::error(Code::Internal, message).at(function.offset(value))
     }
 }

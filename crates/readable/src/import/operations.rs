@@ -4,15 +4,16 @@ use shaderlift_ir::{self as ir, Builtin, Class, Derivative, Diagnostic, Inst, St
 
 use super::algebra::SIGN;
 use super::{Importer, List, open_kind};
+use crate::Dialect;
 use crate::graph::{Id, Ids, Mobility, Step};
 use crate::operation::Kind::{self, Bool, Double, Float, Int, Integer, Pair, Uint};
 use crate::operation::{Function, Op};
-use crate::Dialect;
 
 pub(super) const POSITIVE_ZERO: Op = Op::Helper("without_negative_zero");
 
 pub(super) fn tests_for_nan(function: &ir::Function, value: Value) -> bool {
-    function.op(value) == ir::Op::FIsNan || function.matches(value, ir::Op::FEq).is_some_and(|[x, y, _]| x == y)
+    function.op(value) == ir::Op::FIsNan
+        || function.matches(value, ir::Op::FEq).is_some_and(|[x, y, _]| x == y)
 }
 
 impl Importer<'_> {
@@ -24,8 +25,12 @@ impl Importer<'_> {
         let function = &self.program.function;
         let inst = function.inst(value);
         let id = match inst.op {
-            ir::Op::Const | ir::Op::Undef => self.constant(open_kind(inst.ty), function.constant(value).unwrap_or(0)),
-            ir::Op::Builtin => self.builtin(Builtin::ALL[usize::from(inst.imm)]).ok_or_else(|| self.unexpected(value))?,
+            ir::Op::Const | ir::Op::Undef => {
+                self.constant(open_kind(inst.ty), function.constant(value).unwrap_or(0))
+            }
+            ir::Op::Builtin => {
+                self.builtin(Builtin::ALL[usize::from(inst.imm)]).ok_or_else(|| self.unexpected(value))?
+            }
             ir::Op::Varying => {
                 let port = self.ports.add_varying(inst.imm);
                 self.port(port)
@@ -92,7 +97,9 @@ impl Importer<'_> {
                 self.pinned(op, Float, Float, &args, Mobility::Quad)
             }
             _ if inst.op.class() == Class::Pure => self.pure(value, inst, &args)?,
-            _ if dialect == Dialect::Glsl => self.across_lanes(inst, &args).ok_or_else(|| self.unexpected(value))?,
+            _ if dialect == Dialect::Glsl => {
+                self.across_lanes(inst, &args).ok_or_else(|| self.unexpected(value))?
+            }
             _ => return Err(self.unexpected(value)),
         };
         let made = (first..self.graph.nodes.len() as u32).map(Id);
@@ -110,7 +117,8 @@ impl Importer<'_> {
         Some(match inst.op {
             ir::Op::Any => self.effect(Op::Glsl("subgroupAny"), Bool, args),
             ir::Op::Ballot => {
-                let mask = self.pinned(Op::Glsl("subgroupBallot"), Uint.times(4), Bool, args, Mobility::Fixed);
+                let mask =
+                    self.pinned(Op::Glsl("subgroupBallot"), Uint.times(4), Bool, args, Mobility::Fixed);
                 self.lane(mask, inst.imm as u8)
             }
             ir::Op::Shuffle => {
@@ -146,7 +154,9 @@ impl Importer<'_> {
         {
             return Ok(self.constant(open_kind(inst.ty), bits));
         }
-        if !self.is_strict && matches!(inst.op, ir::Op::FMin | ir::Op::FMax | ir::Op::FSaturate | ir::Op::Log2) {
+        if !self.is_strict
+            && matches!(inst.op, ir::Op::FMin | ir::Op::FMax | ir::Op::FSaturate | ir::Op::Log2)
+        {
             self.leaves_nans.get_or_insert(self.program.function.offset(value));
         }
         let numbers = operands.map(|id| self.as_number(id));
@@ -190,7 +200,8 @@ impl Importer<'_> {
                     None if is_wgsl && self.graph.word(y).is_none() => y,
                     _ => self.low_bits(y, 31),
                 };
-                let (op, kind) = [(Op::Shl, Integer), (Op::Shr, Uint), (Op::Shr, Int)][inst.op as usize - Shl as usize];
+                let (op, kind) =
+                    [(Op::Shl, Integer), (Op::Shr, Uint), (Op::Shr, Int)][inst.op as usize - Shl as usize];
                 self.plain(op, kind, &[x, count])
             }
             UMin => self.extreme(Function::Min, Uint, x, y),
@@ -211,10 +222,15 @@ impl Importer<'_> {
             SToDouble => self.node(Op::Convert, Double, Int, &[x]),
             UToDouble => self.node(Op::Convert, Double, Uint, &[x]),
             HalfToF => {
-                let half = self.with_constant(x, Op::And).filter(|&(_, mask)| mask == 0xffff).map_or(x, |(word, _)| word);
+                let half = self
+                    .with_constant(x, Op::And)
+                    .filter(|&(_, mask)| mask == 0xffff)
+                    .map_or(x, |(word, _)| word);
                 match (self.graph[half].op, self.graph[half].args.first().copied()) {
                     (Op::Helper("to_half"), Some(wide)) => self.helper("as_half", Float, Float, &[wide]),
-                    (Op::Helper("to_half_towards_zero"), Some(wide)) => self.helper("cut_to_half", Float, Float, &[wide]),
+                    (Op::Helper("to_half_towards_zero"), Some(wide)) => {
+                        self.helper("cut_to_half", Float, Float, &[wide])
+                    }
                     _ => self.helper("from_half", Float, Uint, &[half]),
                 }
             }
@@ -225,7 +241,8 @@ impl Importer<'_> {
             ISub64 => self.helper("subtract64", Pair, Pair, &[x, y]),
             IMul64 => self.helper("multiply64", Pair, Pair, &[x, y]),
             Shl64 | Shr64 | Sar64 => {
-                let name = ["shift_left64", "shift_right64", "shift_right_signed64"][inst.op as usize - Shl64 as usize];
+                let name = ["shift_left64", "shift_right64", "shift_right_signed64"]
+                    [inst.op as usize - Shl64 as usize];
                 let count = self.typed(Uint, &[y]);
                 self.helper(name, Pair, Pair, &[x, count])
             }
@@ -236,7 +253,7 @@ impl Importer<'_> {
     }
 
     /// The IR's rules for zero and for signs are WGSL's.
-    fn divide(&mut self, op: Op, kind: Kind, helper: &'static str, x: Id, y: Id) -> Id {
+    pub(super) fn divide(&mut self, op: Op, kind: Kind, helper: &'static str, x: Id, y: Id) -> Id {
         let is_plain = match self.graph.word(y) {
             Some(0) => return if op == Op::Div { x } else { y },
             _ if self.dialect == Dialect::Wgsl => true,
@@ -249,7 +266,9 @@ impl Importer<'_> {
     fn on_each_bit(&mut self, function: Function, helper: &'static str, x: Id) -> Id {
         match self.dialect {
             Dialect::GlslEs => self.helper(helper, Uint, Uint, &[x]),
-            Dialect::Glsl if function != Function::BitReverse => self.node(Op::Call(function), Int, Uint, &[x]),
+            Dialect::Glsl if function != Function::BitReverse => {
+                self.node(Op::Call(function), Int, Uint, &[x])
+            }
             _ => self.plain(Op::Call(function), Uint, &[x]),
         }
     }
@@ -320,7 +339,11 @@ impl Importer<'_> {
     }
 
     fn positive_zero(&mut self, x: Id) -> Id {
-        if self.graph[x].op == Op::Call(Function::Abs) && self.graph[x].takes == Kind::Word { x } else { self.plain(POSITIVE_ZERO, Float, &[x]) }
+        if self.graph[x].op == Op::Call(Function::Abs) && self.graph[x].takes == Kind::Word {
+            x
+        } else {
+            self.plain(POSITIVE_ZERO, Float, &[x])
+        }
     }
 
     fn on_doubles(&mut self, op: ir::Op, args: &[Id]) -> Option<Id> {

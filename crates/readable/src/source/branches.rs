@@ -33,7 +33,8 @@ fn push_branch(list: &mut Vec<Statement>, mut arms: Vec<Arm>, mut otherwise: Vec
     while otherwise.is_empty() && arms.pop_if(|arm| arm.body.is_empty()).is_some() {}
     let Some(Arm { mut condition, mut body }) = arms.pop() else { return };
     let is_branch = |list: &[Statement]| matches!(list, [Statement::If(..)]);
-    let is_case = condition.cases().is_some() && matches!(&otherwise[..], [Statement::If(more, _)] if more[0].condition.cases().is_some());
+    let is_case = condition.cases().is_some()
+        && matches!(&otherwise[..], [Statement::If(more, _)] if more[0].condition.cases().is_some());
     let swaps = match (falls_through(&body), falls_through(&otherwise)) {
         _ if body.is_empty() || otherwise.is_empty() => body.is_empty() && !is_case,
         (true, false) => arms.is_empty() && !is_branch(&otherwise),
@@ -44,7 +45,8 @@ fn push_branch(list: &mut Vec<Statement>, mut arms: Vec<Arm>, mut otherwise: Vec
     if swaps {
         (condition, body, otherwise) = (condition.negated(), otherwise, body);
     }
-    let rest = if arms.is_empty() && !falls_through(&body) { std::mem::take(&mut otherwise) } else { Vec::new() };
+    let rest =
+        if arms.is_empty() && !falls_through(&body) { std::mem::take(&mut otherwise) } else { Vec::new() };
     if arms.is_empty() && otherwise.is_empty() {
         push_when(list, Arm { condition, body });
     } else {
@@ -60,13 +62,17 @@ fn push_branch(list: &mut Vec<Statement>, mut arms: Vec<Arm>, mut otherwise: Vec
 fn push_assignment(list: &mut Vec<Statement>, mut assignment: Assignment) {
     let (local, value) = (assignment.local, &mut assignment.value);
     let is_choice = value.op == Op::Select && value.args[0].ty.width == 1;
-    let Some(kept) = [1, 2].into_iter().find(|&side| is_choice && value.args[side].local() == Some(local)) else {
+    let Some(kept) = [1, 2].into_iter().find(|&side| is_choice && value.args[side].local() == Some(local))
+    else {
         return list.push(Statement::Assign(assignment));
     };
     assignment.node = value.node;
     let (chosen, condition) = (value.args.swap_remove(3 - kept), value.args.swap_remove(0));
     let condition = if kept == 1 { condition.negated() } else { condition };
-    push_when(list, Arm { condition, body: vec![Statement::Assign(Assignment { value: chosen, ..assignment })] });
+    push_when(
+        list,
+        Arm { condition, body: vec![Statement::Assign(Assignment { value: chosen, ..assignment })] },
+    );
 }
 
 /// Adds an `if` without `else`, to the one before it if that tests the same.

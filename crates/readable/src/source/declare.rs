@@ -45,7 +45,8 @@ type Declarations = FxHashMap<Place, Vec<(u32, bool)>>;
 
 pub(super) fn declare(source: &mut Source, liveness: &Liveness) {
     let places = vec![None; source.locals.len()];
-    let mut survey = Survey { nesting: Nesting::new(1), starts: Vec::new(), coming: liveness.starts.iter(), places };
+    let mut survey =
+        Survey { nesting: Nesting::new(1), starts: Vec::new(), coming: liveness.starts.iter(), places };
     survey.list(&source.body);
     let mut declarations = Declarations::default();
     for (local, (life, &place)) in (0..).zip(liveness.lives.iter().zip(&survey.places)) {
@@ -66,7 +67,9 @@ fn insert(list: &mut Vec<Statement>, declarations: &mut Declarations, lists: &mu
     for (position, mut statement) in std::mem::take(list).into_iter().enumerate() {
         for (local, is_zeroed) in declarations.remove(&(own, position)).unwrap_or_default() {
             match &mut statement {
-                Statement::Assign(assignment) if assignment.local == local && !is_zeroed => assignment.declares = true,
+                Statement::Assign(assignment) if assignment.local == local && !is_zeroed => {
+                    assignment.declares = true
+                }
                 _ => list.push(Statement::Declare { local, is_zeroed }),
             }
         }

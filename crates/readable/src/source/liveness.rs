@@ -17,7 +17,12 @@ impl Ranges {
     }
 
     pub fn add(&mut self, mut first: u32, mut last: u32) {
-        while let Some((&start, &end)) = self.0.range(..=last.saturating_add(1)).next_back().filter(|&(_, &end)| end.saturating_add(1) >= first) {
+        while let Some((&start, &end)) = self
+            .0
+            .range(..=last.saturating_add(1))
+            .next_back()
+            .filter(|&(_, &end)| end.saturating_add(1) >= first)
+        {
             self.0.remove(&start);
             (first, last) = (first.min(start), last.max(end));
         }
@@ -58,7 +63,8 @@ struct Flow {
 pub(super) fn analyze(source: &Source, variables: usize) -> Liveness {
     let count = source.locals.len();
     let liveness = Liveness { lives: vec![Life::default(); count], starts: Vec::new() };
-    let mut flow = Flow { liveness, reads: vec![Vec::new(); count], blocks: Vec::new(), position: 0, loops: Vec::new() };
+    let mut flow =
+        Flow { liveness, reads: vec![Vec::new(); count], blocks: Vec::new(), position: 0, loops: Vec::new() };
     flow.start_block(Vec::new());
     flow.list(&source.body);
     flow.start_block(Vec::new());
@@ -68,8 +74,13 @@ pub(super) fn analyze(source: &Source, variables: usize) -> Liveness {
             (is_wanted[local], is_wanted[copied as usize]) = (true, true);
         }
     }
-    flow.liveness.lives.iter_mut().zip(&flow.reads).for_each(|(life, reads)| life.is_read = !reads.is_empty());
-    let (mut visitors, mut fuel) = (vec![usize::MAX; flow.blocks.len()], flow.position as usize * FUEL_FOR_A_POSITION);
+    flow.liveness
+        .lives
+        .iter_mut()
+        .zip(&flow.reads)
+        .for_each(|(life, reads)| life.is_read = !reads.is_empty());
+    let (mut visitors, mut fuel) =
+        (vec![usize::MAX; flow.blocks.len()], flow.position as usize * FUEL_FOR_A_POSITION);
     for local in (0..count).filter(|&local| is_wanted[local]) {
         let ranges = flow.ranges(local, &mut visitors, &mut fuel);
         // A named value is still declared where it is assigned.
@@ -91,7 +102,9 @@ impl Flow {
     }
 
     fn read(&mut self, expression: &Expression) {
-        expression.walk(&mut |part| part.local().into_iter().for_each(|local| self.reads[local as usize].push(self.position)));
+        expression.walk(&mut |part| {
+            part.local().into_iter().for_each(|local| self.reads[local as usize].push(self.position))
+        });
         self.position += 1;
     }
 
@@ -101,7 +114,9 @@ impl Flow {
             match statement {
                 Statement::Assign(assignment) => {
                     self.read(&assignment.value);
-                    self.liveness.lives[assignment.local as usize].assignments.insert(self.position, assignment.value.local());
+                    self.liveness.lives[assignment.local as usize]
+                        .assignments
+                        .insert(self.position, assignment.value.local());
                 }
                 Statement::Do(expression) => self.read(expression),
                 Statement::If(arms, otherwise) => {
@@ -123,7 +138,8 @@ impl Flow {
                     self.start_block(vec![self.current()]);
                     self.loops.push((self.current(), Vec::new()));
                     self.list(&repeated.body);
-                    let ((header, exits), end) = (self.loops.pop().expect("the loop was pushed above"), self.current());
+                    let ((header, exits), end) =
+                        (self.loops.pop().expect("the loop was pushed above"), self.current());
                     self.blocks[header].predecessors.push(end);
                     self.start_block(exits);
                 }
@@ -131,7 +147,9 @@ impl Flow {
                     let current = self.current();
                     match (statement, self.loops.last_mut()) {
                         (Statement::Break, Some((_, exits))) => exits.push(current),
-                        (Statement::Continue, Some((header, _))) => self.blocks[*header].predecessors.push(current),
+                        (Statement::Continue, Some((header, _))) => {
+                            self.blocks[*header].predecessors.push(current)
+                        }
                         _ => {}
                     }
                     self.start_block(Vec::new());
@@ -146,7 +164,8 @@ impl Flow {
     fn ranges(&self, local: usize, visitors: &mut [usize], fuel: &mut usize) -> Option<Ranges> {
         let (assignments, mut ranges) = (&self.liveness.lives[local].assignments, Ranges::default());
         let block_of = |position: u32| self.blocks.partition_point(|block| block.first <= position) - 1;
-        let mut pending: Vec<(usize, u32)> = self.reads[local].iter().map(|&read| (block_of(read), read)).collect();
+        let mut pending: Vec<(usize, u32)> =
+            self.reads[local].iter().map(|&read| (block_of(read), read)).collect();
         while let Some((block, last)) = pending.pop() {
             *fuel = fuel.checked_sub(1)?;
             let Block { first, ref predecessors } = self.blocks[block];

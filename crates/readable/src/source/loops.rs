@@ -20,9 +20,13 @@ fn shape_list(list: &mut Vec<Statement>, mentions: &[u32]) {
             shape_loop(repeated, list);
             if let Some(counter) = repeated.step.as_ref().map(|step| step.local) {
                 let mut inside = 0;
-                walk(std::slice::from_ref(&statement), &mut |inner| inner.each_local(&mut |local| inside += u32::from(local == counter)));
-                let start = find_start(list, counter).filter(|(_, start)| !start.declares || inside + 1 == mentions[counter as usize]);
-                if let (Some(position), Statement::Loop(repeated)) = (start.map(|(position, _)| position), &mut statement)
+                walk(std::slice::from_ref(&statement), &mut |inner| {
+                    inner.each_local(&mut |local| inside += u32::from(local == counter))
+                });
+                let start = find_start(list, counter)
+                    .filter(|(_, start)| !start.declares || inside + 1 == mentions[counter as usize]);
+                if let (Some(position), Statement::Loop(repeated)) =
+                    (start.map(|(position, _)| position), &mut statement)
                     && let Statement::Assign(start) = list.remove(position)
                 {
                     repeated.start = Some(start);
@@ -52,7 +56,9 @@ fn find_start(before: &[Statement], counter: u32) -> Option<(usize, &Assignment)
         match statement {
             Statement::Assign(start) if start.local == counter => {
                 let is_fixed = start.value.is_pure();
-                let is_free = |other: &&Assignment| is_fixed && !other.value.mentions(counter) && !start.value.mentions(other.local);
+                let is_free = |other: &&Assignment| {
+                    is_fixed && !other.value.mentions(counter) && !start.value.mentions(other.local)
+                };
                 return passed.iter().all(is_free).then_some((position, start));
             }
             Statement::Assign(other) => passed.push(other),
@@ -66,7 +72,9 @@ fn find_start(before: &[Statement], counter: u32) -> Option<(usize, &Assignment)
 /// Whether an expression reads something that the list declares.
 pub(crate) fn needs_scope(expression: &Expression, list: &[Statement]) -> bool {
     list.iter().any(|statement| match *statement {
-        Statement::Declare { local, .. } | Statement::Assign(Assignment { local, declares: true, .. }) => expression.mentions(local),
+        Statement::Declare { local, .. } | Statement::Assign(Assignment { local, declares: true, .. }) => {
+            expression.mentions(local)
+        }
         _ => false,
     })
 }
@@ -90,10 +98,17 @@ fn shape_loop(repeated: &mut Loop, before: &[Statement]) {
     {
         repeated.condition = take_exit(body.pop());
     }
-    let Some((condition, Statement::Assign(step))) = repeated.condition.as_ref().zip(body.last()) else { return };
+    let Some((condition, Statement::Assign(step))) = repeated.condition.as_ref().zip(body.last()) else {
+        return;
+    };
     let value = &step.value;
-    let advances = matches!(value.op, Op::Add | Op::Sub | Op::Mul | Op::Shl | Op::Shr) && value.args.iter().any(|arg| arg.local() == Some(step.local));
-    if advances && value.ty.kind.is_integer() && !continues && condition.mentions(step.local) && !needs_scope(value, body)
+    let advances = matches!(value.op, Op::Add | Op::Sub | Op::Mul | Op::Shl | Op::Shr)
+        && value.args.iter().any(|arg| arg.local() == Some(step.local));
+    if advances
+        && value.ty.kind.is_integer()
+        && !continues
+        && condition.mentions(step.local)
+        && !needs_scope(value, body)
         && let Some(Statement::Assign(step)) = body.pop()
     {
         repeated.step = Some(step);

@@ -53,7 +53,10 @@ pub(crate) struct Loop {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Statement {
-    Declare { local: u32, is_zeroed: bool },
+    Declare {
+        local: u32,
+        is_zeroed: bool,
+    },
     Assign(Assignment),
     Do(Expression),
     /// `if`, each `else if`, and `else`.
@@ -112,7 +115,9 @@ impl Expression {
 
     /// Whether it gives the same wherever it stands, while its locals hold the same.
     pub fn is_pure(&self) -> bool {
-        let is_placed = |op: Op| matches!(op, Op::Call(Function::Derivative(_)) | Op::Glsl(_) | Op::Helper("read_first_lane"));
+        let is_placed = |op: Op| {
+            matches!(op, Op::Call(Function::Derivative(_)) | Op::Glsl(_) | Op::Helper("read_first_lane"))
+        };
         !self.any(&|part| part.op.resource().is_some() || part.op.has_effect() || is_placed(part.op))
     }
 
@@ -154,7 +159,9 @@ impl Expression {
     /// What is compared, and the integers that it is compared with, if that is all this condition does.
     pub fn cases(&self) -> Option<(&Self, Vec<u32>)> {
         match (self.op, &self.args[..]) {
-            (Op::Eq, [selector, case]) if selector.ty.kind.is_integer() => Some((selector, vec![case.constant()?])),
+            (Op::Eq, [selector, case]) if selector.ty.kind.is_integer() => {
+                Some((selector, vec![case.constant()?]))
+            }
             (Op::Or, [first, second]) => {
                 let ((selector, cases), (other, more)) = (first.cases()?, second.cases()?);
                 selector.is_same(other).then(|| (selector, [cases, more].concat()))
@@ -201,18 +208,24 @@ impl Statement {
             Self::Loop(repeated) => (&[][..], repeated.condition.as_ref()),
             _ => (&[][..], None),
         };
-        arms.iter().map(|arm| &arm.condition).chain(other).chain(self.assignments().map(|assignment| &assignment.value))
+        arms.iter()
+            .map(|arm| &arm.condition)
+            .chain(other)
+            .chain(self.assignments().map(|assignment| &assignment.value))
     }
 
     /// Visits each local that it reads or assigns, without those in its lists.
     pub fn each_local(&self, visit: &mut impl FnMut(u32)) {
         self.assignments().for_each(|assignment| visit(assignment.local));
-        self.expressions().for_each(|expression| expression.walk(&mut |part| part.local().into_iter().for_each(&mut *visit)));
+        self.expressions().for_each(|expression| {
+            expression.walk(&mut |part| part.local().into_iter().for_each(&mut *visit))
+        });
     }
 
     /// Whether it holds a jump that `is_jump` accepts, outside any loop of its own.
     fn holds(&self, is_jump: fn(&Self) -> bool) -> bool {
-        is_jump(self) || matches!(self, Self::If(..)) && self.lists().flatten().any(|inner| inner.holds(is_jump))
+        is_jump(self)
+            || matches!(self, Self::If(..)) && self.lists().flatten().any(|inner| inner.holds(is_jump))
     }
 
     pub fn breaks(&self) -> bool {

@@ -41,11 +41,15 @@ pub(crate) fn schedule(graph: &Graph) -> Source {
             scheduler.copies.insert(types.len() as u32, variable);
         }
         types.push(graph[id].ty);
-        if let Some((block, position)) = places[id.index()].filter(|_| graph[id].mobility != Mobility::Fixed) {
+        if let Some((block, position)) = places[id.index()].filter(|_| graph[id].mobility != Mobility::Fixed)
+        {
             scheduler.named[block as usize].push((position, id));
         }
     }
-    scheduler.named.iter_mut().for_each(|named| named.sort_by_key(|&(position, _)| std::cmp::Reverse(position)));
+    scheduler
+        .named
+        .iter_mut()
+        .for_each(|named| named.sort_by_key(|&(position, _)| std::cmp::Reverse(position)));
     Source { locals: types, body: scheduler.block(ROOT) }
 }
 
@@ -97,7 +101,8 @@ fn deadlines(graph: &Graph, nesting: &Nesting) -> Vec<Option<Place>> {
                 _ => continue,
             };
             if place.1 < steps.len() {
-                deadlines[id.index()] = Some(deadlines[id.index()].map_or(place, |other| nesting.meet(other, place)));
+                deadlines[id.index()] =
+                    Some(deadlines[id.index()].map_or(place, |other| nesting.meet(other, place)));
             }
         }
     }
@@ -108,17 +113,21 @@ fn deadlines(graph: &Graph, nesting: &Nesting) -> Vec<Option<Place>> {
 fn place(graph: &Graph, order: &[Id]) -> (Vec<Option<Place>>, Vec<bool>) {
     let count = graph.nodes.len();
     let mut nesting = Nesting::new(graph.blocks.len());
-    let (mut places, mut uses, mut is_named) = (vec![None::<Place>; count], vec![0u32; count], vec![false; count]);
+    let (mut places, mut uses, mut is_named) =
+        (vec![None::<Place>; count], vec![0u32; count], vec![false; count]);
     let mut own_places = FxHashMap::default();
     for at in graph.steps() {
         let step = graph.step(at);
         step.blocks().iter().for_each(|&block| nesting.put(block, at, matches!(step, Step::Loop(_))));
         match *step {
             Step::If { condition, .. } => {
-                places[condition.index()] = Some(places[condition.index()].map_or(at, |other| nesting.meet(other, at)));
+                places[condition.index()] =
+                    Some(places[condition.index()].map_or(at, |other| nesting.meet(other, at)));
                 uses[condition.index()] += 1;
             }
-            _ => own_places.extend(step.nodes().iter().filter(|&&id| graph[id].mobility == Mobility::Fixed).map(|&id| (id, at))),
+            _ => own_places.extend(
+                step.nodes().iter().filter(|&&id| graph[id].mobility == Mobility::Fixed).map(|&id| (id, at)),
+            ),
         }
     }
     let (deadlines, readers) = (deadlines(graph, &nesting), graph.use_counts(order));
@@ -135,14 +144,21 @@ fn place(graph: &Graph, order: &[Id]) -> (Vec<Option<Place>>, Vec<bool>) {
             place = deadlines[base.index()].map_or(place, |deadline| nesting.meet(place, deadline));
             while let Some((block, position)) = nesting.before_loop(place, node.home) {
                 // The first values of a loop's variables stay next to it.
-                let follows_writes = matches!(graph.blocks[block as usize][..position], [.., Step::Assign(_)]);
+                let follows_writes =
+                    matches!(graph.blocks[block as usize][..position], [.., Step::Assign(_)]);
                 place = (block, position - usize::from(follows_writes));
             }
         }
         let stands_out = narrows || node.mobility == Mobility::Quad || is_texel(node) && node.ty.width == 4;
         is_named[index] = match node.mobility {
             Mobility::Fixed => uses[index] > 0,
-            _ => !is_trivial && (is_named[index] || uses[index] > 1 || needed != Some(place) || stands_out && !is_whole[index]),
+            _ => {
+                !is_trivial
+                    && (is_named[index]
+                        || uses[index] > 1
+                        || needed != Some(place)
+                        || stands_out && !is_whole[index])
+            }
         };
         places[index] = Some(place);
         for &arg in &node.args {
@@ -167,16 +183,21 @@ fn limit_lengths(graph: &Graph, order: &[Id], is_named: &mut [bool]) {
             Op::Write(_) | Op::Output { .. } | Op::Neg | Op::Not => 1,
             Op::Construct if node.args.len() == 1 => 2,
             Op::Image { .. } | Op::Fetch(_) | Op::Load(_) | Op::Store(_) | Op::Atomic(..) => 24,
-            Op::Call(_) | Op::Helper(_) | Op::Cast | Op::Construct | Op::Convert | Op::Select => 6 + 2 * node.args.len(),
+            Op::Call(_) | Op::Helper(_) | Op::Cast | Op::Construct | Op::Convert | Op::Select => {
+                6 + 2 * node.args.len()
+            }
             _ => 3,
         };
         loop {
             let length = |arg: &Id| if is_named[arg.index()] { NAME_LENGTH } else { lengths[arg.index()] };
             let total = own + node.args.iter().map(length).sum::<usize>();
-            let longest = node.args.iter().max_by_key(|arg| length(arg)).filter(|arg| length(arg) >= MIN_NAMED_LENGTH);
+            let longest =
+                node.args.iter().max_by_key(|arg| length(arg)).filter(|arg| length(arg) >= MIN_NAMED_LENGTH);
             match longest.filter(|_| total > MAX_LENGTH && (own > 1 || total > 2 * MAX_LENGTH)) {
                 Some(&longest) => match graph.operands(longest, Op::Construct) {
-                    Some([scalar]) => (is_named[scalar.index()], lengths[longest.index()]) = (true, NAME_LENGTH),
+                    Some([scalar]) => {
+                        (is_named[scalar.index()], lengths[longest.index()]) = (true, NAME_LENGTH)
+                    }
                     None => is_named[longest.index()] = true,
                 },
                 None => break lengths[id.index()] = total,
@@ -219,22 +240,28 @@ impl Scheduler<'_> {
     }
 
     fn block(&mut self, block: BlockId) -> Vec<Statement> {
-        let (graph, mut named, mut list) = (self.graph, std::mem::take(&mut self.named[block as usize]), Vec::new());
+        let (graph, mut named, mut list) =
+            (self.graph, std::mem::take(&mut self.named[block as usize]), Vec::new());
         for (position, step) in graph.blocks[block as usize].iter().enumerate() {
             while let Some((_, id)) = named.pop_if(|&mut (before, _)| before == position) {
                 list.push(self.statement(id));
             }
             match *step {
                 Step::Do(id) => {
-                    let is_idle = matches!(graph[id].op, Op::Read { .. }) && self.locals[id.index()].is_none();
-                    list.extend((graph[id].mobility == Mobility::Fixed && !is_idle).then(|| self.statement(id)));
+                    let is_idle =
+                        matches!(graph[id].op, Op::Read { .. }) && self.locals[id.index()].is_none();
+                    list.extend(
+                        (graph[id].mobility == Mobility::Fixed && !is_idle).then(|| self.statement(id)),
+                    );
                 }
                 Step::Assign(ref writes) => self.assign(writes, &mut list),
                 Step::If { condition, arms } => {
                     let arm = Arm { condition: self.operand(condition), body: self.block(arms[0]) };
                     list.push(Statement::If(vec![arm], self.block(arms[1])));
                 }
-                Step::Loop(body) => list.push(Statement::Loop(Box::new(Loop { body: self.block(body), ..Loop::default() }))),
+                Step::Loop(body) => {
+                    list.push(Statement::Loop(Box::new(Loop { body: self.block(body), ..Loop::default() })))
+                }
                 Step::Break => list.push(Statement::Break),
                 Step::Continue => list.push(Statement::Continue),
                 Step::Return => list.push(Statement::Return),
@@ -250,20 +277,35 @@ impl Scheduler<'_> {
         let mut readers = FxHashMap::<u32, usize>::default();
         let old_values = |assignment: &Assignment| {
             let mut variables = BTreeSet::new();
-            assignment.value.walk(&mut |part| variables.extend(part.local().and_then(|local| self.copies.get(&local)).copied()));
+            assignment.value.walk(&mut |part| {
+                variables.extend(part.local().and_then(|local| self.copies.get(&local)).copied())
+            });
             variables.remove(&assignment.local);
             variables
         };
         for &write in writes {
             let Op::Write(local) = self.graph[write].op else { continue };
-            let assignment = Assignment { local, value: self.operand(self.graph[write].args[0]), declares: false, node: Some(write) };
-            old_values(&assignment).into_iter().for_each(|variable| *readers.entry(variable).or_default() += 1);
+            let assignment = Assignment {
+                local,
+                value: self.operand(self.graph[write].args[0]),
+                declares: false,
+                node: Some(write),
+            };
+            old_values(&assignment)
+                .into_iter()
+                .for_each(|variable| *readers.entry(variable).or_default() += 1);
             waiting.push(Some(assignment));
         }
-        let counts = |value: &Expression| value.ty.kind.is_integer() && matches!(value.op, Op::Add | Op::Sub) && value.args[1].constant().is_some();
+        let counts = |value: &Expression| {
+            value.ty.kind.is_integer()
+                && matches!(value.op, Op::Add | Op::Sub)
+                && value.args[1].constant().is_some()
+        };
         waiting.sort_by_key(|assignment| assignment.as_ref().map(|assignment| counts(&assignment.value)));
-        let positions: FxHashMap<u32, usize> = waiting.iter().flatten().map(|assignment| assignment.local).zip(0..).collect();
-        let mut ready: BTreeSet<usize> = positions.iter().filter(|(local, _)| !readers.contains_key(local)).map(|(_, &at)| at).collect();
+        let positions: FxHashMap<u32, usize> =
+            waiting.iter().flatten().map(|assignment| assignment.local).zip(0..).collect();
+        let mut ready: BTreeSet<usize> =
+            positions.iter().filter(|(local, _)| !readers.contains_key(local)).map(|(_, &at)| at).collect();
         let mut any = 0..waiting.len();
         while let Some(next) = ready.pop_first().or_else(|| any.next()) {
             let Some(assignment) = waiting[next].take() else { continue };

@@ -31,7 +31,9 @@ pub(super) fn untangle(list: &mut Vec<Statement>, variables: u32, room: usize) {
             let after = take_sequel(body, variables);
             list.push(statement);
             list.extend(after);
-        } else if can_fall_out(body, Some(0)) && added_depth(body).is_some_and(|added| added + height(body) < room) {
+        } else if can_fall_out(body, Some(0))
+            && added_depth(body).is_some_and(|added| added + height(body) < room)
+        {
             list.append(&mut fall_out(std::mem::take(body)));
         } else {
             list.push(statement);
@@ -52,10 +54,12 @@ fn added_depth(body: &[Statement]) -> Option<usize> {
     walk(body, &mut |statement| exits += usize::from(matches!(statement, Statement::Break)));
     fn selector(statement: &Statement) -> Option<&super::Expression> {
         let Statement::If(arms, otherwise) = statement else { return None };
-        let (selector, _) = arms[0].condition.cases().filter(|_| otherwise.is_empty() && !falls_through(&arms[0].body))?;
+        let (selector, _) =
+            arms[0].condition.cases().filter(|_| otherwise.is_empty() && !falls_through(&arms[0].body))?;
         Some(selector)
     }
-    let is_case = |pair: &&[Statement]| selector(&pair[0]).zip(selector(&pair[1])).is_some_and(|(x, y)| x.is_same(y));
+    let is_case =
+        |pair: &&[Statement]| selector(&pair[0]).zip(selector(&pair[1])).is_some_and(|(x, y)| x.is_same(y));
     (exits <= MAX_EXITS).then(|| exits.saturating_sub(body.windows(2).filter(is_case).count()))
 }
 
@@ -104,7 +108,9 @@ fn fall_out(list: Vec<Statement>) -> Vec<Statement> {
 
 /// Makes `if c { a; continue }  b; break` at the end of a loop into `if !c { b; break }  a`.
 fn turn_exits_first(body: &mut Vec<Statement>) {
-    let Some(position) = body.iter().rposition(Statement::continues).filter(|_| !falls_through(body)) else { return };
+    let Some(position) = body.iter().rposition(Statement::continues).filter(|_| !falls_through(body)) else {
+        return;
+    };
     let Statement::If(arms, otherwise) = &body[position] else { return };
     let goes_on = |list: &[Statement]| matches!(list.last(), Some(Statement::Continue));
     let side = match &arms[..] {
@@ -128,7 +134,9 @@ fn take_sequel(body: &mut Vec<Statement>, variables: u32) -> Vec<Statement> {
     let mut arms = exit.lists_mut().filter(|arm| arm.iter().any(Statement::breaks));
     let (Some(arm), None) = (arms.next(), arms.next()) else { return Vec::new() };
     let last: Vec<Statement> = match &arm[..] {
-        [sequel @ .., Statement::Break] if !sequel.iter().any(|statement| statement.breaks() || statement.continues()) => {
+        [sequel @ .., Statement::Break]
+            if !sequel.iter().any(|statement| statement.breaks() || statement.continues()) =>
+        {
             arm.drain(..arm.len() - 1).collect()
         }
         _ => return Vec::new(),
@@ -136,8 +144,6 @@ fn take_sequel(body: &mut Vec<Statement>, variables: u32) -> Vec<Statement> {
     drop(arms);
     let mut mentions = FxHashMap::<u32, u32>::default();
     walk(body, &mut |statement| statement.each_local(&mut |local| *mentions.entry(local).or_default() += 1));
-    let is_for_later = |statement: &mut Statement| {
-        matches!(statement, Statement::Assign(write) if write.local < variables && mentions[&write.local] == 1 && write.value.is_pure())
-    };
+    let is_for_later = |statement: &mut Statement| matches!(statement, Statement::Assign(write) if write.local < variables && mentions[&write.local] == 1 && write.value.is_pure());
     body.extract_if(..position, is_for_later).chain(last).collect()
 }

@@ -29,12 +29,18 @@ pub(super) fn widen(graph: &mut Graph, function: &Function, nodes: &[Option<Id>]
         node.iter().for_each(|node| offsets[node.index()] = function.offset(Value(value as u32)));
     }
     let mut constant = Neighbours::new();
-    graph.order().into_iter().filter(|&id| graph[id].mobility == Mobility::Free).for_each(|id| note(graph, id, &mut constant));
+    graph
+        .order()
+        .into_iter()
+        .filter(|&id| graph[id].mobility == Mobility::Free)
+        .for_each(|id| note(graph, id, &mut constant));
     let (mut loads, mut stores) = (vec![constant], Vec::new());
     for steps in &graph.blocks {
         // Stores through different indices may overlap, so they keep their order.
         let family = |step: &Step| match *step {
-            Step::Do(id) if matches!(graph[id].op, Op::Store(_)) => Some(Some((graph[id].op.resource(), graph[id].args[0]))),
+            Step::Do(id) if matches!(graph[id].op, Op::Store(_)) => {
+                Some(Some((graph[id].op.resource(), graph[id].args[0])))
+            }
             Step::Do(id) if graph[id].mobility != Mobility::Fixed => Some(None),
             _ => None,
         };

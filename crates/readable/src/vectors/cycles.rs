@@ -45,7 +45,8 @@ impl Rehearsal<'_> {
     fn advance(&mut self, mut candidates: Vec<Id>) {
         while let Some(id) = candidates.pop() {
             let floats = matches!(self.graph[id].mobility, Mobility::Free | Mobility::Quad);
-            let members = self.pack_of[id.index()].map_or([id][..].into(), |pack| self.packs[pack].members.clone());
+            let members =
+                self.pack_of[id.index()].map_or([id][..].into(), |pack| self.packs[pack].members.clone());
             if floats && members.iter().all(|member| self.waits[member.index()] == 0) {
                 members.iter().for_each(|&member| self.complete(member, &mut candidates));
             }
@@ -71,7 +72,8 @@ impl Rehearsal<'_> {
             } else if let Some(&missing) = self.graph[id].args.iter().find(|arg| !self.is_done[arg.index()]) {
                 pending.push(missing);
             } else {
-                let members = self.pack_of[id.index()].map(|pack| std::mem::take(&mut self.packs[pack].members));
+                let members =
+                    self.pack_of[id.index()].map(|pack| std::mem::take(&mut self.packs[pack].members));
                 let mut candidates = members.unwrap_or_default().into_vec();
                 candidates.iter().for_each(|member| self.pack_of[member.index()] = None);
                 self.complete(id, &mut candidates);

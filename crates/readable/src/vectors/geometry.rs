@@ -26,14 +26,20 @@ impl Packer<'_> {
 
     pub(super) fn index(&self) -> Index {
         let is_wanted = |&&id: &&Id| matches!(self.graph[id].op, Op::Mul | Op::Call(Function::InverseSqrt));
-        self.order.iter().filter(is_wanted).map(|&id| ((self.graph[id].op, sorted(&self.graph[id].args)), id)).collect()
+        self.order
+            .iter()
+            .filter(is_wanted)
+            .map(|&id| ((self.graph[id].op, sorted(&self.graph[id].args)), id))
+            .collect()
     }
 
     /// The sums that are not just a part of another.
     pub(super) fn sums(&self) -> Vec<Id> {
         let sums = self.order.iter().copied().filter(|&id| self.is_float(id, Op::Add));
         let mut is_inner = vec![false; self.graph.nodes.len()];
-        sums.clone().flat_map(|id| &self.graph[id].args).for_each(|arg| is_inner[arg.index()] = self.uses[arg.index()] == 1);
+        sums.clone()
+            .flat_map(|id| &self.graph[id].args)
+            .for_each(|arg| is_inner[arg.index()] = self.uses[arg.index()] == 1);
         sums.filter(|id| !is_inner[id.index()]).collect()
     }
 
@@ -43,13 +49,16 @@ impl Packer<'_> {
             let [x, y] = self.graph.operands(id, Op::Sub).filter(|_| self.is_float(id, Op::Sub))?;
             Some([self.graph.operands(x, Op::Mul)?, self.graph.operands(y, Op::Mul)?])
         };
-        let differences: Vec<(Id, [[Id; 2]; 2])> = self.order.iter().filter_map(|&id| Some((id, factors(id)?))).collect();
+        let differences: Vec<(Id, [[Id; 2]; 2])> =
+            self.order.iter().filter_map(|&id| Some((id, factors(id)?))).collect();
         let (mut by_products, mut by_factor) = (FxHashMap::default(), FxHashMap::<Id, Vec<_>>::default());
         for &(id, products) in &differences {
             by_products.insert(products.map(|[x, y]| pair(x, y)), id);
             products[0].iter().for_each(|&factor| by_factor.entry(factor).or_default().push((id, products)));
         }
-        let other = |[x, y]: [Id; 2], known: Id| [(x, y), (y, x)].into_iter().find(|pair| pair.0 == known).map(|pair| pair.1);
+        let other = |[x, y]: [Id; 2], known: Id| {
+            [(x, y), (y, x)].into_iter().find(|pair| pair.0 == known).map(|pair| pair.1)
+        };
         // x = ay bz - az by, y = az bx - ax bz, z = ax by - ay bx
         let complete = |x: Id, [ay, bz]: [Id; 2], [az, by]: [Id; 2]| {
             by_factor.get(&az)?.iter().take(MAX_DIFFERENCES).find_map(|&(y, [first, second])| {
@@ -61,14 +70,20 @@ impl Packer<'_> {
         };
         let either_way = |[x, y]: [Id; 2]| [[x, y], [y, x]];
         let cross = |&(x, [first, second]): &(Id, [[Id; 2]; 2])| {
-            either_way(first).into_iter().find_map(|first| either_way(second).into_iter().find_map(|second| complete(x, first, second)))
+            either_way(first).into_iter().find_map(|first| {
+                either_way(second).into_iter().find_map(|second| complete(x, first, second))
+            })
         };
         differences.iter().filter_map(cross).collect()
     }
 
     pub(super) fn put_cross(&mut self, [members, a, b]: &[Ids; 3]) {
         if members.iter().all(|&id| self.are_alike(members[0], id)) {
-            self.add_pack(Pack { members: members.clone(), operands: [a.clone(), b.clone()].into(), is_cross: true });
+            self.add_pack(Pack {
+                members: members.clone(),
+                operands: [a.clone(), b.clone()].into(),
+                is_cross: true,
+            });
         }
     }
 
@@ -76,7 +91,9 @@ impl Packer<'_> {
     fn terms(&self, sum: Id) -> Vec<Id> {
         let mut terms = vec![sum];
         let is_open = |id: Id| self.is_float(id, Op::Add) && (id == sum || self.uses[id.index()] == 1);
-        while let Some(position) = terms.iter().position(|&id| is_open(id)).filter(|_| terms.len() < MAX_TERMS) {
+        while let Some(position) =
+            terms.iter().position(|&id| is_open(id)).filter(|_| terms.len() < MAX_TERMS)
+        {
             let mut args = self.graph[terms[position]].args.clone();
             if is_open(args[1]) || !is_open(args[0]) && args[1] < args[0] {
                 args.reverse();
@@ -99,7 +116,9 @@ impl Packer<'_> {
                 continue;
             }
             let is_square = factors[0] == factors[1];
-            let has_part = |tuple: &Ids| (0..width).any(|lane| self.common_vector(&[tuple[lane], tuple[(lane + 1) % width]]).is_some());
+            let has_part = |tuple: &Ids| {
+                (0..width).any(|lane| self.common_vector(&[tuple[lane], tuple[(lane + 1) % width]]).is_some())
+            };
             let have_parts = factors.iter().all(has_part);
             let gains = [self.gather(&factors[0], 0), self.gather(&factors[1], 0)];
             let (least, most) = (gains[0].min(gains[1]), gains[0].max(gains[1]));
@@ -126,7 +145,8 @@ impl Packer<'_> {
     /// Packs the components that are divided by the root of `square`, however they are used.
     fn pack_unit_vector(&mut self, square: Id, vector: &[Id], index: &Index) -> Option<i32> {
         let factor = *index.get(&(Op::Call(Function::InverseSqrt), sorted(&[square])))?;
-        let unit: Option<Ids> = vector.iter().map(|&lane| index.get(&(Op::Mul, sorted(&[lane, factor]))).copied()).collect();
+        let unit: Option<Ids> =
+            vector.iter().map(|&lane| index.get(&(Op::Mul, sorted(&[lane, factor]))).copied()).collect();
         Some(self.gather(&unit?, 0))
     }
 
@@ -137,7 +157,8 @@ impl Packer<'_> {
         let dot = graph.add(Op::Call(Function::Dot), Kind::Float, Kind::Float, &vectors, home);
         let mut rest = terms[..products.start].iter().chain([&dot]).chain(&terms[products.end..]).copied();
         let first = rest.next().unwrap_or(dot);
-        let total = rest.fold(first, |total, term| graph.add(Op::Add, Kind::Float, Kind::Float, &[total, term], home));
+        let total = rest
+            .fold(first, |total, term| graph.add(Op::Add, Kind::Float, Kind::Float, &[total, term], home));
         graph[sum] = Node::clone(&graph[total]);
         self.uses.resize(graph.nodes.len(), 1);
     }

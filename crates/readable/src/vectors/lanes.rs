@@ -35,7 +35,8 @@ impl Scores {
 
     /// Moves the differences among `keys` half way to those among `model`.
     fn approach(&mut self, keys: &[Key], model: &[Key]) {
-        let gaps: SmallVec<[f64; 4]> = keys.iter().zip(model).map(|(&key, &other)| self.get(other) - self.get(key)).collect();
+        let gaps: SmallVec<[f64; 4]> =
+            keys.iter().zip(model).map(|(&key, &other)| self.get(other) - self.get(key)).collect();
         let mean = gaps.iter().sum::<f64>() / gaps.len() as f64;
         for (&key, gap) in keys.iter().zip(gaps) {
             *self.0.entry(key).or_default() += (gap - mean) / 2.0;
@@ -49,7 +50,9 @@ impl Scores {
             Key::Given(_) => 0,
         };
         let mut lanes: SmallVec<[usize; 4]> = (0..keys.len()).collect();
-        lanes.sort_by(|&x, &y| (self.get(keys[x]) + 0.0).total_cmp(&(self.get(keys[y]) + 0.0)).then(age(x).cmp(&age(y))));
+        lanes.sort_by(|&x, &y| {
+            (self.get(keys[x]) + 0.0).total_cmp(&(self.get(keys[y]) + 0.0)).then(age(x).cmp(&age(y)))
+        });
         lanes
     }
 }
@@ -70,9 +73,21 @@ fn dot_factors(graph: &Graph, id: Id) -> Option<[Id; 2]> {
 
 impl Packer<'_> {
     fn keys(&self, tuple: &[Id]) -> Keys {
-        let is_given = matches!(self.common_vector(tuple), Some(Vector::Node(_) | Vector::Row(..)));
+        let slots: SmallVec<[_; 4]> = tuple.iter().map(|&id| self.slot(id)).collect();
+        let share = |vector: Vector| slots.iter().flatten().filter(|slot| slot.0 == vector).count();
+        let is_given =
+            |&vector: &Vector| matches!(vector, Vector::Node(_) | Vector::Row(..)) && share(vector) > 1;
+        let given = slots
+            .iter()
+            .flatten()
+            .map(|slot| slot.0)
+            .find(is_given)
+            .filter(|&vector| share(vector) + 1 >= tuple.len());
+        // One scalar beside a given vector goes where that has room.
+        let is_free = |&lane: &usize| !slots.contains(&given.map(|vector| (vector, lane)));
         let key = |&id: &Id| match (self.graph[id].op, self.slot(id)) {
-            (_, Some((_, lane))) if is_given => Key::Given(lane),
+            (_, Some((vector, lane))) if Some(vector) == given => Key::Given(lane),
+            _ if given.is_some() => Key::Given((0..4).find(is_free).unwrap_or(0)),
             (Op::Read { variable, .. }, _) => Key::Variable(variable),
             _ => Key::Scalar(id),
         };
@@ -81,7 +96,8 @@ impl Packer<'_> {
 
     /// The order of the `given` constructors stays.
     pub(super) fn order_lanes(&mut self, given: &[Id]) {
-        let dots: Vec<[Id; 2]> = self.graph.order().into_iter().filter_map(|id| dot_factors(self.graph, id)).collect();
+        let dots: Vec<[Id; 2]> =
+            self.graph.order().into_iter().filter_map(|id| dot_factors(self.graph, id)).collect();
         let mut links: Vec<(Keys, Keys)> = Vec::new();
         for pack in self.plan.packs.iter().filter(|pack| !pack.members.is_empty()) {
             let operands = pack.operands.iter().filter(|operand| varies(self.graph, operand));
@@ -89,11 +105,24 @@ impl Packer<'_> {
         }
         for (index, group) in self.plan.groups.iter().enumerate() {
             let variables: Keys = group.iter().copied().map(Key::Variable).collect();
-            links.extend(self.written(index).iter().filter(|values| varies(self.graph, values)).map(|values| (variables.clone(), self.keys(values))));
+            links.extend(
+                self.written(index)
+                    .iter()
+                    .filter(|values| varies(self.graph, values))
+                    .map(|values| (variables.clone(), self.keys(values))),
+            );
         }
         let factors = dots.iter().map(|factors| factors.map(|factor| &self.graph[factor].args));
-        links.extend(factors.filter(|[x, y]| varies(self.graph, x) && varies(self.graph, y)).map(|[x, y]| (self.keys(x), self.keys(y))));
-        for tuple in given.iter().map(|&id| &self.graph[id].args).filter(|tuple| tuple.len() > 1 && varies(self.graph, tuple)) {
+        links.extend(
+            factors
+                .filter(|[x, y]| varies(self.graph, x) && varies(self.graph, y))
+                .map(|[x, y]| (self.keys(x), self.keys(y))),
+        );
+        for tuple in given
+            .iter()
+            .map(|&id| &self.graph[id].args)
+            .filter(|tuple| tuple.len() > 1 && varies(self.graph, tuple))
+        {
             links.push((self.keys(tuple), (0..tuple.len()).map(Key::Given).collect()));
         }
         let mut scores = Scores::default();
@@ -106,12 +135,18 @@ impl Packer<'_> {
             orders.push(scores.order(&pack.members.iter().copied().map(Key::Scalar).collect::<Keys>()));
         }
         for factors in &dots {
-            let leader = factors.map(|factor| &self.graph[factor].args).into_iter().find(|tuple| varies(self.graph, tuple));
+            let leader = factors
+                .map(|factor| &self.graph[factor].args)
+                .into_iter()
+                .find(|tuple| varies(self.graph, tuple));
             let lanes = scores.order(&self.keys(leader.unwrap_or(&self.graph[factors[0]].args)));
             factors.iter().for_each(|&factor| permute(&mut self.graph[factor].args, &lanes));
         }
         for (pack, lanes) in self.plan.packs.iter_mut().zip(orders).filter(|(_, lanes)| !lanes.is_empty()) {
-            pack.operands.iter_mut().chain([&mut pack.members]).for_each(|tuple: &mut Ids| permute(tuple, &lanes));
+            pack.operands
+                .iter_mut()
+                .chain([&mut pack.members])
+                .for_each(|tuple: &mut Ids| permute(tuple, &lanes));
             // A cross product changes its sign in a mirror.
             if pack.is_cross && (lanes[0] + 1) % 3 != lanes[1] {
                 pack.operands.swap(0, 1);

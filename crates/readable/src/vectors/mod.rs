@@ -23,7 +23,13 @@ use crate::operation::Op;
 use crate::prune;
 
 /// Requires types. `nodes` are those of the function's values.
-pub(crate) fn regroup(graph: &mut Graph, dialect: Dialect, is_strict: bool, function: &Function, nodes: &[Option<Id>]) {
+pub(crate) fn regroup(
+    graph: &mut Graph,
+    dialect: Dialect,
+    is_strict: bool,
+    function: &Function,
+    nodes: &[Option<Id>],
+) {
     accesses::widen(graph, function, nodes);
     // A browser takes a vector to vary if any component does, and no barrier may depend on what varies.
     let waits = |node: &Node| matches!(node.op, Op::Barrier(_) | Op::GroupAny);

@@ -137,11 +137,17 @@ impl<'g> Packer<'g> {
             Op::Uniform { resource, word } => Some((Vector::Row(resource, word / 4), word as usize % 4)),
             Op::Read { variable, join } => {
                 let group = self.group_of[variable as usize]?;
-                Some((Vector::Group(group, join), self.plan.groups[group].iter().position(|&other| other == variable)?))
+                Some((
+                    Vector::Group(group, join),
+                    self.plan.groups[group].iter().position(|&other| other == variable)?,
+                ))
             }
             _ => {
                 let pack = *self.pack_of.get(&id)?;
-                Some((Vector::Pack(pack), self.plan.packs[pack].members.iter().position(|&other| other == id)?))
+                Some((
+                    Vector::Pack(pack),
+                    self.plan.packs[pack].members.iter().position(|&other| other == id)?,
+                ))
             }
         }
     }
@@ -183,8 +189,28 @@ impl<'g> Packer<'g> {
         match node.op {
             Call(Function::Dot | Function::ExtractBits) => false,
             Eq | Lt | Le => self.dialect != Dialect::GlslEs,
-            Helper(_) => matches!(node.ty.kind, Kind::Float | Kind::Int | Kind::Uint) && node.mobility == Mobility::Free,
-            op => matches!(op, Cast | Convert | Neg | Not | Add | Sub | Mul | Div | Rem | And | Or | Xor | Shl | Shr | Select | Call(_)),
+            Helper(_) => {
+                matches!(node.ty.kind, Kind::Float | Kind::Int | Kind::Uint)
+                    && node.mobility == Mobility::Free
+            }
+            op => matches!(
+                op,
+                Cast | Convert
+                    | Neg
+                    | Not
+                    | Add
+                    | Sub
+                    | Mul
+                    | Div
+                    | Rem
+                    | And
+                    | Or
+                    | Xor
+                    | Shl
+                    | Shr
+                    | Select
+                    | Call(_)
+            ),
         }
     }
 
@@ -206,7 +232,11 @@ impl<'g> Packer<'g> {
         if depth == 0 || first.is_empty() {
             return 5;
         }
-        let score = |swap: usize| (0..first.len()).map(|index| self.likeness(first[index], second[index ^ swap], depth - 1)).sum::<i32>();
+        let score = |swap: usize| {
+            (0..first.len())
+                .map(|index| self.likeness(first[index], second[index ^ swap], depth - 1))
+                .sum::<i32>()
+        };
         let best = if self.graph[x].op.commutes() { score(0).max(score(1)) } else { score(0) };
         1 + best * 4 / (5 * first.len() as i32)
     }
@@ -214,11 +244,15 @@ impl<'g> Packer<'g> {
     /// The operands of like scalars, lane by lane, exchanged where that lines them up.
     pub fn operands(&self, tuple: &[Id]) -> SmallVec<[Ids; 2]> {
         let first = &self.graph[tuple[0]];
-        let mut operands: SmallVec<[Ids; 2]> = first.args.iter().map(|&arg| Ids::from_slice(&[arg])).collect();
+        let mut operands: SmallVec<[Ids; 2]> =
+            first.args.iter().map(|&arg| Ids::from_slice(&[arg])).collect();
         for &id in &tuple[1..] {
             let args = &self.graph[id].args;
             let score = |swap: usize| {
-                let lanes = operands.iter().enumerate().flat_map(|(index, lanes)| lanes.iter().map(move |&lane| (lane, index)));
+                let lanes = operands
+                    .iter()
+                    .enumerate()
+                    .flat_map(|(index, lanes)| lanes.iter().map(move |&lane| (lane, index)));
                 lanes.map(|(lane, index)| self.likeness(lane, args[index ^ swap], 2)).sum::<i32>()
             };
             let swap = usize::from(first.op.commutes() && score(1) > score(0));
@@ -249,7 +283,8 @@ impl<'g> Packer<'g> {
         let mut gain = -constructor_cost(tuple.len());
         let mut rest = tuple;
         while tuple.len() > 2 && rest.len() > 1 {
-            let is_kin = |&&id: &&Id| self.common_vector(&[rest[0], id]).is_some() || self.are_alike(rest[0], id);
+            let is_kin =
+                |&&id: &&Id| self.common_vector(&[rest[0], id]).is_some() || self.are_alike(rest[0], id);
             let count = (1 + rest[1..].iter().take_while(is_kin).count()).min(tuple.len() - 1);
             let (part, mark) = (rest.split_off(..count).unwrap_or_default(), self.mark());
             match if count > 1 { self.gather(part, depth + 1) } else { 0 } {
@@ -261,7 +296,11 @@ impl<'g> Packer<'g> {
     }
 
     fn pack(&mut self, tuple: &[Id], depth: u32) -> Option<i32> {
-        if self.fuel == 0 || !is_distinct(tuple) || !tuple[1..].iter().all(|&id| self.are_alike(tuple[0], id)) || self.failures.contains(tuple) {
+        if self.fuel == 0
+            || !is_distinct(tuple)
+            || !tuple[1..].iter().all(|&id| self.are_alike(tuple[0], id))
+            || self.failures.contains(tuple)
+        {
             return None;
         }
         self.fuel -= 1;
@@ -312,7 +351,8 @@ impl<'g> Packer<'g> {
     /// Whether a short search finds that one scalar needs another.
     fn has_path(&self, tuple: &[Id]) -> bool {
         let oldest = sorted(tuple)[0];
-        let mut pending: SmallVec<[Id; 16]> = tuple.iter().flat_map(|&id| &self.graph[id].args).copied().collect();
+        let mut pending: SmallVec<[Id; 16]> =
+            tuple.iter().flat_map(|&id| &self.graph[id].args).copied().collect();
         for next in 0..MAX_PATH_SEARCH {
             match pending.get(next).copied() {
                 Some(id) if tuple.contains(&id) => return true,

@@ -15,8 +15,10 @@ const MAX_READERS: usize = 8;
 
 impl Packer<'_> {
     pub fn pack_all(&mut self, finds_geometry: bool) {
-        let (sums, crosses) = if finds_geometry { (self.sums(), self.find_crosses()) } else { Default::default() };
-        let constructs: Vec<Id> = self.order.iter().copied().filter(|&id| self.graph[id].op == Op::Construct).collect();
+        let (sums, crosses) =
+            if finds_geometry { (self.sums(), self.find_crosses()) } else { Default::default() };
+        let constructs: Vec<Id> =
+            self.order.iter().copied().filter(|&id| self.graph[id].op == Op::Construct).collect();
         let index = self.index();
         crosses.iter().for_each(|cross| self.put_cross(cross));
         for widths in [&[4, 3][..], &[2]] {
@@ -71,20 +73,29 @@ impl Packer<'_> {
     pub fn written(&self, group: usize) -> Vec<Ids> {
         let variables = &self.plan.groups[group];
         let value = |variable: u32, index: usize| self.graph[self.writes[variable as usize][index].1].args[0];
-        (0..self.writes[variables[0] as usize].len()).map(|index| variables.iter().map(|&variable| value(variable, index)).collect()).collect()
+        (0..self.writes[variables[0] as usize].len())
+            .map(|index| variables.iter().map(|&variable| value(variable, index)).collect())
+            .collect()
     }
 
     /// Dissolves the packs from `first` on whose lanes are only taken apart again, each by its one reader.
     fn drop_dead_ends(&mut self, first: usize, constructs: &[Id]) {
         let mut wanted: FxHashSet<Ids> = constructs.iter().map(|&id| sorted(&self.graph[id].args)).collect();
-        wanted.extend((0..self.plan.groups.len()).flat_map(|group| self.written(group)).map(|tuple| sorted(&tuple)));
-        wanted.extend(self.plan.packs[..first].iter().flat_map(|pack| &pack.operands).map(|tuple| sorted(tuple)));
+        wanted.extend(
+            (0..self.plan.groups.len()).flat_map(|group| self.written(group)).map(|tuple| sorted(&tuple)),
+        );
+        wanted.extend(
+            self.plan.packs[..first].iter().flat_map(|pack| &pack.operands).map(|tuple| sorted(tuple)),
+        );
         // A pack's readers come after it in the order of the values.
         let ranks: FxHashMap<Id, usize> = self.order.iter().copied().zip(0..).collect();
         let mut packs: Vec<_> = self.plan.packs[first..].iter_mut().collect();
-        packs.sort_by_key(|pack| std::cmp::Reverse(pack.members.iter().map(|member| ranks.get(member)).max()));
+        packs
+            .sort_by_key(|pack| std::cmp::Reverse(pack.members.iter().map(|member| ranks.get(member)).max()));
         for pack in packs {
-            if wanted.contains(&sorted(&pack.members)) || pack.members.iter().all(|member| self.uses[member.index()] > 1) {
+            if wanted.contains(&sorted(&pack.members))
+                || pack.members.iter().all(|member| self.uses[member.index()] > 1)
+            {
                 wanted.extend(pack.operands.iter().map(|tuple| sorted(tuple)));
             } else {
                 pack.members.clear();
@@ -111,7 +122,9 @@ impl Packer<'_> {
                 lanes.sort_unstable();
                 while let Some(&(_, first)) = lanes.first() {
                     let mut group = SmallVec::new();
-                    for (_, variable) in lanes.extract_if(.., |&mut (_, other)| self.are_written_together(first, other)) {
+                    for (_, variable) in
+                        lanes.extract_if(.., |&mut (_, other)| self.are_written_together(first, other))
+                    {
                         group.extend((!self.is_grouped(variable)).then_some(variable));
                     }
                     if (2..=4).contains(&group.len()) {
@@ -156,8 +169,14 @@ impl Packer<'_> {
                 twins.rev().max_by_key(|&other| self.likeness(first, other, 2))
             };
             let tuple: Ids = [first].into_iter().chain(lanes[1..].iter().map_while(twin)).collect();
-            let is_regular = |operand: &Ids| is_distinct(operand) || operand.iter().all(|&id| id == operand[0] || self.graph.constant(id).is_some());
-            if tuple.len() < 2 || self.graph[first].ty.kind == Kind::Bool || !self.operands(&tuple).iter().all(is_regular) {
+            let is_regular = |operand: &Ids| {
+                is_distinct(operand)
+                    || operand.iter().all(|&id| id == operand[0] || self.graph.constant(id).is_some())
+            };
+            if tuple.len() < 2
+                || self.graph[first].ty.kind == Kind::Bool
+                || !self.operands(&tuple).iter().all(is_regular)
+            {
                 continue;
             }
             let mark = self.mark();

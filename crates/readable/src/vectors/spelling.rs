@@ -63,7 +63,9 @@ impl Speller {
         }
         let picks: Vec<(Id, Lanes)> = args.iter().map(|&arg| graph.picked(arg)).collect();
         let runs: Vec<_> = picks.chunk_by(|x, y| x.0 == y.0 && graph[x.0].ty.width > 1).collect();
-        let piece = |run: &&[(Id, Lanes)]| self.swizzle(graph, run[0].0, &run.iter().map(|pick| pick.1[0]).collect::<Lanes>());
+        let piece = |run: &&[(Id, Lanes)]| {
+            self.swizzle(graph, run[0].0, &run.iter().map(|pick| pick.1[0]).collect::<Lanes>())
+        };
         match runs.iter().map(piece).collect::<Ids>()[..] {
             [whole] => whole,
             ref pieces => self.shared(graph, Op::Construct, ty, pieces, home),
@@ -75,46 +77,86 @@ impl Speller {
         let Node { ty, home, .. } = graph[id];
         let mapped = constants(graph, id)?.into_iter().map(|bits| Op::Constant(map(bits).into()));
         let components: Ids = mapped.map(|op| self.shared(graph, op, ty.kind.into(), &[], home)).collect();
-        Some(if ty.width == 1 { components[0] } else { self.shared(graph, Op::Construct, ty, &components, home) })
+        Some(if ty.width == 1 {
+            components[0]
+        } else {
+            self.shared(graph, Op::Construct, ty, &components, home)
+        })
     }
 
     fn respell(&mut self, graph: &mut Graph, id: Id) -> Option<Id> {
         let Node { op, ty, takes, ref args, home, .. } = graph[id].clone();
-        let is_all = |graph: &Graph, id: Id, test: &dyn Fn(u32) -> bool| constants(graph, id).is_some_and(|all| all.into_iter().all(test));
-        let is_negative = |bits: u32| if takes == Kind::Float { f32::from_bits(bits) < 0.0 } else { (-0xffff..0).contains(&(bits as i32)) };
+        let is_all = |graph: &Graph, id: Id, test: &dyn Fn(u32) -> bool| {
+            constants(graph, id).is_some_and(|all| all.into_iter().all(test))
+        };
+        let is_negative = |bits: u32| {
+            if takes == Kind::Float {
+                f32::from_bits(bits) < 0.0
+            } else {
+                (-0xffff..0).contains(&(bits as i32))
+            }
+        };
         let negate = |bits: u32| if takes == Kind::Float { bits ^ 1 << 31 } else { bits.wrapping_neg() };
         let (op, args): (Op, Ids) = match (op, &args[..]) {
             (Op::Swizzle(lanes), &[vector]) => return Some(self.swizzle(graph, vector, &lanes)),
             (Op::Construct, _) => return Some(self.construct(graph, ty, args, home)),
             _ if matches!(takes, Kind::Double | Kind::Pair | Kind::Bool) => return None,
-            (Op::Add, &[x, y]) if is_all(graph, y, &is_negative) => (Op::Sub, [x, self.map_constant(graph, y, negate)?][..].into()),
+            (Op::Add, &[x, y]) if is_all(graph, y, &is_negative) => {
+                (Op::Sub, [x, self.map_constant(graph, y, negate)?][..].into())
+            }
             (Op::Add, &[x, y]) if takes == Kind::Float => {
-                let is_loss = |&[_, term]: &[Id; 2]| graph.operands(term, Op::Mul).is_some_and(|[_, by]| is_all(graph, by, &is_negative));
+                let is_loss = |&[_, term]: &[Id; 2]| {
+                    graph.operands(term, Op::Mul).is_some_and(|[_, by]| is_all(graph, by, &is_negative))
+                };
                 let [other, term] = [[x, y], [y, x]].into_iter().find(is_loss)?;
                 let factors = [graph[term].args[0], self.map_constant(graph, graph[term].args[1], negate)?];
-                (Op::Sub, [other, self.shared(graph, Op::Mul, ty, &factors, graph[term].home)][..].into())
+                let product = self.shared(graph, Op::Mul, ty, &factors, graph[term].home);
+                (Op::Sub, [other, self.respell(graph, product).unwrap_or(product)][..].into())
             }
             (Op::Mul, &[x, y]) if takes == Kind::Float => {
-                let is_small_power = |bits: u32| bits << 9 == 0 && (2f32.powi(-32)..MIN_FACTOR).contains(&f32::from_bits(bits));
+                let is_small_power = |bits: u32| {
+                    bits << 9 == 0 && (2f32.powi(-32)..MIN_FACTOR).contains(&f32::from_bits(bits))
+                };
                 if is_all(graph, y, &is_small_power) {
-                    (Op::Div, [x, self.map_constant(graph, y, |bits| f32::from_bits(bits).recip().to_bits())?][..].into())
+                    (
+                        Op::Div,
+                        [x, self.map_constant(graph, y, |bits| f32::from_bits(bits).recip().to_bits())?][..]
+                            .into(),
+                    )
                 } else if let Some(divisor) = graph.float(repeated(graph, y)).and_then(whole_reciprocal) {
-                    let [one, divisor] = [1.0, divisor].map(|number: f32| self.shared(graph, Op::Constant(number.to_bits().into()), takes.into(), &[], home));
+                    let [one, divisor] = [1.0, divisor].map(|number: f32| {
+                        self.shared(graph, Op::Constant(number.to_bits().into()), takes.into(), &[], home)
+                    });
                     let fraction = self.shared(graph, Op::Fraction, takes.into(), &[one, divisor], home);
-                    (op, [x, if ty.width == 1 { fraction } else { self.shared(graph, Op::Construct, ty, &[fraction], home) }][..].into())
+                    (
+                        op,
+                        [
+                            x,
+                            if ty.width == 1 {
+                                fraction
+                            } else {
+                                self.shared(graph, Op::Construct, ty, &[fraction], home)
+                            },
+                        ][..]
+                            .into(),
+                    )
                 } else {
                     let vector = self.normalized(graph, x, y).or_else(|| self.normalized(graph, y, x))?;
                     return Some(self.shared(graph, Op::Call(Function::Normalize), ty, &[vector], home));
                 }
             }
-            (Op::Div, &[x, y]) if self.is_loose && graph.operands(repeated(graph, y), Op::Call(Function::Length)) == Some([x]) => {
+            (Op::Div, &[x, y])
+                if self.is_loose
+                    && graph.operands(repeated(graph, y), Op::Call(Function::Length)) == Some([x]) =>
+            {
                 (Op::Call(Function::Normalize), [x][..].into())
             }
             (Op::Call(Function::Abs), &[x]) => return squared(graph, x).map(|_| x),
             (Op::Call(Function::Sqrt), &[x]) => (Op::Call(Function::Length), [squared(graph, x)?][..].into()),
             (Op::Select, &[condition, accept, reject]) if ty.width == 1 => {
                 let one = if takes == Kind::Float { 1f32.to_bits() } else { 1 };
-                (graph.word(accept)? == one && graph.word(reject)? == 0).then(|| (Op::Convert, [condition][..].into()))?
+                (graph.word(accept)? == one && graph.word(reject)? == 0)
+                    .then(|| (Op::Convert, [condition][..].into()))?
             }
             _ => return None,
         };
@@ -124,15 +166,29 @@ impl Speller {
 
     fn normalized(&self, graph: &Graph, vector: Id, factor: Id) -> Option<Id> {
         let [square] = graph.operands(repeated(graph, factor), Op::Call(Function::InverseSqrt))?;
-        squared(graph, square).filter(|&squared| squared == vector)
+        squared(graph, square)
+            .filter(|&squared| components(graph, squared) == components(graph, vector))
+            .map(|_| vector)
     }
-
 }
 
 /// The whole number that a factor is one over, if that is shorter than its own digits.
 fn whole_reciprocal(factor: f32) -> Option<f32> {
     let divisor = factor.recip().round();
-    ((3.0..=65535.0).contains(&divisor) && f64::from(divisor).recip() as f32 == factor && factor.to_string().len() > 8).then_some(divisor)
+    ((3.0..=65535.0).contains(&divisor)
+        && f64::from(divisor).recip() as f32 == factor
+        && factor.to_string().len() > 8)
+        .then_some(divisor)
+}
+
+/// The components of a vector, whatever their order.
+fn components(graph: &Graph, vector: Id) -> Vec<(Id, u8)> {
+    let pieces =
+        if graph[vector].op == Op::Construct { graph[vector].args.clone() } else { [vector][..].into() };
+    let lanes = |(base, lanes): (Id, Lanes)| lanes.iter().map(|&lane| (base, lane)).collect::<Vec<_>>();
+    let mut components: Vec<_> = pieces.iter().flat_map(|&piece| lanes(graph.picked(piece))).collect();
+    components.sort_unstable();
+    components
 }
 
 /// The vector whose squared length `id` is.

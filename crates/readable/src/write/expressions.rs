@@ -66,7 +66,11 @@ impl Writer<'_> {
         if level > limit { format!("({text})") } else { text }
     }
 
-    pub(super) fn arguments<'e>(&mut self, args: impl IntoIterator<Item = &'e Expression>, setting: Setting) -> String {
+    pub(super) fn arguments<'e>(
+        &mut self,
+        args: impl IntoIterator<Item = &'e Expression>,
+        setting: Setting,
+    ) -> String {
         let mut args = args.into_iter().peekable();
         let mut texts = Vec::new();
         while let Some(arg) = args.next() {
@@ -95,15 +99,31 @@ impl Writer<'_> {
                 };
                 return (name.into(), Level::Atom);
             }
-            Op::Swizzle(lanes) => return (format!("{}.{}", self.within(&args[0], Level::Atom, setting), lanes.letters()), Level::Atom),
-            Op::Half(half) => return (format!("{}.{}", self.within(&args[0], Level::Atom, setting), ["x", "y"][usize::from(half)]), Level::Atom),
+            Op::Swizzle(lanes) => {
+                return (
+                    format!("{}.{}", self.within(&args[0], Level::Atom, setting), lanes.letters()),
+                    Level::Atom,
+                );
+            }
+            Op::Half(half) => {
+                return (
+                    format!(
+                        "{}.{}",
+                        self.within(&args[0], Level::Atom, setting),
+                        ["x", "y"][usize::from(half)]
+                    ),
+                    Level::Atom,
+                );
+            }
             Op::Neg | Op::Not => return self.unary(expression),
             Op::Select => return self.select(expression),
             Op::Call(function) => return (self.call(function, args), Level::Atom),
             Op::Construct | Op::Convert | Op::Join => self.ty(ty),
             Op::Cast => self.cast(args[0].ty.kind, expression),
             Op::Helper(name) if ty.width == 1 => self.helpers.library(name),
-            Op::Helper(name) => self.helpers.on_vectors(name, ty, &args.iter().map(|arg| arg.ty).collect::<Vec<_>>()),
+            Op::Helper(name) => {
+                self.helpers.on_vectors(name, ty, &args.iter().map(|arg| arg.ty).collect::<Vec<_>>())
+            }
             Op::Glsl(name) => name.into(),
             Op::GroupAny => self.helpers.group_any(),
             _ if symbol(op, ty.kind).is_some() => return self.binary(expression),
@@ -131,9 +151,15 @@ impl Writer<'_> {
     fn unary(&mut self, expression: &Expression) -> (String, Level) {
         let operand = &expression.args[0];
         match (expression.op, expression.ty.kind) {
-            (Op::Not, Kind::Bool) => (format!("!{}", self.within(operand, Level::Unary, Setting::Alone)), Level::Unary),
-            (Op::Not, _) => (format!("~{}", self.within(operand, Level::Unary, Setting::Alone)), Level::Unary),
-            (_, Kind::Uint) if self.is_wgsl() => (format!("0 - {}", self.within(operand, Level::Product, Setting::Alone)), Level::Sum),
+            (Op::Not, Kind::Bool) => {
+                (format!("!{}", self.within(operand, Level::Unary, Setting::Alone)), Level::Unary)
+            }
+            (Op::Not, _) => {
+                (format!("~{}", self.within(operand, Level::Unary, Setting::Alone)), Level::Unary)
+            }
+            (_, Kind::Uint) if self.is_wgsl() => {
+                (format!("0 - {}", self.within(operand, Level::Product, Setting::Alone)), Level::Sum)
+            }
             _ => match self.spell(operand, Setting::Alone) {
                 (text, Level::Atom) => (format!("-{text}"), Level::Unary),
                 // The sign of a product of floats is as well the sign of its first factor.
@@ -148,7 +174,8 @@ impl Writer<'_> {
     /// An operator's operands, with a scalar for a repeated one where the dialect takes that, and their settings.
     pub(super) fn operands<'e>(&self, expression: &'e Expression) -> [(&'e Expression, Setting); 2] {
         let (op, [x, y]) = (expression.op, [&expression.args[0], &expression.args[1]]);
-        let (is_shift, is_bitwise) = (matches!(op, Op::Shl | Op::Shr), matches!(op, Op::And | Op::Or | Op::Xor));
+        let (is_shift, is_bitwise) =
+            (matches!(op, Op::Shl | Op::Shr), matches!(op, Op::And | Op::Or | Op::Xor));
         let takes_scalar = !op.compares() && !(self.is_wgsl() && (is_shift || is_bitwise));
         let [x, y] = match (is_repeated(x), is_repeated(y)) {
             (false, true) if takes_scalar => [x, unrepeated(y)],
@@ -165,13 +192,23 @@ impl Writer<'_> {
     fn binary(&mut self, expression: &Expression) -> (String, Level) {
         let (op, [mut x, mut y]) = (expression.op, self.operands(expression));
         let (mut symbol, level) = symbol(op, expression.ty.kind).expect("the operation is binary");
-        let is_fixed = |operand: &Expression| !operand.any(&|part| matches!(part.op, Op::Local(_) | Op::Input(_)));
+        let is_fixed =
+            |operand: &Expression| !operand.any(&|part| matches!(part.op, Op::Local(_) | Op::Input(_)));
         if op.compares() && (is_fixed(x.0) && !is_fixed(y.0) || unrepeated(x.0).constant().is_some()) {
             (x, y) = (y, x);
-            symbol = [("<", ">"), ("<=", ">=")].into_iter().find(|pair| pair.0 == symbol).map_or(symbol, |pair| pair.1);
+            symbol = [("<", ">"), ("<=", ">=")]
+                .into_iter()
+                .find(|pair| pair.0 == symbol)
+                .map_or(symbol, |pair| pair.1);
         }
         if op.compares() && expression.ty.width > 1 && !self.is_wgsl() {
-            let names = [("==", "equal"), ("<", "lessThan"), ("<=", "lessThanEqual"), (">", "greaterThan"), (">=", "greaterThanEqual")];
+            let names = [
+                ("==", "equal"),
+                ("<", "lessThan"),
+                ("<=", "lessThanEqual"),
+                (">", "greaterThan"),
+                (">=", "greaterThanEqual"),
+            ];
             let function = names.into_iter().find(|pair| pair.0 == symbol).map_or("notEqual", |pair| pair.1);
             return (format!("{function}({})", self.arguments([x.0, y.0], Setting::Number)), Level::Atom);
         }
@@ -181,19 +218,26 @@ impl Writer<'_> {
             Level::Logic => Level::Comparison,
             _ => Level::Unary,
         };
-        let chains = matches!(level, Level::Product | Level::Sum) || x.0.op == op && matches!(op, Op::And | Op::Or | Op::Xor);
+        let chains = matches!(level, Level::Product | Level::Sum)
+            || x.0.op == op && matches!(op, Op::And | Op::Or | Op::Xor);
         let first = self.within(x.0, if chains { level } else { tighter }, x.1);
         (format!("{first} {symbol} {}", self.within(y.0, tighter, y.1)), level)
     }
 
     fn select(&mut self, expression: &Expression) -> (String, Level) {
-        let [condition, accept, reject] = [unrepeated(&expression.args[0]), &expression.args[1], &expression.args[2]];
-        let setting = if accept.constant().and(reject.constant()).is_some() { Setting::Alone } else { Setting::Number };
+        let [condition, accept, reject] =
+            [unrepeated(&expression.args[0]), &expression.args[1], &expression.args[2]];
+        let setting =
+            if accept.constant().and(reject.constant()).is_some() { Setting::Alone } else { Setting::Number };
         if self.is_wgsl() || condition.ty.width > 1 {
             let function = if self.is_wgsl() { "select" } else { "mix" };
-            return (format!("{function}({})", self.arguments([reject, accept, condition], setting)), Level::Atom);
+            return (
+                format!("{function}({})", self.arguments([reject, accept, condition], setting)),
+                Level::Atom,
+            );
         }
-        let [condition, accept] = [condition, accept].map(|operand| self.within(operand, Level::Bits, setting));
+        let [condition, accept] =
+            [condition, accept].map(|operand| self.within(operand, Level::Bits, setting));
         (format!("{condition} ? {accept} : {}", self.expression(reject, setting)), Level::Any)
     }
 
@@ -214,7 +258,10 @@ impl Writer<'_> {
             _ => 0..0,
         };
         let shortens = args[scalars.clone()].iter().all(is_repeated);
-        let args = args.iter().enumerate().map(|(index, arg)| if shortens && scalars.contains(&index) { unrepeated(arg) } else { arg });
+        let args = args
+            .iter()
+            .enumerate()
+            .map(|(index, arg)| if shortens && scalars.contains(&index) { unrepeated(arg) } else { arg });
         let bounds = if function == Function::Saturate && !self.is_wgsl() { ", 0.0, 1.0" } else { "" };
         format!("{name}({}{bounds})", self.arguments(args, Setting::Number))
     }

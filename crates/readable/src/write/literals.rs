@@ -34,10 +34,13 @@ impl Writer<'_> {
         match kind {
             Kind::Bool => (word != 0).to_string(),
             Kind::Float => float(f32::from_bits(word)).unwrap_or_else(|| {
-                let function = if self.is_wgsl() { self.helpers.library("from_bits") } else { "uintBitsToFloat".into() };
+                let function =
+                    if self.is_wgsl() { self.helpers.library("from_bits") } else { "uintBitsToFloat".into() };
                 format!("{function}({word:#010x}u)")
             }),
-            Kind::Double if bits == 0 || f64::from_bits(bits).is_normal() => format!("{:?}lf", f64::from_bits(bits)),
+            Kind::Double if bits == 0 || f64::from_bits(bits).is_normal() => {
+                format!("{:?}lf", f64::from_bits(bits))
+            }
             Kind::Double => format!("packDouble2x32({})", pair(self)),
             Kind::Pair => pair(self),
             Kind::Int => match word as i32 {
@@ -46,9 +49,10 @@ impl Writer<'_> {
                 number => number.to_string(),
             },
             _ => {
-                let is_bare = setting == Setting::Count && word <= 0xffff || self.is_wgsl() && setting != Setting::Alone;
+                let is_bare = setting == Setting::Count && word <= 0xffff
+                    || self.is_wgsl() && setting != Setting::Alone;
                 let suffix = if is_bare { "" } else { "u" };
-                let is_hex = word > 0xffff && word % 1000 != 0 || setting == Setting::Mask && word > 31;
+                let is_hex = word > 0xffff && !word.is_multiple_of(1000) || setting == Setting::Mask && word > 31;
                 if is_hex { format!("{word:#x}{suffix}") } else { format!("{word}{suffix}") }
             }
         }

@@ -60,13 +60,22 @@ struct Writer<'a> {
 
 pub(crate) fn write(module: Module) -> Result<(String, Vec<NodeLine>), Diagnostic> {
     let helpers = Helpers::new(module.dialect);
-    let mut writer = Writer { module, survey: survey(module.source), helpers, lines: Vec::new(), depth: 1, marks: Vec::new() };
+    let mut writer = Writer {
+        module,
+        survey: survey(module.source),
+        helpers,
+        lines: Vec::new(),
+        depth: 1,
+        marks: Vec::new(),
+    };
     writer.body();
     let body: String = writer.lines.iter().flat_map(|line| [line, "\n"]).collect();
     let helpers = writer.helpers.texts.join("\n\n");
     // The entry point comes first where the language allows.
     let (head, tail) = match module.dialect {
-        Dialect::Wgsl => (writer.wgsl_sections(), if helpers.is_empty() { helpers } else { format!("\n{helpers}\n") }),
+        Dialect::Wgsl => {
+            (writer.wgsl_sections(), if helpers.is_empty() { helpers } else { format!("\n{helpers}\n") })
+        }
         _ => (writer.glsl_sections(&body, helpers)?, String::new()),
     };
     let head = head.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n";
@@ -78,13 +87,16 @@ pub(crate) fn write(module: Module) -> Result<(String, Vec<NodeLine>), Diagnosti
 fn survey(source: &Source) -> Survey {
     let mut survey = Survey { is_mutable: vec![false; source.locals.len()], ..Survey::default() };
     walk(&source.body, &mut |statement: &Statement| {
-        statement.assignments().for_each(|assignment| survey.is_mutable[assignment.local as usize] |= !assignment.declares);
+        statement
+            .assignments()
+            .for_each(|assignment| survey.is_mutable[assignment.local as usize] |= !assignment.declares);
         for expression in statement.expressions() {
             expression.walk(&mut |part| match part.op {
                 Op::Input(port) => drop(survey.inputs.insert(port)),
                 Op::Image { function, image, sampler: Some(sampler) } => {
                     survey.pairs.insert((image, sampler));
-                    survey.needs_quads |= !["Level", "Lod", "Grad", "Gather"].iter().any(|word| function.contains(word));
+                    survey.needs_quads |=
+                        !["Level", "Lod", "Grad", "Gather"].iter().any(|word| function.contains(word));
                 }
                 Op::Call(Function::Derivative(_)) => survey.needs_quads = true,
                 Op::Discard => survey.discards = true,

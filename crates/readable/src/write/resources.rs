@@ -26,22 +26,31 @@ impl<'a> Writer<'a> {
     pub(super) fn origin(&self, resource: u16) -> String {
         const MAX_LENGTH: usize = 100;
         let origin = self.resource(resource).origin.as_ref().map(ToString::to_string);
-        origin.filter(|origin| origin.len() <= MAX_LENGTH && !origin.contains('\n')).map_or(String::new(), |origin| format!(" // {origin}"))
+        origin
+            .filter(|origin| origin.len() <= MAX_LENGTH && !origin.contains('\n'))
+            .map_or(String::new(), |origin| format!(" // {origin}"))
     }
 
     fn index(&mut self, access: Access, base: &Expression, setting: Setting) -> String {
-        let offset = |writer: &mut Self, offset: u32, setting| writer.literal(Kind::Uint, offset.into(), setting);
+        let offset =
+            |writer: &mut Self, offset: u32, setting| writer.literal(Kind::Uint, offset.into(), setting);
         match (base.constant(), access.offset) {
             (Some(base), _) => offset(self, base.wrapping_add(access.offset), setting),
             (_, 0) => self.expression(base, setting),
-            _ => format!("{} + {}", self.within(base, Level::Sum, Setting::Number), offset(self, access.offset, Setting::Number)),
+            _ => format!(
+                "{} + {}",
+                self.within(base, Level::Sum, Setting::Number),
+                offset(self, access.offset, Setting::Number)
+            ),
         }
     }
 
     /// Whether an access can index its array as it is.
     fn is_direct(&self, access: Access, ty: Ty) -> bool {
         let memory = self.memory(access.resource);
-        !access.is_checked && ty == memory.layout.element.into() && !matches!(memory.kind, ResourceKind::Uniform { .. })
+        !access.is_checked
+            && ty == memory.layout.element.into()
+            && !matches!(memory.kind, ResourceKind::Uniform { .. })
     }
 
     pub(super) fn access(&mut self, expression: &Expression) -> String {
@@ -57,7 +66,9 @@ impl<'a> Writer<'a> {
                     Some(Some(_)) => format!("{}.{}[{row}]", memory.name, members[member as usize]),
                 }
             }
-            Op::Load(access) if self.is_direct(access, ty) => self.memory(access.resource).read(&self.index(access, &args[0], Setting::Count)),
+            Op::Load(access) if self.is_direct(access, ty) => {
+                self.memory(access.resource).read(&self.index(access, &args[0], Setting::Count))
+            }
             Op::Store(access) if self.is_direct(access, args[1].ty) => {
                 let index = self.index(access, &args[0], Setting::Count);
                 self.memory(access.resource).write(&index, &self.expression(&args[1], Setting::Number))
@@ -68,16 +79,29 @@ impl<'a> Writer<'a> {
             }
             Op::Store(access) => {
                 let function = self.helpers.store(self.memory(access.resource), args[1].ty);
-                format!("{function}({}, {})", self.index(access, &args[0], Setting::Number), self.expression(&args[1], Setting::Number))
+                format!(
+                    "{function}({}, {})",
+                    self.index(access, &args[0], Setting::Number),
+                    self.expression(&args[1], Setting::Number)
+                )
             }
             Op::Atomic(access, kind) => {
                 let (memory, is_wide) = (self.memory(access.resource), ty.kind == Kind::Pair);
                 let index = self.index(access, &args[0], Setting::Number);
                 let call = memory.direct_atomic(kind, &index).filter(|_| !access.is_checked && !is_wide);
-                let call = call.unwrap_or_else(|| format!("{}({index}", self.helpers.atomic(memory, kind, is_wide, self.module.program.stage)));
-                let operands: Vec<String> = args[1..].iter().map(|arg| self.expression(arg, Setting::Number)).collect();
+                let call = call.unwrap_or_else(|| {
+                    format!(
+                        "{}({index}",
+                        self.helpers.atomic(memory, kind, is_wide, self.module.program.stage)
+                    )
+                });
+                let operands: Vec<String> =
+                    args[1..].iter().map(|arg| self.expression(arg, Setting::Number)).collect();
                 match is_wide {
-                    true => format!("unpackUint2x32({call}, packUint2x32({})))", operands.join("), packUint2x32(")),
+                    true => format!(
+                        "unpackUint2x32({call}, packUint2x32({})))",
+                        operands.join("), packUint2x32(")
+                    ),
                     false => format!("{call}, {})", operands.join(", ")),
                 }
             }
@@ -86,8 +110,10 @@ impl<'a> Writer<'a> {
                 format!("{function}({})", self.arguments(args, Setting::Number))
             }
             Op::ImageAtomic(image, kind) => {
-                let (name, texel) = (&names.resources[usize::from(image)], texel_kind(self.resource(image).kind));
-                let function = self.helpers.image_atomic(name, texel, args[0].ty, kind, self.module.program.stage);
+                let (name, texel) =
+                    (&names.resources[usize::from(image)], texel_kind(self.resource(image).kind));
+                let function =
+                    self.helpers.image_atomic(name, texel, args[0].ty, kind, self.module.program.stage);
                 format!("{function}({})", self.arguments(args, Setting::Number))
             }
             Op::Image { function, image, sampler } => {
@@ -107,9 +133,13 @@ impl<'a> Writer<'a> {
         let name = |index: u16| &self.module.names.resources[usize::from(index)];
         match (self.module.dialect, sampler) {
             (Dialect::Wgsl, Some(sampler)) => format!("{}, {}", name(image), name(sampler)),
-            (Dialect::Glsl, Some(sampler)) => format!("{}({}, {})", self.glsl_image_type(image, "sampler"), name(image), name(sampler)),
+            (Dialect::Glsl, Some(sampler)) => {
+                format!("{}({}, {})", self.glsl_image_type(image, "sampler"), name(image), name(sampler))
+            }
             // GLSL ES has only textures that are joined with a sampler. The first keeps the texture's name.
-            (Dialect::GlslEs, Some(sampler)) if self.survey.pairs.range((image, 0)..(image, sampler)).next().is_some() => {
+            (Dialect::GlslEs, Some(sampler))
+                if self.survey.pairs.range((image, 0)..(image, sampler)).next().is_some() =>
+            {
                 format!("{}_with_{}", name(image), name(sampler))
             }
             _ => name(image).clone(),
@@ -120,7 +150,9 @@ impl<'a> Writer<'a> {
     pub(super) fn glsl_image_type(&self, image: u16, family: &str) -> String {
         let kind = self.resource(image).kind;
         let (shape, is_multisampled, is_depth) = match kind {
-            ResourceKind::Texture { shape, multisampled, sample_type } => (shape, multisampled, sample_type == shaderlift_ir::SampleType::Depth),
+            ResourceKind::Texture { shape, multisampled, sample_type } => {
+                (shape, multisampled, sample_type == shaderlift_ir::SampleType::Depth)
+            }
             ResourceKind::StorageImage { shape, .. } => (shape, false, false),
             _ => unreachable!("only images have a shape"),
         };
@@ -134,7 +166,12 @@ impl<'a> Writer<'a> {
             Shape::D3 => "3D",
             Shape::Cube | Shape::CubeArray => "Cube",
         };
-        let marks = [(is_multisampled, "MS"), (shape.is_array(), "Array"), (is_depth && family == "sampler", "Shadow")];
-        format!("{prefix}{family}{dimensions}") + &marks.map(|(is_there, mark)| if is_there { mark } else { "" }).concat()
+        let marks = [
+            (is_multisampled, "MS"),
+            (shape.is_array(), "Array"),
+            (is_depth && family == "sampler", "Shadow"),
+        ];
+        format!("{prefix}{family}{dimensions}")
+            + &marks.map(|(is_there, mark)| if is_there { mark } else { "" }).concat()
     }
 }

@@ -28,7 +28,9 @@ fn returns(list: &[Statement]) -> bool {
 /// What a chain of arms compares, and each one's constants, if it can be a `switch`.
 fn as_switch<'a>(arms: &'a [Arm], otherwise: &[Statement]) -> Option<(&'a Expression, Vec<Vec<u32>>)> {
     let (selector, _) = arms[0].condition.cases().filter(|_| arms.len() >= MIN_CASES)?;
-    let cases = |arm: &'a Arm| arm.condition.cases().filter(|(other, _)| other.is_same(selector)).map(|(_, cases)| cases);
+    let cases = |arm: &'a Arm| {
+        arm.condition.cases().filter(|(other, _)| other.is_same(selector)).map(|(_, cases)| cases)
+    };
     let (cases, mut seen) = (arms.iter().map(cases).collect::<Option<Vec<_>>>()?, BTreeSet::new());
     let breaks = arms.iter().flat_map(|arm| &arm.body).chain(otherwise).any(Statement::breaks);
     (!breaks && cases.iter().flatten().all(|&case| seen.insert(case))).then_some((selector, cases))
@@ -37,13 +39,18 @@ fn as_switch<'a>(arms: &'a [Arm], otherwise: &[Statement]) -> Option<(&'a Expres
 impl Writer<'_> {
     pub(super) fn body(&mut self) {
         let mut body = &self.module.source.body[..];
-        let is_output = |statement: &Statement| matches!(statement, Statement::Do(Expression { op: Op::Output { .. }, .. }));
+        let is_output = |statement: &Statement| {
+            matches!(statement, Statement::Do(Expression { op: Op::Output { .. }, .. }))
+        };
         let mut outputs = 0;
-        walk(body, &mut |statement| outputs += usize::from(is_output(statement) || matches!(statement, Statement::Return)));
+        walk(body, &mut |statement| {
+            outputs += usize::from(is_output(statement) || matches!(statement, Statement::Return))
+        });
         // A lone output that is written last is returned as it is computed.
         if self.lone_output().is_some()
             && outputs == 1
-            && let [before @ .., Statement::Do(output @ Expression { op: Op::Output { lane: None, .. }, .. })] = body
+            && let [before @ .., Statement::Do(output @ Expression { op: Op::Output { lane: None, .. }, .. })] =
+                body
         {
             self.list(before);
             self.separate(before.last(), None);
@@ -63,7 +70,8 @@ impl Writer<'_> {
 
     /// The name of a WGSL fragment shader's only output, which needs no struct.
     pub(super) fn lone_output(&self) -> Option<&str> {
-        let is_lone = self.is_wgsl() && self.stage() == Stage::Fragment && self.module.ports.outputs.len() == 1;
+        let is_lone =
+            self.is_wgsl() && self.stage() == Stage::Fragment && self.module.ports.outputs.len() == 1;
         is_lone.then(|| self.module.names.outputs[0].as_str())
     }
 
@@ -103,10 +111,15 @@ impl Writer<'_> {
             }
         }
         for (index, port) in ports.outputs.iter().enumerate() {
-            let lanes: Vec<Option<u8>> = port.length.map_or(vec![None], |length| (0..length).map(Some).collect());
+            let lanes: Vec<Option<u8>> =
+                port.length.map_or(vec![None], |length| (0..length).map(Some).collect());
             for lane in lanes.into_iter().filter(|&lane| !written.contains(&(index, lane))) {
                 let zero = self.zero(port.ty);
-                self.line(format!("{}{} = {zero};", self.output(index), lane.map_or(String::new(), |lane| format!("[{lane}]"))));
+                self.line(format!(
+                    "{}{} = {zero};",
+                    self.output(index),
+                    lane.map_or(String::new(), |lane| format!("[{lane}]"))
+                ));
             }
         }
         if self.defers_discard() {
@@ -121,8 +134,12 @@ impl Writer<'_> {
     fn epilogue(&mut self, is_end: bool) {
         let position = (self.stage() == Stage::Vertex).then(|| self.output(0));
         match (self.module.dialect, position) {
-            (Dialect::Wgsl, Some(position)) => self.line(format!("{position}.y *= -1.0; // In WebGPU, y points up.")),
-            (Dialect::GlslEs, Some(_)) => self.line("gl_Position.z = 2.0 * gl_Position.z - gl_Position.w; // In WebGL, z starts at -w."),
+            (Dialect::Wgsl, Some(position)) => {
+                self.line(format!("{position}.y *= -1.0; // In WebGPU, y points up."))
+            }
+            (Dialect::GlslEs, Some(_)) => {
+                self.line("gl_Position.z = 2.0 * gl_Position.z - gl_Position.w; // In WebGL, z starts at -w.")
+            }
             _ if self.defers_discard() => self.line("if (discarded) discard;"),
             _ => {}
         }
@@ -137,7 +154,11 @@ impl Writer<'_> {
     fn separate(&mut self, before: Option<&Statement>, after: Option<&Statement>) {
         let is_long = |statement: &Statement| statement.lists().map(Vec::len).sum::<usize>() > 3;
         let leads = matches!(before, Some(Statement::Declare { .. }));
-        if self.depth <= 2 && before.is_some() && !leads && (before.is_some_and(is_long) || after.is_some_and(is_long)) {
+        if self.depth <= 2
+            && before.is_some()
+            && !leads
+            && (before.is_some_and(is_long) || after.is_some_and(is_long))
+        {
             self.lines.push(String::new());
         }
     }
@@ -166,7 +187,8 @@ impl Writer<'_> {
     fn simple(&mut self, statement: &Statement, ends: bool) {
         let text = match *statement {
             Statement::Declare { local, is_zeroed } => {
-                let (name, ty) = (&self.module.names.locals[local as usize], self.module.source.locals[local as usize]);
+                let (name, ty) =
+                    (&self.module.names.locals[local as usize], self.module.source.locals[local as usize]);
                 match (self.is_wgsl(), is_zeroed) {
                     (true, false) => format!("var {name}: {}", self.ty(ty)),
                     (true, true) => format!("var {name} = {}", self.zero(ty)),
@@ -187,7 +209,8 @@ impl Writer<'_> {
     }
 
     fn glsl_declarer(&self, ty: Ty) -> String {
-        let is_precise = self.module.dialect == Dialect::Glsl && (ty.kind == Kind::Double || self.module.is_strict && ty.kind == Kind::Float);
+        let is_precise = self.module.dialect == Dialect::Glsl
+            && (ty.kind == Kind::Double || self.module.is_strict && ty.kind == Kind::Float);
         format!("{}{}", if is_precise { "precise " } else { "" }, self.ty(ty))
     }
 
@@ -200,7 +223,11 @@ impl Writer<'_> {
                     Some(lane) if described.ty.width > 1 => format!(".{}", &"xyzw"[usize::from(lane)..][..1]),
                     _ => String::new(),
                 };
-                format!("{}{component} = {}", self.output(port.into()), self.expression(&effect.args[0], Setting::Number))
+                format!(
+                    "{}{component} = {}",
+                    self.output(port.into()),
+                    self.expression(&effect.args[0], Setting::Number)
+                )
             }
             Op::Discard if ends || self.is_wgsl() || !self.survey.needs_quads => "discard".into(),
             Op::Discard => if self.defers_discard() { "discarded = true" } else { "demote" }.into(),
@@ -212,8 +239,10 @@ impl Writer<'_> {
     fn barrier(&mut self, fences: u16) -> String {
         let resources = &self.module.program.interface.resources;
         let has = |test: fn(ResourceKind) -> bool| resources.iter().any(|resource| test(resource.kind));
-        let storage = fences & Fence::STORAGE != 0 && has(|kind| kind == ResourceKind::Storage { writable: true });
-        let image = fences & Fence::IMAGE != 0 && has(|kind| matches!(kind, ResourceKind::StorageImage { readable: true, writable: true, .. }));
+        let storage =
+            fences & Fence::STORAGE != 0 && has(|kind| kind == ResourceKind::Storage { writable: true });
+        let image = fences & Fence::IMAGE != 0
+            && has(|kind| matches!(kind, ResourceKind::StorageImage { readable: true, writable: true, .. }));
         let [storage_call, image_call, last] = match self.is_wgsl() {
             true => ["storageBarrier(); ", "textureBarrier(); ", "workgroupBarrier()"],
             false => ["memoryBarrierBuffer(); ", "memoryBarrierImage(); ", "barrier()"],
@@ -235,11 +264,15 @@ impl Writer<'_> {
         }
         if let Some((symbol, Level::Product | Level::Sum | Level::Bits)) = symbol(value.op, value.ty.kind) {
             let operands = self.operands(value);
-            if let Some(own) = (0..=usize::from(value.op.commutes())).find(|&side| operands[side].0.local() == Some(local)) {
+            if let Some(own) =
+                (0..=usize::from(value.op.commutes())).find(|&side| operands[side].0.local() == Some(local))
+            {
                 let (other, setting) = operands[1 - own];
                 self.mark(value.node, false);
                 return match other.constant() {
-                    Some(1) if value.ty.width == 1 && value.ty.kind.is_integer() && "+-".contains(symbol) => format!("{name}{symbol}{symbol}"),
+                    Some(1) if value.ty.width == 1 && value.ty.kind.is_integer() && "+-".contains(symbol) => {
+                        format!("{name}{symbol}{symbol}")
+                    }
                     _ => format!("{name} {symbol}= {}", self.expression(other, setting)),
                 };
             }
@@ -260,9 +293,15 @@ impl Writer<'_> {
         }
         for (position, arm) in arms.iter().enumerate() {
             let test = self.test(if position == 0 { "if" } else { "} else if" }, &arm.condition);
-            if let ([_], [jump @ (Statement::Break | Statement::Continue)], []) = (arms, &arm.body[..], otherwise) {
+            if let ([_], [jump @ (Statement::Break | Statement::Continue)], []) =
+                (arms, &arm.body[..], otherwise)
+            {
                 let jump = if matches!(jump, Statement::Break) { "break;" } else { "continue;" };
-                return self.line(if self.is_wgsl() { format!("{test} {{ {jump} }}") } else { format!("{test} {jump}") });
+                return self.line(if self.is_wgsl() {
+                    format!("{test} {{ {jump} }}")
+                } else {
+                    format!("{test} {jump}")
+                });
             }
             self.line(test + " {");
             self.nested(&arm.body);
@@ -281,8 +320,14 @@ impl Writer<'_> {
         for (arm, cases) in arms.iter().zip(cases) {
             self.mark(arm.condition.node, false);
             self.mark(arm.condition.node, true);
-            let labels: Vec<String> = cases.iter().map(|&case| self.literal(selector.ty.kind, case.into(), Setting::Number)).collect();
-            self.case(&format!("case {}", labels.join(if self.is_wgsl() { ", " } else { ": case " })), &arm.body);
+            let labels: Vec<String> = cases
+                .iter()
+                .map(|&case| self.literal(selector.ty.kind, case.into(), Setting::Number))
+                .collect();
+            self.case(
+                &format!("case {}", labels.join(if self.is_wgsl() { ", " } else { ": case " })),
+                &arm.body,
+            );
         }
         if self.is_wgsl() || !otherwise.is_empty() {
             self.case("default", otherwise);
@@ -306,13 +351,24 @@ impl Writer<'_> {
             (Some(condition), Some(step), _) => {
                 let start = repeated.start.as_ref().map_or(String::new(), |start| self.assignment(start));
                 self.mark(condition.node, true);
-                format!("for ({start}; {}; {})", self.expression(condition, Setting::Alone), self.assignment(step))
+                format!(
+                    "for ({start}; {}; {})",
+                    self.expression(condition, Setting::Alone),
+                    self.assignment(step)
+                )
             }
             (Some(condition), ..) => self.test("while", condition),
             _ if self.is_wgsl() => "loop".into(),
             (.., [before @ .., last]) if !body.iter().any(Statement::continues) => {
-                let never = || matches!(last, Statement::Break).then(|| Expression::new(Op::Constant(0), Kind::Bool, Vec::new()));
-                end = last.as_exit().filter(|exit| !needs_scope(exit, before)).map(|exit| exit.clone().negated()).or_else(never);
+                let never = || {
+                    matches!(last, Statement::Break)
+                        .then(|| Expression::new(Op::Constant(0), Kind::Bool, Vec::new()))
+                };
+                end = last
+                    .as_exit()
+                    .filter(|exit| !needs_scope(exit, before))
+                    .map(|exit| exit.clone().negated())
+                    .or_else(never);
                 body = if end.is_some() { before } else { body };
                 if end.is_some() { "do" } else { "while (true)" }.into()
             }
