@@ -46,6 +46,8 @@ async function saveFrozenWorkspace({ desk, bytes }) {
     },
     "settings 7.0": { options: { facts: { "workgroup-size": "8,2,1" } }, partners: [], panes: {} },
   };
+  // As in a new tab, which remembers no shader of its own.
+  history.replaceState(null, "");
   const opening = indexedDB.open("shaderlift");
   await new Promise((resolve) => opening.addEventListener("success", resolve));
   const writing = opening.result.transaction("workspace", "readwrite");

@@ -92,7 +92,7 @@ function box(lines: Line[]): Box {
   );
   const hidden = rows.length - HEAD_LINES - TAIL_LINES;
   if (hidden > 1) rows.splice(HEAD_LINES, hidden, `⋯ ${counted(hidden, "other")}`);
-  const title = hex(lines[0]?.offset ?? 0, 4);
+  const title = `Block at ${hex(lines[0]?.offset ?? 0, 4)}`;
   const columns = Math.max(title.length, ...rows.map(({ length }) => length));
   return {
     title,

@@ -151,7 +151,7 @@ function Block({ box }: { box: Box }): VNode {
       transform={`translate(${x} ${y})`}
       role="button"
       tabindex={0}
-      aria-label={`Block at ${title}`}
+
       onClick={() => (selected.value = spot)}
       onKeyDown={(event) => {
         if (event.key !== "Enter" && event.key !== " ") return;

@@ -91,7 +91,7 @@ function Row({ source, index, count }: { source: Source; index: number; count: n
       class="row"
       role="option"
       title={source.name}
-      aria-label={`${source.name}: ${title}`}
+
       aria-selected={source === current.value}
       aria-posinset={index + 1}
       aria-setsize={count}
@@ -104,7 +104,8 @@ function Row({ source, index, count }: { source: Source; index: number; count: n
       <span class={`status ${tone}`} title={title}>
         <Icon name={icon} />
       </span>
-      <span class="name">
+      <span class="unseen">{`${source.name}: ${title}`}</span>
+      <span class="name" aria-hidden="true">
         <span class="folder clip-start">
           <bdi>{folder}</bdi>
         </span>
