@@ -53,8 +53,8 @@ function spoilTranslations() {
   const create = GPUDevice.prototype.createShaderModule;
   GPUDevice.prototype.createShaderModule = function ({ code, ...rest }) {
     const wrong = code
-      .replaceAll("2.5f", "3.5f")
-      .replace(/(@fragment[^]*return )(\w+);/, "$1$2.yxzw;");
+      .replaceAll(/\b2\.5/g, "3.5")
+      .replace(/(@fragment[^]*return )([^;]+);/, "$1($2).yxzw;");
     return create.call(this, { ...rest, code: wrong });
   };
 }
@@ -100,6 +100,7 @@ test("a thread's long wave is walked both ways by keyboard", async (context) => 
   await press(page, "Enter");
   const [position, operands] = [pane.getByRole("status"), pane.getByLabel("This instruction")];
   assert.equal(await position.innerText(), "Step 0 of 12,007");
+  await pane.getByRole("button", { name: "Float" }).click();
 
   await line(pane, "v_add_f32").click();
   for (const keys of ["F9", "F8", "F8"]) await press(page, keys);

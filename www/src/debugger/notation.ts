@@ -1,12 +1,12 @@
 // Writes a 32-bit word as a float, an integer or in hex.
 import { hex } from "../wording.ts";
 
-export type Notation = "float" | "signed" | "unsigned" | "hex";
+export type Notation = "auto" | "float" | "signed" | "hex";
 
 export const NOTATIONS = [
+  ["auto", "Auto"],
   ["float", "Float"],
   ["signed", "Int"],
-  ["unsigned", "Uint"],
   ["hex", "Hex"],
 ] as const;
 
@@ -16,8 +16,9 @@ export const UNWRITTEN = 0xcdcdcdcd;
 const WORD = new DataView(new ArrayBuffer(4));
 
 export function written(bits: number, notation: Notation): string {
+  if (notation === "auto") return written(bits, likelyNotation(bits));
   if (notation === "hex") return `0x${hex(bits, 8)}`;
-  if (notation !== "float") return String(notation === "signed" ? bits | 0 : bits);
+  if (notation === "signed") return String(bits | 0);
   WORD.setUint32(0, bits);
   const value = WORD.getFloat32(0);
   if (Object.is(value, -0)) return "-0";
@@ -29,6 +30,13 @@ export function written(bits: number, notation: Notation): string {
   return compact(Number(value.toPrecision(9)));
 }
 
+/** Small integers are subnormal or NaN as floats, and addresses and masks are seldom near 1. */
+function likelyNotation(bits: number): Notation {
+  if (Math.abs(bits | 0) < 2 ** 22) return "signed";
+  const exponent = ((bits >>> 23) & 0xff) - 127;
+  return Math.abs(exponent) < 48 || exponent === 128 ? "float" : "hex";
+}
+
 function compact(value: number): string {
   const size = Math.abs(value);
   return size !== 0 && (size < 1e-4 || size >= 1e9) ? value.toExponential() : String(value);
@@ -38,8 +46,9 @@ export function inEveryNotation(bits: number): string {
   return (["float", "signed", "hex"] as const).map((each) => written(bits, each)).join("  ");
 }
 
-/** A bit for each lane, as the number that the hardware holds. */
-export function maskText(bits: readonly number[]): string {
+/** A bit for each lane, as the number that the hardware holds, unless nothing has written it. */
+export function maskText(bits: readonly number[]): string | undefined {
   const mask = bits.reduceRight((high, bit) => (high << 1n) | BigInt(bit), 0n);
-  return `0x${mask.toString(16).padStart(bits.length / 4, "0")}`;
+  const digits = mask.toString(16).padStart(bits.length / 4, "0");
+  return /^(cd)+$/.test(digits) ? undefined : `0x${digits}`;
 }

@@ -36,18 +36,19 @@ export function Masks({ registers, moment, lane, onLane }: RegistersProps): VNod
           .toSorted((a, b) => Number(isRunningMask(b)) - Number(isRunningMask(a)))
           .map(({ name, number }) => {
             const bits = moment.registers[number] ?? [];
+            const text = maskText(bits);
             return (
               <tr key={name}>
                 <th scope="row">{name}</th>
                 <td>
-                  <Changed isChanged={bits !== moment.earlier[number]} text={maskText(bits)} />
+                  <Changed isChanged={bits !== moment.earlier[number]} text={text ?? "unset"} />
                 </td>
                 <td>
                   <div class="lanes" aria-hidden="true">
                     {bits.map((bit, each) => (
                       <span
                         key={each}
-                        class={classes(bit !== 0 && "on", each === lane && "own")}
+                        class={classes(text && bit !== 0 && "on", each === lane && "own")}
                         title={`Lane ${each}: ${bit}`}
                         onClick={() => onLane(each)}
                       />

@@ -15,7 +15,7 @@ export interface Session {
 }
 
 export const session = signal<Session | undefined>(undefined);
-export const notation = signal<Notation>("float");
+export const notation = signal<Notation>("auto");
 
 /** The offsets of breakpoints, under a key for each shader and stage. */
 export const breakpoints = signal<Readonly<Record<string, ReadonlySet<number>>>>({});

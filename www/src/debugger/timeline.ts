@@ -37,8 +37,9 @@ export function firstNan(trace: Trace, lane: number): { step: number; lane: numb
   return found.find((each) => each.lane === lane) ?? found.toSorted((a, b) => a.step - b.step)[0];
 }
 
+/** It is the same for nearby steps, so that stepping on does not drop a fetch that is under way. */
 export function stretchStartFor(step: number): number {
-  return Math.max(0, step - LEAD);
+  return Math.max(0, step - LEAD - (step % (LEAD / 2)));
 }
 
 export function covers({ first, steps }: Stretch, step: number, length: number): boolean {

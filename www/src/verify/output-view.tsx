@@ -40,6 +40,9 @@ export function OutputView({ output, outcome }: OutputProps): VNode {
       </p>
       <p class="muted">{counts.filter(Boolean).join(", ")}</p>
       {size && <Pictures output={output} outcome={outcome} size={size} />}
+      {size && close + different > 0 && (
+        <p class="muted">Red pixels differ, and blue ones are close.</p>
+      )}
       {different > 0 && <Differences output={output} outcome={outcome} />}
     </section>
   );
@@ -67,7 +70,7 @@ function Pictures({ output, outcome, size }: OutputProps & { size: [number, numb
 
 function Differences({ output, outcome }: OutputProps): VNode {
   const { name, size, words, differences } = output;
-  const [notation, setNotation] = useState<Notation>(size ? "float" : "hex");
+  const [notation, setNotation] = useState<Notation>("auto");
   const [isWhole, setWhole] = useState(false);
   const placeOf = (index: number): string => {
     if (!size) return `word ${index}`;

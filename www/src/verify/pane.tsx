@@ -5,6 +5,7 @@ import type { Verdict } from "shaderlift/unstable";
 import type { PaneProps } from "../panes/registry.ts";
 import { captureVersion, currentCapture } from "../preview/capture.ts";
 import { distinct } from "../state/analysis.ts";
+import { changeOutput, output } from "../state/output.ts";
 import { Button, Checkbox, Scroller, Toolbar } from "../ui/controls.tsx";
 import { DiagnosticList } from "../ui/diagnostic-list.tsx";
 import { Icon, type IconName } from "../ui/icon.tsx";
@@ -39,7 +40,7 @@ const SUMMARIES: Record<Verdict, [IconName, string, string]> = {
 };
 
 export default function VerifyPane({ request }: PaneProps): VNode {
-  const [readable, setReadable] = useState(false);
+  const readable = output.value.isReadable;
   const [order, setOrder] = useState<{ inputs: unknown[] } | undefined>(undefined);
   // A verdict is only about the inputs that it was reached with.
   const inputs = [request, captureVersion.value, readable];
@@ -59,7 +60,11 @@ export default function VerifyPane({ request }: PaneProps): VNode {
           kind={isRunning ? undefined : "primary"}
           onClick={() => setOrder(isRunning ? undefined : { inputs })}
         />
-        <Checkbox label="Use the readable WGSL" isChecked={readable} onChange={setReadable} />
+        <Checkbox
+          label="Readable WGSL"
+          isChecked={readable}
+          onChange={(isReadable) => changeOutput({ isReadable })}
+        />
       </Toolbar>
       {!asked ? (
         <Notice title="Is the translation right?">
@@ -91,8 +96,8 @@ function Findings({ outcome }: { outcome: Outcome }): VNode {
       </div>
       {outcome.outputs
         .toSorted((a, b) => order.indexOf(a.verdict) - order.indexOf(b.verdict))
-        .map((output) => (
-          <OutputView key={output.name} output={output} outcome={outcome} />
+        .map((each) => (
+          <OutputView key={each.name} output={each} outcome={outcome} />
         ))}
       <DiagnosticList diagnostics={distinct(outcome.warnings)} />
     </Scroller>

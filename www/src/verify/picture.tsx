@@ -57,6 +57,10 @@ export function nearestDifference(marks: Uint8Array, size: Size, x: number, y: n
   return nearest;
 }
 
+function along(share: number, extent: number): number {
+  return Math.max(0, Math.min(extent - 1, Math.floor(share * extent)));
+}
+
 interface PictureProps {
   label: string;
   image: ImageData;
@@ -69,8 +73,6 @@ export function Picture({ label, image, onPick }: PictureProps): VNode {
   const pick = ({ clientX, clientY }: MouseEvent): void => {
     const box = canvas.current?.getBoundingClientRect();
     if (!box) return;
-    const along = (share: number, extent: number): number =>
-      Math.max(0, Math.min(extent - 1, Math.floor(share * extent)));
     onPick(
       along((clientX - box.left) / box.width, image.width),
       along((clientY - box.top) / box.height, image.height),

@@ -9,8 +9,8 @@ use crate::fixture::{Fixture, GPU};
 
 type Outputs = BTreeMap<String, Vec<u8>>;
 
-/// SPIR-V's `OpIAdd` and `OpFMul`, each with a wrong opcode to put in its place: `OpISub` and `OpFAdd`.
-const MISTAKES: [[u32; 2]; 2] = [[128, 130], [133, 129]];
+/// SPIR-V's `OpIAdd` and `OpFMul`, each with a wrong opcode to put in its place: `OpISub` and `OpFSub`.
+const MISTAKES: [[u32; 2]; 2] = [[128, 130], [133, 131]];
 const HEADER_WORDS: usize = 5;
 
 fn interpreted(fixture: &Fixture) -> Outputs {
