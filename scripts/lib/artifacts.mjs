@@ -11,8 +11,9 @@ export const IS_QUICK = process.argv.includes("--quick") || process.env.SHADERLI
 export const PACKAGE_ENTRY = path.join(ROOT, "web", "dist", "index.js");
 
 const GENERATED = path.join(ROOT, "web", "generated");
+const TARGET = path.resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
 /** This may be built by another compiler than the native one, and two would undo each other's work. */
-const WASM_FOLDER = path.join(ROOT, "target", "wasm");
+const WASM_FOLDER = path.join(TARGET, "wasm");
 
 /** Leaves the WebAssembly modules in web/generated and the JavaScript in web/dist. */
 export function buildPackage() {
@@ -65,16 +66,13 @@ export function buildCli() {
   return fs.existsSync(`${program}.exe`) ? `${program}.exe` : program;
 }
 
-/** Builds the runner that evaluates captures as GLASM, and returns its path. */
-export function buildGlasmRunner() {
-  const example = ["--example", "run_glasm", ...(IS_QUICK ? [] : ["--release"])];
+/**
+ * Builds a runner that is one of the crates' examples, and returns its path.
+ * @param {string} name
+ */
+export function buildRunner(name) {
+  const example = ["--example", name, ...(IS_QUICK ? [] : ["--release"])];
   run("cargo", ["build", "--locked", ...example], { isProgress: true });
-  const program = path.join(
-    ROOT,
-    "target",
-    IS_QUICK ? "debug" : "release",
-    "examples",
-    "run_glasm",
-  );
+  const program = path.join(ROOT, "target", IS_QUICK ? "debug" : "release", "examples", name);
   return fs.existsSync(`${program}.exe`) ? `${program}.exe` : program;
 }

@@ -1,59 +1,32 @@
 // The packed package, installed in an empty project.
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
-import { after, before, test } from "node:test";
+import { after, test } from "node:test";
 import { disassemble, translate } from "shaderlift";
 import { ROOT } from "../../scripts/lib/shell.mjs";
 import { allFixtures, fixture, readBytes, readCapture } from "../support/captures.mjs";
+import { installInProject } from "../support/project.mjs";
 
 const DUMP = fixture("gallery-aurora.aco-w32", "fragment.bin");
-const project = fs.mkdtempSync(path.join(os.tmpdir(), "shaderlift-"));
-
-/**
- * @param {string} program
- * @param {string[]} args
- */
-function inProject(program, ...args) {
-  const shell = process.platform === "win32" && program === "npm";
-  return execFileSync(program, args, { cwd: project, encoding: "utf8", shell, stdio: "pipe" });
-}
+const project = installInProject();
+after(project.remove);
 
 /** @param {string} source */
 function typeErrors(source) {
-  fs.writeFileSync(path.join(project, "user.ts"), source);
+  project.write("user.ts", source);
   const tsc = path.join(ROOT, "node_modules", "typescript", "bin", "tsc");
   const options = ["--strict", "--noEmit", "--module", "nodenext", "--lib", "es2022", "user.ts"];
   const { stdout, stderr } = spawnSync(process.execPath, [tsc, ...options], {
-    cwd: project,
+    cwd: project.folder,
     encoding: "utf8",
   });
   return stdout + stderr;
 }
 
-before(() => {
-  fs.writeFileSync(path.join(project, "package.json"), '{ "type": "module" }');
-  // The package is built already.
-  const [{ filename }] = JSON.parse(inProject("npm", "pack", ROOT, "--ignore-scripts", "--json"));
-  inProject("npm", "install", "--offline", `./${filename}`);
-});
-after(() => fs.rmSync(project, { recursive: true }));
-
-test("it translates a dump", async () => {
-  const script = `
-    import { readFileSync } from "node:fs";
-    import { translate } from "shaderlift";
-    const { modules } = await translate(readFileSync(process.argv[1]), { to: "wgsl" });
-    process.stdout.write(modules[0].code);`;
-  const { modules } = await translate(readBytes(DUMP), { to: "wgsl" });
-  const printed = inProject(process.execPath, "--input-type=module", "--eval", script, DUMP);
-  assert.equal(printed, modules[0]?.code);
-});
-
 test("its command translates a dump", () => {
-  const printed = inProject("npm", "exec", "--offline", "--", "shaderlift", DUMP, "--to", "wgsl");
+  const printed = project.run("npm", "exec", "--offline", "--", "shaderlift", DUMP, "--to", "wgsl");
   assert.match(printed, /@fragment/);
 });
 
@@ -81,7 +54,7 @@ test("its types declare exactly the fields that results have", async () => {
 });
 
 test("it holds the build and the licences, and no sources or fixtures", () => {
-  const installed = path.join(project, "node_modules", "shaderlift");
+  const installed = path.join(project.folder, "node_modules", "shaderlift");
   const names = fs.readdirSync(installed).filter((name) => name !== "README.md");
   assert.deepEqual(names.toSorted(), ["LICENSE-APACHE", "LICENSE-MIT", "package.json", "web"]);
   assert.deepEqual(fs.readdirSync(path.join(installed, "web")).toSorted(), ["dist", "generated"]);

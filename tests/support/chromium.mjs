@@ -25,7 +25,11 @@ export function launchChromium({ hasWebGpu = true } = {}) {
 const PACKAGE_PAGE = `<!doctype html>
 <link rel="icon" href="data:,">
 <script type="importmap">
-  { "imports": { "shaderlift": "./dist/index.js", "shaderlift/unstable": "./dist/unstable.js" } }
+  { "imports": {
+    "shaderlift": "./dist/index.js",
+    "shaderlift/pipeline": "./dist/pipeline.js",
+    "shaderlift/unstable": "./dist/unstable.js"
+  } }
 </script>`;
 
 /** Opens an empty page that can import the built package, with no bundler. */

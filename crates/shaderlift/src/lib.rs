@@ -36,6 +36,8 @@ pub mod description;
 mod diagnostic;
 #[cfg(feature = "rdna2")]
 mod excerpt;
+#[cfg(feature = "explain")]
+mod explain;
 mod front_end;
 mod graph;
 mod input;
@@ -69,10 +71,14 @@ mod stored;
 #[cfg(feature = "triage")]
 #[doc(hidden)]
 pub mod triage;
+#[cfg(test)]
+mod typescript;
 #[cfg(feature = "interpreter")]
 mod verify;
 
 pub use diagnostic::{Diagnostic, Error, Severity};
+#[cfg(feature = "explain")]
+pub use explain::{Detail, Explanation, explain};
 pub use input::{Files, Input};
 #[cfg(feature = "interpreter")]
 #[doc(hidden)]
@@ -103,6 +109,11 @@ pub use sidecar::{Overrides, Sidecar};
 pub use verify::{Difference, OutputComparison, Verdict, Verification, compare_runs};
 
 use pipeline::Pipeline;
+
+/// The manual's examples run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/api.md")]
+struct Manual;
 
 /// Translates a dump or a capture.
 ///

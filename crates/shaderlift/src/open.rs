@@ -14,6 +14,7 @@ const LISTED_ENTRIES: usize = 20;
 
 /// What a file holds.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Opened {
@@ -27,6 +28,7 @@ pub struct Opened {
 
 /// A shader from a container, or the shaders of one pipeline or capture.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Entry {
@@ -47,6 +49,7 @@ pub struct Entry {
     /// An input for [`translate`](crate::translate) that needs no name and no other file. It holds the code
     /// and all that the container states of it, but not the entry's name, so equal shaders have equal bytes.
     #[serde(with = "serde_bytes")]
+    #[cfg_attr(test, ts(type = "Uint8Array"))]
     pub bytes: Vec<u8>,
     /// The sidecar that lay beside its file in an archive.
     pub sidecar: Option<PackedSidecar>,
@@ -54,10 +57,12 @@ pub struct Entry {
 
 /// A sidecar from an archive.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct PackedSidecar {
     /// The sidecar's file.
     #[serde(with = "serde_bytes")]
+    #[cfg_attr(test, ts(type = "Uint8Array"))]
     pub bytes: Vec<u8>,
     /// The name by which the sidecar knows the entry.
     pub entry: String,
@@ -65,6 +70,7 @@ pub struct PackedSidecar {
 
 /// A file, or a part of one, that gave no entry.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Omission {

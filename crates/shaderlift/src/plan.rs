@@ -6,6 +6,7 @@ use serde::Serialize;
 
 /// A plan that does on the host what the input does on the guest.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Translation {
@@ -29,6 +30,7 @@ pub struct Translation {
 
 /// A host shader with one entry point.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Module {
@@ -59,6 +61,7 @@ pub struct Module {
     /// set and the module comes from machine code.
     pub source_map: Option<crate::SourceMap>,
     /// Its code.
+    #[cfg_attr(test, ts(type = "Uint32Array | string"))]
     pub code: Code,
 }
 
@@ -101,6 +104,7 @@ impl Code {
 
 /// A value that passes between stages, or from a fragment shader to a target.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Varying {
@@ -112,6 +116,7 @@ pub struct Varying {
 
 /// A resource that a module declares.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Binding {
@@ -130,6 +135,7 @@ pub struct Binding {
     /// The bytes that a uniform buffer must have at least; pad with zeros. It is 0 for other kinds.
     pub min_size: u32,
     /// Where the guest keeps it.
+    #[cfg_attr(test, ts(type = "Origin"))]
     pub origin: Origin,
     /// The same, in words.
     pub description: String,
@@ -153,6 +159,7 @@ named! {
 
 /// A step of the plan. Modules are given by index.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Pass {
@@ -174,6 +181,7 @@ pub enum Pass {
 
 /// The time spent in one phase, over all modules.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Timing {

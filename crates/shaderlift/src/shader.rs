@@ -8,6 +8,7 @@ use serde::Serialize;
 
 /// One of the input's shaders. A dump has one, and a capture one for each stage.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Shader {
@@ -21,11 +22,13 @@ pub struct Shader {
     pub facts: Vec<Fact>,
     /// For a SPIR-V module.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub spirv: Option<SpirvSummary>,
 }
 
 /// A SPIR-V module in the terms of the Khronos grammar. Each map counts uses by name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct SpirvSummary {
@@ -49,6 +52,7 @@ pub struct SpirvSummary {
 
 /// Something that translation relies on, such as the wave size.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Fact {
@@ -76,6 +80,7 @@ named! {
 
 /// The disassembly of one shader.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Listing {
@@ -89,6 +94,7 @@ pub struct Listing {
 
 /// Lines that always run one after the other.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Block {
@@ -103,6 +109,7 @@ pub struct Block {
 
 /// One machine instruction.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Line {

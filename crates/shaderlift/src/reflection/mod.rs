@@ -15,6 +15,7 @@ use crate::{BindingKind, Origin, Stage, Target};
 
 /// The interface of every module of a plan. Within a version, fields are only ever added.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Reflection {
@@ -35,6 +36,7 @@ impl Reflection {
 
 /// What one module reads, writes and needs.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ModuleInterface {
@@ -60,6 +62,7 @@ pub struct ModuleInterface {
 
 /// A bound resource.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Resource {
@@ -92,6 +95,7 @@ pub struct Resource {
     /// The parts of a constant buffer that the module reads, in order.
     pub members: Vec<Member>,
     /// Where the guest keeps it.
+    #[cfg_attr(test, ts(type = "Origin"))]
     pub origin: Origin,
     /// The same, in words.
     pub description: String,
@@ -99,6 +103,7 @@ pub struct Resource {
 
 /// A part of a constant buffer.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Member {
@@ -115,6 +120,7 @@ pub struct Member {
 
 /// An input or an output: a location, or else a built-in.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct StageVariable {
@@ -135,11 +141,13 @@ pub struct StageVariable {
 
 /// What one pass binds.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct PipelineInterface {
     /// Its modules, by index.
     pub modules: Vec<usize>,
     /// A descriptor for `createBindGroupLayout` for each group from 0 on, if the target is WebGPU.
+    #[cfg_attr(test, ts(type = "Array<BindGroupLayout>"))]
     pub bind_group_layouts: Vec<BindGroupLayout>,
 }

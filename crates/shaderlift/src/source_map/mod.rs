@@ -11,9 +11,12 @@ use crate::options::named;
 
 /// The way from a guest shader's instructions to one module's code, and back.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct SourceMap {
+    /// [`SourceMap::VERSION`].
+    pub version: u32,
     /// The IR that the code was written from, as text. Its syntax may change in any release.
     pub ir: String,
     /// One for each line of the shader's listing, in the same order.
@@ -22,6 +25,7 @@ pub struct SourceMap {
 
 /// What one machine instruction became. Lines count from 1, and every list is in order.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Mapping {
@@ -52,6 +56,9 @@ named! {
 }
 
 impl SourceMap {
+    /// The version of the format that this release writes. Within one, fields are only ever added.
+    pub const VERSION: u32 = 1;
+
     /// What the instruction at a byte offset became.
     pub fn at_offset(&self, offset: u32) -> Option<&Mapping> {
         let index = self.instructions.binary_search_by_key(&offset, |mapping| mapping.offset).ok()?;
