@@ -1,11 +1,12 @@
 // Measures how the built page responds to 5,000 dumps and to a shader of 50,000 instructions, and
-// what its first translation loads. docs/page.md has the method.
+// what its first translation loads. A folder of dumps may be named in place of the made-up ones.
 import fs from "node:fs";
 import path from "node:path";
 import zlib from "node:zlib";
-import { capturesIn, FIXTURES, readBytes } from "../tests/support/captures.mjs";
+import { readBytes } from "../tests/support/captures.mjs";
+import { writeDistinctDumps } from "../tests/support/distinct-dumps.mjs";
 import { drop, openPane, settled, SITE, startSite } from "../tests/support/site.mjs";
-import { arithmetic, numbered, scratchFolder } from "../tests/support/workbench.mjs";
+import { arithmetic, scratchFolder } from "../tests/support/workbench.mjs";
 
 const DUMPS = 5000;
 const INSTRUCTIONS = 50_000;
@@ -34,26 +35,25 @@ for (const extension of [".wasm", ".js"]) {
 }
 
 /**
- * Prints how long some work takes, and the longest task of the page's thread meanwhile.
+ * Prints how long some work takes, and the longest task of the page's thread meanwhile. That is in
+ * CPU time, which the machine's other work does not lengthen.
  * @param {string} name
  * @param {() => Promise<unknown>} work
  */
 async function measure(name, work) {
-  const durations = await page.evaluateHandle(() => {
-    /** @type {number[]} */
-    const all = [];
-    const observer = new PerformanceObserver((list) =>
-      all.push(...list.getEntries().map(({ duration }) => duration)),
-    );
-    observer.observe({ type: "longtask" });
-    return all;
-  });
+  const browser = page.context().browser();
+  await browser?.startTracing(page, { categories: ["disabled-by-default-devtools.timeline"] });
   const start = performance.now();
   await work();
   await settled(page);
   const seconds = ((performance.now() - start) / 1000).toFixed(1);
-  const longest = Math.max(...(await durations.jsonValue()));
-  console.log(`${name}: ${seconds} s; longest task ${longest > 0 ? longest : "under 50"} ms`);
+  /** @type {{name: string, tid: number, tdur?: number, args: {name?: string}}[]} */
+  const events = JSON.parse(`${await browser?.stopTracing()}`).traceEvents;
+  const threads = events.filter(({ args }) => args.name === "CrRendererMain").map(({ tid }) => tid);
+  const tasks = events.filter((event) => event.name === "RunTask" && threads.includes(event.tid));
+  const times = tasks.map(({ tdur = 0 }) => tdur / 1000).toSorted((a, b) => b - a);
+  const long = times.filter((time) => time > 50).length;
+  console.log(`${name}: ${seconds} s; longest task ${times[0]?.toFixed(0)} ms; ${long} over 50 ms`);
 }
 
 /** @param {import("playwright-core").Locator} scroller */
@@ -66,14 +66,11 @@ function scrollThrough(scroller) {
   });
 }
 
-const dumps = capturesIn(path.join(FIXTURES, "rdna2"))
-  .flatMap((folder) => ["compute.bin", "fragment.bin"].map((name) => path.join(folder, name)))
-  .filter((file) => fs.existsSync(file));
-for (let number = 0; number < DUMPS; number++) {
-  const file = dumps[number % dumps.length] ?? "";
-  scratch.write(`dumps/${number}_${path.basename(file)}`, numbered(readBytes(file), number));
-}
-await measure(`Opening ${DUMPS} dumps`, () => drop(page, path.join(scratch.root, "dumps")));
+const folder = process.argv[2] ?? path.join(scratch.root, "dumps");
+if (!process.argv[2]) writeDistinctDumps(folder, DUMPS);
+await measure(`Opening ${fs.readdirSync(folder).length} dumps`, () =>
+  drop(page, path.resolve(folder)),
+);
 await measure("Scrolling their list in 100 frames", () => scrollThrough(page.getByRole("listbox")));
 await measure("Searching it", () =>
   page.getByLabel("Search the shaders").pressSequentially("42 frag"),

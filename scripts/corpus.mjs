@@ -3,8 +3,13 @@
 // - on Vulkan and on the interpreter, every capture passes;
 // - in Chromium, every capture passes or is refused by name for f64 or 64-bit atomics;
 // - as GLASM, on the evaluator, every Maxwell capture passes;
+// - as readable WGSL and as readable GLSL, the same captures pass as in Chromium and on Vulkan;
+// - readable source is as short as scripts/lib/readability.mjs asks;
 // - shaders translate alone, as tests/support/bare-dumps.mjs asks, and what is inferred of them
-//   agrees with their captures, as crates/shaderlift/tests/api/unaided.rs asks.
+//   agrees with their captures, as crates/shaderlift/tests/api/unaided.rs asks;
+// - SPIR-V text assembles to the same module, for captures and for glslang's output of their
+//   sources, and GLSL and HLSL compile;
+// - every instruction maps to a line or is marked as removed, in every language.
 //
 // Name checks to run only those: `npm run corpus -- chromium bare`.
 import { spawnSync } from "node:child_process";
@@ -12,8 +17,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { capturesIn, CORPUS, ISAS } from "../tests/support/captures.mjs";
 import { isBeyondWebGpu } from "../tests/support/refusals.mjs";
-import { buildCli, buildGlasmRunner, buildPackage } from "./lib/artifacts.mjs";
+import { buildCheckedPrograms, buildPackage, nativeProgram } from "./lib/artifacts.mjs";
 import { provideOracles } from "./lib/oracles.mjs";
+import { measureReadability } from "./lib/readability.mjs";
 import { attempt, fail, ROOT, say } from "./lib/shell.mjs";
 import { runSuites } from "./lib/suites.mjs";
 
@@ -67,29 +73,44 @@ async function bareDumps() {
   say(`${beyondWebGpu} dumps have no WGSL, for f64 or 64-bit atomics`);
   say(`${lackingTables} dumps were refused for lack of a jump table`);
   console.log(`${checked - failures.length} passed, ${failures.length} failed`);
-  return [checked > 0, failures.length === 0, unaided()].every(Boolean);
+  return [checked > 0, failures.length === 0, onCorpus("unaided")].every(Boolean);
 }
 
-/** Runs the library's tests of inference with the corpus in place of the fixtures. */
-function unaided() {
-  const tests = ["test", "--locked", "--test", "api", "unaided", "--", "--nocapture"];
+/**
+ * Runs some of the library's tests with the corpus in place of the fixtures.
+ * @param {string[]} filters
+ */
+function onCorpus(...filters) {
+  const tests = ["test", "--locked", "--test", "api", "--", "--nocapture", ...filters];
   return attempt("cargo", tests, { env: { SHADERLIFT_CAPTURES: path.resolve(CORPUS) } });
 }
 
 if (!FOLDERS.every(fs.existsSync)) fail(`there is no corpus in ${CORPUS}; set SHADERLIFT_CORPUS`);
 const inChromium = [process.execPath, "tests/browser/run-captures.mjs"];
-let cli = "";
+const isShowpiece = (/** @type {string} */ folder) =>
+  /^(game|gallery)-/.test(path.basename(folder));
+const cli = nativeProgram("debug", "shaderlift");
+const example = (/** @type {string} */ name) => nativeProgram("debug", "examples", name);
 await runSuites(
   {
     vulkan: () => judge([cli, "run", "--on", "vulkan"], WITHOUT_HUGE),
     interpreter: () => judge([cli, "run", "--on", "interpreter"]),
     chromium: () => judge(inChromium, [...WITHOUT_HUGE, "--swiftshader"], isBeyondWebGpu),
-    glasm: () => judgeFolder(path.join(CORPUS, "maxwell"), [buildGlasmRunner()], [], () => false),
+    glasm: () => judgeFolder(path.join(CORPUS, "maxwell"), [example("run_glasm")], [], () => false),
+    "readable-wgsl": () =>
+      judge([...inChromium, "--readable"], [...WITHOUT_HUGE, "--swiftshader"], isBeyondWebGpu),
+    "readable-glsl": () => judge([example("run_readable_glsl")], WITHOUT_HUGE),
+    readability: () => measureReadability(cli, FOLDERS.flatMap(capturesIn).filter(isShowpiece)),
     bare: bareDumps,
+    languages: () => onCorpus("languages::", "spirv_input::"),
+    maps: () => onCorpus("source_maps::"),
   },
-  (chosen) => {
-    provideOracles();
-    if (chosen.includes("vulkan") || chosen.includes("interpreter")) cli = buildCli();
-    if (chosen.includes("chromium") || chosen.includes("bare")) buildPackage();
+  {
+    setUp(chosen) {
+      provideOracles();
+      buildCheckedPrograms();
+      if (["chromium", "readable-wgsl", "bare"].some((name) => chosen.includes(name)))
+        buildPackage();
+    },
   },
 );

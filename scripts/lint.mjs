@@ -1,17 +1,31 @@
-// Checks the formatting, lints and types of all the code.
+// Checks the formatting, lints and types of all the code. Name `rust` or `web` to check only that.
 import { buildPackage } from "./lib/artifacts.mjs";
-import { run, runNodeTool, say } from "./lib/shell.mjs";
+import { attempt, runNodeTool } from "./lib/shell.mjs";
+import { runSuites } from "./lib/suites.mjs";
 
-const FOLDERS = ["examples", "scripts", "tests/browser", "tests/node", "tests/support", "web/src", "www"];
+const FOLDERS = [
+  "examples",
+  "scripts",
+  "tests/browser",
+  "tests/node",
+  "tests/support",
+  "web/src",
+  "www",
+];
 
-say("Checking the Rust with rustfmt and clippy");
-run("cargo", ["fmt", "--all", "--check"]);
-run("cargo", ["clippy", "--locked", "--workspace", "--all-targets", "--", "--deny", "warnings"]);
+function rust() {
+  const clippy = ["clippy", "--locked", "--workspace", "--all-targets", "--", "--deny", "warnings"];
+  return [["fmt", "--all", "--check"], clippy].map((args) => attempt("cargo", args)).every(Boolean);
+}
 
-// The page and the tests take their types from the built package.
-buildPackage();
-say("Checking the TypeScript and JavaScript with Prettier, oxlint and tsc");
-runNodeTool("prettier", "prettier", ["--check", ...FOLDERS]);
-runNodeTool("oxlint", "oxlint", ["--deny-warnings", ...FOLDERS]);
-runNodeTool("typescript", "tsc", ["--project", "www"]);
-runNodeTool("typescript", "tsc", ["--project", "."]);
+function web() {
+  // The page and the tests take their types from the built package.
+  buildPackage();
+  runNodeTool("prettier", "prettier", ["--check", ...FOLDERS]);
+  runNodeTool("oxlint", "oxlint", ["--deny-warnings", ...FOLDERS]);
+  runNodeTool("typescript", "tsc", ["--project", "www"]);
+  runNodeTool("typescript", "tsc", ["--project", "."]);
+  return true;
+}
+
+await runSuites({ rust, web }, {});

@@ -17,12 +17,15 @@ function nodeTests(folder) {
 await runSuites(
   {
     rust: () => attempt("cargo", ["test", "--locked", "--no-fail-fast"]),
-    node: () => nodeTests("tests/node"),
-    browser: () => nodeTests("tests/browser"),
+    node() {
+      buildPackage();
+      return nodeTests("tests/node");
+    },
+    browser() {
+      buildPackage();
+      buildPage();
+      return nodeTests("tests/browser");
+    },
   },
-  (chosen) => {
-    provideOracles();
-    if (chosen.some((name) => name !== "rust")) buildPackage();
-    if (chosen.includes("browser")) buildPage();
-  },
+  { setUp: provideOracles, groups: [["node", "browser"]] },
 );

@@ -1,4 +1,5 @@
 // Builds the npm package, the page and the command-line tool. Each step is incremental.
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { installNodePackages } from "./install.mjs";
@@ -40,9 +41,22 @@ function buildModule(name, features) {
   run("cargo", ["build", ...common, ...build, ...features], options);
 
   const module = path.join(WASM_FOLDER, WASM_TARGET, profile, "shaderlift_wasm.wasm");
+  // Writing the bindings takes seconds, so they are kept for as long as their module is the same.
+  const stamp = path.join(WASM_FOLDER, `${name}.sha256`);
+  const digest = () => digestOf(module, path.join(GENERATED, `${name}_bg.wasm`));
+  if (fs.existsSync(stamp) && fs.readFileSync(stamp, "utf8") === digest()) return;
+
   const bindgen = [module, GENERATED, name, ...(IS_QUICK ? ["--keep-names"] : [])];
   const tool = ["--package", "shaderlift-bindgen", "--profile", "wasm-quick"];
   run("cargo", ["run", ...common, ...tool, "--", ...bindgen], options);
+  fs.writeFileSync(stamp, digest());
+}
+
+/** @param {string[]} files */
+function digestOf(...files) {
+  const hash = createHash("sha256");
+  for (const file of files.filter(fs.existsSync)) hash.update(fs.readFileSync(file));
+  return hash.digest("hex");
 }
 
 /** A quick build makes one module, which stands in for both. */
@@ -58,21 +72,23 @@ export function buildPage() {
   runNodeTool("vite", "vite", ["build", "www", "--logLevel", "warn"]);
 }
 
-/** Builds the command-line tool, and returns its path. */
+/** Builds the command-line tool as users get it, and returns its path. */
 export function buildCli() {
   say(`Compiling the command-line tool (${IS_QUICK ? "unoptimised" : "optimised"})`);
   run("cargo", ["build", "--locked", ...(IS_QUICK ? [] : ["--release"])], { isProgress: true });
-  const program = path.join(ROOT, "target", IS_QUICK ? "debug" : "release", "shaderlift");
-  return fs.existsSync(`${program}.exe`) ? `${program}.exe` : program;
+  return nativeProgram(IS_QUICK ? "debug" : "release", "shaderlift");
 }
 
 /**
- * Builds a runner that is one of the crates' examples, and returns its path.
- * @param {string} name
+ * Builds the command-line tool and the examples as the tests do, with checks for overflow and with
+ * the IR verified after each pass. They are then in `nativeProgram("debug", ...)`.
  */
-export function buildRunner(name) {
-  const example = ["--example", name, ...(IS_QUICK ? [] : ["--release"])];
-  run("cargo", ["build", "--locked", ...example], { isProgress: true });
-  const program = path.join(ROOT, "target", IS_QUICK ? "debug" : "release", "examples", name);
-  return fs.existsSync(`${program}.exe`) ? `${program}.exe` : program;
+export function buildCheckedPrograms() {
+  say("Compiling the native programs, with their checks on");
+  run("cargo", ["test", "--locked", "--no-run", "--quiet"], { isProgress: true });
+}
+
+/** @param {string[]} names The profile's folder, and the way on from there. */
+export function nativeProgram(...names) {
+  return path.join(TARGET, ...names) + (process.platform === "win32" ? ".exe" : "");
 }
