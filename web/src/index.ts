@@ -3,6 +3,7 @@ import { call, callSync } from "./call.ts";
 import type { Bytes, Format, Listing, Options, Translation } from "./types.ts";
 
 export { ShaderliftError } from "./error.ts";
+export { explain } from "./explain.ts";
 export type { WasmSource } from "./instance.ts";
 export { initialize, type InitializeOptions } from "./modules.ts";
 export { isContainer, open, type OpenOptions } from "./open.ts";

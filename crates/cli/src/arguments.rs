@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use shaderlift::{Chip, Form, Format, Isa, Options, Stage, Target};
+use shaderlift::{Chip, Form, Format, Isa, Options, Slot, Stage, Target};
 
 /// Translates console shader dumps into SPIR-V and WGSL.
 ///
@@ -33,6 +33,8 @@ pub enum Command {
         to: Format,
         #[command(flatten)]
         target: TargetArgument,
+        #[command(flatten)]
+        tracing: Tracing,
         /// Where to write. Without it, text goes to standard output and binaries to the current folder
         #[arg(short, long, value_name = "DIR")]
         out: Option<PathBuf>,
@@ -44,6 +46,24 @@ pub enum Command {
         input: PathBuf,
         #[command(flatten)]
         target: TargetArgument,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print as JSON all that a host needs to run the modules: resources, inputs, outputs and features
+    Reflect {
+        input: PathBuf,
+        /// The language that the modules will be in
+        #[arg(long, value_name = "FORMAT", default_value = "spv", value_parser = one_of(Format::ALL, Format::name))]
+        to: Format,
+        #[command(flatten)]
+        target: TargetArgument,
+    },
+    /// Say what opcodes do: of RDNA, of Maxwell or of SPIR-V
+    Explain {
+        /// A name, the number of a SPIR-V opcode, or a quoted line of a listing
+        #[arg(required = true, value_name = "OPCODE")]
+        opcodes: Vec<String>,
         /// Print JSON
         #[arg(long)]
         json: bool,
@@ -91,11 +111,24 @@ impl Command {
     pub fn inputs(&self) -> &[PathBuf] {
         match self {
             Self::Translate { inputs, .. } | Self::Check { inputs, .. } => inputs,
-            Self::Disassemble { input } | Self::Info { input, .. } => std::slice::from_ref(input),
+            Self::Disassemble { input } | Self::Info { input, .. } | Self::Reflect { input, .. } => std::slice::from_ref(input),
             Self::Run { captures, .. } | Self::Verify { captures, .. } => captures,
-            Self::Compare { .. } => &[],
+            Self::Compare { .. } | Self::Explain { .. } => &[],
         }
     }
+}
+
+#[derive(Args)]
+pub struct Tracing {
+    /// Put each machine instruction in a comment above the first line that it became
+    #[arg(long)]
+    pub comments: bool,
+    /// Put the disassembly and its lines in the SPIR-V, for debuggers such as RenderDoc
+    #[arg(long)]
+    pub debug_lines: bool,
+    /// Also write FILE.map.json for each module: what each machine instruction became
+    #[arg(long, requires = "out")]
+    pub source_map: bool,
 }
 
 #[derive(Args)]
@@ -158,6 +191,9 @@ pub struct Overrides {
     /// End an invocation's loops after this many turns in all, so that it cannot hang the GPU
     #[arg(long, global = true, value_name = "TURNS")]
     loop_limit: Option<u32>,
+    /// Put a resource elsewhere; NAME may be MODULE.NAME; may be repeated
+    #[arg(long = "bind", global = true, value_name = "NAME=GROUP:BINDING", value_parser = binding)]
+    bindings: Vec<(String, Slot)>,
     /// Print WGSL or GLSL that is meant for people
     #[arg(long, global = true)]
     readable: bool,
@@ -181,6 +217,7 @@ impl Overrides {
         options.wave = self.wave;
         options.workgroup_size = self.workgroup_size;
         options.facts = self.facts.into_iter().collect();
+        options.bindings = self.bindings.into_iter().collect();
         options.readable = self.readable;
         options.names = self.names.into_iter().collect();
         options.slice = self.slice;
@@ -214,4 +251,13 @@ fn workgroup_size(text: &str) -> Result<[u32; 3], &'static str> {
 fn fact(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
     Ok((name.trim().into(), value.trim().into()))
+}
+
+fn binding(text: &str) -> Result<(String, Slot), &'static str> {
+    let parse = || {
+        let (name, slot) = text.rsplit_once('=')?;
+        let (group, binding) = slot.split_once(':')?;
+        Some((name.trim().into(), Slot { group: group.trim().parse().ok()?, binding: binding.trim().parse().ok()? }))
+    };
+    parse().ok_or("expected NAME=GROUP:BINDING, such as texture0=1:4")
 }

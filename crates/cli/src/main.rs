@@ -3,6 +3,7 @@
 mod arguments;
 mod destination;
 mod execute;
+mod explain;
 mod failure;
 mod files;
 mod inspect;
@@ -38,6 +39,8 @@ fn main() -> ExitCode {
         Command::Translate { out, .. } => translate::translate(&sources, out.as_deref()),
         Command::Disassemble { .. } => inspect::disassemble(&sources),
         Command::Info { json, .. } => inspect::info(&sources, json),
+        Command::Reflect { .. } => explain::reflect(&sources),
+        Command::Explain { opcodes, json } => explain::explain(&opcodes, sources.options.isa, json),
         Command::Check { json, .. } => triage::check(&sources, json),
         Command::Compare { before, after, json } => triage::compare([before, after], json),
         Command::Run { on, out, .. } => execute::run(&sources, on, &out),
@@ -50,7 +53,13 @@ fn main() -> ExitCode {
 /// Adds the command's own options, and exits as for a wrong call if they contradict one another.
 fn complete(mut options: Options, command: &Command) -> Options {
     match command {
-        Command::Translate { to, target, .. } => (options.to, options.target) = (*to, target.target),
+        Command::Translate { to, target, tracing, .. } => {
+            (options.to, options.target, options.source_map) = (*to, target.target, tracing.source_map);
+            (options.comments, options.debug_lines) = (tracing.comments, tracing.debug_lines);
+        }
+        Command::Reflect { to, target, .. } => {
+            (options.to, options.target, options.reflection) = (*to, target.target, true);
+        }
         Command::Info { target, .. } | Command::Check { target, .. } | Command::Run { target, .. } => {
             options.target = target.target;
         }

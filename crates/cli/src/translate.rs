@@ -6,6 +6,7 @@ use shaderlift::description::printable;
 use shaderlift::{Format, Module};
 
 use crate::destination::{Destination, with_suffix};
+use crate::explain::to_json;
 use crate::failure::{print, report};
 use crate::sources::{Source, Sources};
 
@@ -26,13 +27,14 @@ pub fn translate(sources: &Sources, out: Option<&Path>) -> bool {
             };
             (with_suffix(&name, &suffix), module.code.to_bytes())
         };
-        let files: Vec<_> = translation.modules.iter().map(file).collect();
+        let with_map = |module: &Module| {
+            let (name, code) = file(module);
+            let map = module.source_map.as_ref().map(|map| (with_suffix(&name, ".map.json"), to_json(map).into()));
+            [(name, code)].into_iter().chain(map)
+        };
+        let files: Vec<_> = translation.modules.iter().flat_map(with_map).collect();
         if is_printed {
-            let comment = match options.to {
-                Format::Spvasm => ";",
-                Format::Glasm => "#",
-                _ => "//",
-            };
+            let comment = options.to.comment_opening();
             return files.iter().try_for_each(|(name, text)| {
                 if has_several || !source.is_alone {
                     print(&format!("{comment} {}\n", name.to_string_lossy().escape_debug()))?;

@@ -8,6 +8,8 @@ use crate::dump;
 pub(crate) const BRING: &str = "bring a dump of a shader's machine code, or a capture.json with its folder";
 const HOST_OUTPUT: &str = "this is an emulator's output; bring the guest's code: a .bin from KytyPS5's \
     _Shaders/original, or a Switch emulator's vulkan.bin, opengl.bin or guest.toc";
+const NO_MACHINE_CODE: &str =
+    "it can be translated, disassembled and previewed, but this needs the guest's machine code";
 const YUZU_HOST: &str = "bring vulkan.bin or opengl.bin, from the same folder";
 const RYUJINX_HOST: &str = "bring guest.toc, guest.data, shared.toc and shared.data, from the same folder";
 const KYTY: &str =
@@ -19,8 +21,8 @@ const OTHER_GPU: &str =
 
 /// The first bytes of a file, what it is, and the remedy.
 const SIGNATURES: &[(&[u8], &str, &str)] = &[
-    (b"\x03\x02\x23\x07", "SPIR-V", HOST_OUTPUT),
-    (b"\x07\x23\x02\x03", "SPIR-V", HOST_OUTPUT),
+    (b"\x03\x02\x23\x07", "SPIR-V", NO_MACHINE_CODE),
+    (b"\x07\x23\x02\x03", "SPIR-V", NO_MACHINE_CODE),
     (b"yuzuvkch", "the host driver's pipeline cache", YUZU_HOST),
     (b"TOCH", "Ryujinx's cache of host shaders", RYUJINX_HOST),
     (b"\x20\0\0\0\x01\0\0\0", "a host's Vulkan pipeline cache", HOST_OUTPUT),

@@ -54,7 +54,7 @@ pub(crate) fn capabilities(options: &Options) -> Capabilities {
         // naga reads only the portable instructions, but these languages have a desktop's limits.
         Target::Vulkan if options.goes_through_naga() => Capabilities {
             portable: true,
-            float64: options.to != Format::Msl,
+            float64: false,
             atomics64: false,
             image_atomics: false,
             storage_buffers: 16,

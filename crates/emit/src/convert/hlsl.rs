@@ -37,7 +37,7 @@ pub(super) fn write(module: &Module, info: &ModuleInfo) -> Result<Converted, Dia
     let written = Writer::new(&mut text, &options, &pipeline).write(module, info, None);
     let mut names = written.map_err(|error| lacks("HLSL", &error))?.entry_point_names;
     let entry_point = names.swap_remove(0).map_err(|error| lacks("HLSL", &error))?;
-    let text = text.split_inclusive('\n').filter_map(bind_sampler).collect();
+    let text = text.split_inclusive('\n').filter_map(bind_sampler).map(zero_array).collect();
     Ok(Converted { text, entry_point, places, origins: Vec::new() })
 }
 
@@ -50,4 +50,17 @@ fn bind_sampler(line: &str) -> Option<String> {
         Some(format!("{declaration} : register(s{}, space{group});\n", register.split_once(']')?.0))
     };
     if is_heap(line) { parts() } else { Some(line.into()) }
+}
+
+/// naga clears an array by casting 0 to it, which glslang does not take.
+fn zero_array(line: String) -> String {
+    let rewritten = || {
+        let (declaration, ty) = line.strip_suffix("])0;\n")?.split_once(" = (")?;
+        let (element, length) = ty.split_once('[')?;
+        Some(match declaration.starts_with("static ") && !declaration.starts_with("static const ") {
+            true => format!("{declaration};\n"),
+            false => format!("{declaration} = {{ {} }};\n", vec![format!("({element})0"); length.parse().ok()?].join(", ")),
+        })
+    };
+    rewritten().unwrap_or(line)
 }

@@ -12,6 +12,7 @@
 mod assemble;
 mod decode;
 mod field;
+pub mod help;
 mod instruction;
 mod modifier;
 mod number;

@@ -14,6 +14,8 @@ use crate::{Code, Format, Listing, Module, Options};
 /// The most places that a value without code of its own takes over from its users.
 const MAX_INHERITED: usize = 16;
 
+const ELSEWHERE: &str = "this module only draws the results of the one that runs the instruction";
+
 /// The condition and the offset of each branch, which a tree no longer has.
 pub(crate) fn branches(function: &Function) -> Vec<(Value, u32)> {
     let branch = |block: &shaderlift_ir::BlockData| match block.terminator {
@@ -74,6 +76,7 @@ impl SourceMap {
         let values = Values::new(function, tree);
         let [code, ir] = [marks, &tree.marks(function)].map(|marks| Places::new(marks, function, &values));
         let mut found = subjects::find(&values, branches, |subject| !code.of(subject).is_empty());
+        let is_generated = function.trace.is_none();
         let mut instructions = Vec::with_capacity(listing.lines.len());
         for (number, block) in listing.blocks.iter().enumerate() {
             for index in block.start..block.end {
@@ -85,13 +88,13 @@ impl SourceMap {
                     false => Fate::Folded,
                 };
                 let jumps = index + 1 == block.end && block.successors != [number + 1];
-                let reason = (fate == Fate::Removed).then(|| reason(&found, jumps));
+                let reason = (fate == Fate::Removed).then(|| if is_generated { ELSEWHERE } else { reason(&found, jumps) });
                 let (ir_lines, places) = (ir.of_all(&found.subjects), code.of_all(&found.subjects));
                 let (words, lines) = if are_words { (places, Vec::new()) } else { (Vec::new(), places) };
                 instructions.push(Mapping { offset, fate, reason, ir_lines, lines, words });
             }
         }
-        Self { ir: tree.display(function).to_string(), instructions }
+        Self { version: Self::VERSION, ir: tree.display(function).to_string(), instructions }
     }
 
     /// Gives a module what the options ask for: debug lines, comments and the map. `spvasm` becomes text.

@@ -280,6 +280,7 @@ impl<'a> Folding<'a> {
             _ => values.users_behind(values.at(reader), value),
         };
         match users.is_empty() && !must_be_operand {
+            true if reader == NO_OFFSET => values.tests_of(value).collect(),
             true => self.subjects(reader).iter().copied().take(MAX_SEARCHED).collect(),
             false => users.into_iter().map(Subject::Value).collect(),
         }

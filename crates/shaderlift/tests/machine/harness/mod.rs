@@ -6,7 +6,7 @@ mod tools;
 
 pub use capture::{Capture, Kernel, raw_buffer};
 pub use runner::Runner;
-pub use tools::{Assembler, object, validate};
+pub use tools::{Assembler, object, pipe, validate};
 
 pub fn bytes(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()

@@ -6,7 +6,7 @@ use std::process::{Command, Output, Stdio};
 use shaderlift::Chip;
 
 /// Runs a program to its end, with `input` on its standard input.
-pub(super) fn pipe(command: &mut Command, input: &[u8]) -> Output {
+pub fn pipe(command: &mut Command, input: &[u8]) -> Output {
     let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = spawned.unwrap_or_else(|error| panic!("`npm test` provides {command:?}: {error}"));
     let mut stdin = child.stdin.take().unwrap();
