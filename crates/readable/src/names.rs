@@ -318,16 +318,13 @@ impl<'a> Roles<'a> {
             *counts.entry(names[local as usize].clone()).or_default() += 1;
         }
         let (roles, mut attempts) = (names.clone(), FxHashMap::<u64, u64>::default());
-        for &(local, value) in &self.values {
+        for (&(local, _), shape) in self.values.iter().zip(self.shapes(&roles)) {
             let role = &roles[local as usize];
             if COUNTERS.contains(&role.as_str())
                 || counts[role] == 1 && identifier(role) == *role && scope.taken.insert(role.clone())
             {
                 continue;
             }
-            let mut shape = Hash::default();
-            shape.add(role);
-            self.add_shape(&mut shape, value, &roles, SHAPE_DEPTH);
             let separator = if role.ends_with(|letter: char| letter.is_ascii_digit()) { "_" } else { "" };
             let attempt = attempts.entry(shape.0).or_default();
             let mut candidates = (2..).map(|failures: u32| {
@@ -343,15 +340,50 @@ impl<'a> Roles<'a> {
         names
     }
 
-    /// Constants are left out, since they are what variations most often differ in.
-    fn add_shape(&self, shape: &mut Hash, value: &Expression, roles: &[String], depth: u32) {
+    /// For each value, the least detailed shape that no other has. The first has no constants, which
+    /// are what variations most often differ in; the last has the shapes of the values that it reads.
+    fn shapes(&self, roles: &[String]) -> Vec<Hash> {
+        let describe = |locals: &[String], has_constants: bool| -> Vec<Hash> {
+            let shape = |&(local, value): &(u32, &Expression)| {
+                let mut shape = Hash::default();
+                shape.add(&roles[local as usize]);
+                self.add_shape(&mut shape, value, (locals, has_constants), SHAPE_DEPTH);
+                shape
+            };
+            self.values.iter().map(shape).collect()
+        };
+        let (mut shapes, detailed, mut locals) =
+            (describe(roles, false), describe(roles, true), roles.to_vec());
+        for (&(local, _), shape) in self.values.iter().zip(&detailed) {
+            locals[local as usize] = shape.0.to_string();
+        }
+        for finer in [detailed, describe(&locals, true)] {
+            let mut counts = FxHashMap::<u64, u32>::default();
+            shapes.iter().for_each(|shape| *counts.entry(shape.0).or_default() += 1);
+            shapes
+                .iter_mut()
+                .zip(finer)
+                .filter(|(shape, _)| counts[&shape.0] > 1)
+                .for_each(|(shape, finer)| *shape = finer);
+        }
+        shapes
+    }
+
+    fn add_shape(&self, shape: &mut Hash, value: &Expression, detail: (&[String], bool), depth: u32) {
+        let (locals, has_constants) = detail;
         match value.op {
-            Op::Cast => return self.add_shape(shape, &value.args[0], roles, depth),
-            Op::Local(local) => shape.add(&roles[local as usize]),
+            Op::Cast => return self.add_shape(shape, &value.args[0], detail, depth),
+            Op::Local(local) => shape.add(&locals[local as usize]),
             Op::Swizzle(lanes) => shape.add(&lanes.letters()),
+            Op::Constant(bits) if has_constants => shape.add(&bits.to_string()),
+            Op::Load(access) if has_constants => shape.add(&access.offset.to_string()),
+            Op::Member { resource, member, row } if has_constants => {
+                let member = self.layouts[usize::from(resource)].members.get(member as usize);
+                shape.add(&(member.map_or(0, |member| member.word) + row * 4).to_string());
+            }
             _ => shape.add(&self.role(value)),
         }
-        value.args.iter().filter(|_| depth > 0).for_each(|arg| self.add_shape(shape, arg, roles, depth - 1));
+        value.args.iter().filter(|_| depth > 0).for_each(|arg| self.add_shape(shape, arg, detail, depth - 1));
     }
 }
 

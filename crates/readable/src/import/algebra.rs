@@ -158,6 +158,9 @@ impl Importer<'_> {
             Some([inner]) => (inner, reject, accept),
             None => (condition, accept, reject),
         };
+        if let Some(&(_, holds)) = self.facts.iter().find(|fact| fact.0 == condition) {
+            return if holds { accept } else { reject };
+        }
         let side = |arm: Id, index: usize| match self.graph.operands::<3>(arm, Op::Select) {
             Some(inner) if inner[0] == condition => inner[index],
             _ => arm,

@@ -1,7 +1,7 @@
 //! Finds the built-in functions that compilers have spelt out in scalars.
 //!
 //! The results on floats are the same but for rounding and NaNs, which neither language promises, so a
-//! shader that tests for NaNs gets none of those.
+//! shader that minds those gets none of them.
 
 use std::f32::consts::{LN_2, LOG2_E};
 

@@ -8,6 +8,7 @@ mod idioms;
 mod images;
 mod memory;
 mod operations;
+mod strictness;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -30,7 +31,7 @@ pub(crate) struct Imported<'a> {
     pub ports: Ports<'a>,
     /// The node of each value of the IR.
     pub nodes: Vec<Option<Id>>,
-    /// The shader tests for NaNs, so floats keep the IR's operations one for one.
+    /// The shader minds NaNs or rounding, so floats keep the IR's operations one for one.
     pub is_strict: bool,
     /// The offset of an instruction whose result, for a NaN, is left to the host.
     pub leaves_nans: Option<u32>,
@@ -56,6 +57,8 @@ struct Importer<'a> {
     /// Each change of `contents`, with what it replaced.
     changes: Vec<(u32, Option<Id>)>,
     joins: u32,
+    /// The conditions of the branches around, and what each is here.
+    facts: Vec<(Id, bool)>,
 }
 
 /// A list of statements while it is imported.
@@ -86,7 +89,7 @@ pub(crate) fn import<'a>(
 ) -> Result<Imported<'a>, Diagnostic> {
     let mut is_strict = false;
     each_instruction(&tree.body, &mut |value| {
-        is_strict |= operations::tests_for_nan(&program.function, value)
+        is_strict |= strictness::is_sign_of_care(&program.function, value)
     });
     let variables = tree.variables.iter().map(|&ty| open_kind(ty).into()).collect();
     let mut importer = Importer {
@@ -106,6 +109,7 @@ pub(crate) fn import<'a>(
         contents: vec![None; tree.variables.len()],
         changes: Vec::new(),
         joins: 0,
+        facts: Vec::new(),
     };
     each_instruction(&tree.body, &mut |value| {
         if let Some((port, lane)) = importer.output_of(value) {
@@ -266,9 +270,15 @@ impl Importer<'_> {
     ) -> Result<(), Diagnostic> {
         let (condition, first_node, count) =
             (self.value(condition)?, self.graph.nodes.len(), self.changes.len());
+        let negated = self.graph.operands(condition, Op::Not);
+        let fact = |holds: bool| negated.map_or((condition, holds), |[inner]| (inner, !holds));
+        self.facts.push(fact(true));
         let (accept_block, accept) = self.inner(arms[0], depth, is_last)?;
         let accept_changes = self.take_changes(count);
+        self.facts.pop();
+        self.facts.push(fact(false));
         let (reject_block, reject) = self.inner(arms[1], depth, is_last)?;
+        self.facts.pop();
         let changes = [accept_changes, self.take_changes(count)];
         self.join_arms(
             condition,

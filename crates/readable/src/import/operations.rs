@@ -11,11 +11,6 @@ use crate::operation::{Function, Op};
 
 pub(super) const POSITIVE_ZERO: Op = Op::Helper("without_negative_zero");
 
-pub(super) fn tests_for_nan(function: &ir::Function, value: Value) -> bool {
-    function.op(value) == ir::Op::FIsNan
-        || function.matches(value, ir::Op::FEq).is_some_and(|[x, y, _]| x == y)
-}
-
 impl Importer<'_> {
     /// The node of an operand.
     pub(super) fn value(&mut self, value: Value) -> Result<Id, Diagnostic> {
@@ -349,6 +344,7 @@ impl Importer<'_> {
     fn on_doubles(&mut self, op: ir::Op, args: &[Id]) -> Option<Id> {
         use ir::Op::*;
         let plain = match op {
+            FMin | FMax if args[0] == args[1] => return Some(args[0]),
             FAdd => Op::Add,
             FSub => Op::Sub,
             FMul => Op::Mul,
@@ -361,6 +357,10 @@ impl Importer<'_> {
             FSaturate => Op::Helper("saturate_double"),
             Trunc => Op::Helper("truncate_double"),
             RoundEven => Op::Helper("round_double"),
+            Ldexp if let Some(power @ -1022..=1023) = self.graph.word(args[1]).map(|power| power as i32) => {
+                let factor = self.constant(Kind::Wide, ((power + 1023) as u64) << 52);
+                return Some(self.plain(Op::Mul, Double, &[args[0], factor]));
+            }
             Ldexp => {
                 let power = self.typed(Int, &args[1..]);
                 return Some(self.helper("scale_double", Double, Double, &[args[0], power]));

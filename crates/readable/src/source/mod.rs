@@ -142,7 +142,9 @@ impl Expression {
 
     /// The opposite of a condition.
     pub fn negated(mut self) -> Self {
-        if !self.has_opposite() {
+        let loses_a_not =
+            matches!(self.op, Op::And | Op::Or) && self.args.iter().any(|arg| arg.op == Op::Not);
+        if !self.has_opposite() && !loses_a_not {
             return Self::new(Op::Not, Kind::Bool, vec![self]);
         }
         match self.op {

@@ -310,6 +310,10 @@ impl<'g> Packer<'g> {
             _ => None,
         };
         if let Some(group) = tuple.iter().map(variable).collect() {
+            // Integers that are only stored side by side are seldom a vector.
+            if depth == 0 && self.graph[tuple[0]].takes != Kind::Float {
+                return None;
+            }
             self.add_group(group);
             return Some(3 * lanes);
         }

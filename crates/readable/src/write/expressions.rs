@@ -115,6 +115,21 @@ impl Writer<'_> {
                     Level::Atom,
                 );
             }
+            Op::Join
+                if let [(Op::Swizzle(low), x), (Op::Swizzle(high), y)] =
+                    [0, 1].map(|half| (args[half].op, &args[half].args))
+                    && x[0].is_same(&y[0]) =>
+            {
+                return (
+                    format!(
+                        "{}.{}{}",
+                        self.within(&x[0], Level::Atom, setting),
+                        low.letters(),
+                        high.letters()
+                    ),
+                    Level::Atom,
+                );
+            }
             Op::Neg | Op::Not => return self.unary(expression),
             Op::Select => return self.select(expression),
             Op::Call(function) => return (self.call(function, args), Level::Atom),
@@ -221,7 +236,11 @@ impl Writer<'_> {
         let chains = matches!(level, Level::Product | Level::Sum)
             || x.0.op == op && matches!(op, Op::And | Op::Or | Op::Xor);
         let first = self.within(x.0, if chains { level } else { tighter }, x.1);
-        (format!("{first} {symbol} {}", self.within(y.0, tighter, y.1)), level)
+        let second = self.within(y.0, tighter, y.1);
+        match second.strip_prefix('-').filter(|_| op == Op::Add && expression.ty.kind.is_real()) {
+            Some(magnitude) => (format!("{first} - {magnitude}"), level),
+            None => (format!("{first} {symbol} {second}"), level),
+        }
     }
 
     fn select(&mut self, expression: &Expression) -> (String, Level) {

@@ -52,7 +52,8 @@ impl Writer<'_> {
                 let is_bare = setting == Setting::Count && word <= 0xffff
                     || self.is_wgsl() && setting != Setting::Alone;
                 let suffix = if is_bare { "" } else { "u" };
-                let is_hex = word > 0xffff && !word.is_multiple_of(1000) || setting == Setting::Mask && word > 31;
+                let is_hex =
+                    word > 0xffff && !word.is_multiple_of(1000) || setting == Setting::Mask && word > 31;
                 if is_hex { format!("{word:#x}{suffix}") } else { format!("{word}{suffix}") }
             }
         }
