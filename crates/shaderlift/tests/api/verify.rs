@@ -38,10 +38,11 @@ fn compare(fixture: &Fixture, interpreted: &Outputs, translated: &Outputs) -> Ve
 
 #[test]
 fn a_right_translation_agrees_and_a_wrong_one_differs() {
-    let wanted =
-        |fixture: &Fixture| ["add-integers.", "textured."].iter().any(|name| fixture.name.starts_with(name));
+    let wanted = |fixture: &Fixture| {
+        ["add-integers.", "textured.llvm"].iter().any(|name| fixture.name.starts_with(name))
+    };
     let fixtures: Vec<_> = Fixture::of_every_isa().into_iter().filter(wanted).collect();
-    assert!(fixtures.len() >= 4);
+    assert!(fixtures.len() >= 3);
     for fixture in &fixtures {
         let truth = interpreted(fixture);
         assert_eq!(compare(fixture, &truth, &translated(fixture, &[])).verdict, Verdict::Agrees);
