@@ -17,6 +17,12 @@ import { scratchFolder } from "../support/workbench.mjs";
 /** The Rust tests leave it there. */
 const CLI = path.join(ROOT, "target", "debug", "shaderlift");
 
+const TEXTURED = "textured.llvm-w32-legacy";
+/** `v_mov_b32 v0, s0; exp mrt0 v0, v0, v0, v0 done vm; s_endpgm` */
+const SHOWS_USER_DATA = new Uint8Array(
+  Uint32Array.of(0x7e000200, 0xf800180f, 0, 0xbf810000).buffer,
+);
+
 const [site, scratch] = [await startSite(), scratchFolder()];
 after(async () => {
   scratch.remove();
@@ -78,7 +84,7 @@ async function assertReplays(pane) {
 }
 
 test("a dump's constants, time and texture change its picture, and the export replays it", async (context) => {
-  const { page, pane, pixels } = await preview(context, fixture("textured.nak", "fragment.bin"));
+  const { page, pane, pixels } = await preview(context, fixture(TEXTURED, "fragment.bin"));
   await select(pane, "Size", "64 × 64");
   assert.match(await pane.innerText(), /stand-in inputs/);
   const seen = [await pixels()];
@@ -110,7 +116,7 @@ test("a dump's constants, time and texture change its picture, and the export re
 });
 
 test("a vertex shader draws the chosen mesh from the camera, and the export replays it", async (context) => {
-  const { page, pane, pixels } = await preview(context, fixture("triangle.aco-w32", "vertex.bin"));
+  const { page, pane, pixels } = await preview(context, fixture("triangle.uam", "vertex.bin"));
   await select(pane, "Size", "64 × 64");
   const torus = await pixels();
   await select(pane, "Mesh", "Cube");
@@ -123,9 +129,9 @@ test("a vertex shader draws the chosen mesh from the camera, and the export repl
 });
 
 test("a capture shows its picture, its channels, a pixel's value, and NaN", async (context) => {
-  const { page, pane, pixels } = await preview(context, fixture("textured.llvm-w32-legacy"));
+  const { page, pane, pixels } = await preview(context, fixture(TEXTURED));
   const colour = await pixels();
-  assertShows(colour, readFixture("textured.llvm-w32-legacy", "expected", "color0.bin"));
+  assertShows(colour, readFixture(TEXTURED, "expected", "color0.bin"));
 
   const canvas = pane.getByRole("img");
   const { width } = (await canvas.boundingBox()) ?? assert.fail();
@@ -147,9 +153,10 @@ test("a capture shows its picture, its channels, a pixel's value, and NaN", asyn
     colour.map(([, green]) => [green, green, green]),
   );
 
-  await pane.getByRole("button", { name: "RGB" }).click();
+  await drop(page, scratch.write("grey.bin", SHOWS_USER_DATA));
+  await select(pane, "Size", "16 × 16");
   await enter(pane.locator(".preview-constant").getByRole("textbox").first(), "nan");
-  assert.match(await pane.innerText(), /4096 not finite/);
+  assert.match(await pane.innerText(), /256 not finite/);
   assert.deepEqual(new Set((await pixels()).map(String)), new Set(["255,0,255"]));
 });
 
@@ -170,13 +177,12 @@ test("a buffer shows as a table or as a picture, and an input's words can be edi
   assert.deepEqual((await pixels())[1], [...expected.subarray(4, 7)]);
 
   await select(pane, "Output", "Input binding0.bin");
-  const first = Buffer.from(readFixture("add-integers.aco-w32", "binding0.bin")).readUInt32LE(0);
-  await enter(pane.getByLabel("Value of the word"), `0x${((first + 5) >>> 0).toString(16)}`);
+  await enter(pane.getByLabel("Value of the word"), "0x0");
   await select(pane, "Output", name);
-  assert.equal(
-    (await download(pane, `${name}.bin`)).bytes.readUInt32LE(0),
-    (expected.readUInt32LE(0) + 5) >>> 0,
-  );
+  // The shader computes (a + b) ^ (a - index).
+  const { bytes } = await download(pane, `${name}.bin`);
+  const other = Buffer.from(readFixture("add-integers.aco-w32", "binding1.bin"));
+  assert.equal(bytes.readUInt32LE(0), other.readUInt32LE(0));
 
   await drop(page, scratch.write("endless.bin", ENDLESS));
   await pane.getByRole("button", { name: "u32" }).click();
@@ -184,7 +190,7 @@ test("a buffer shows as a table or as a picture, and an input's words can be edi
 });
 
 test("SPIR-V has a preview with constants, and no capture", async (context) => {
-  const { modules } = await translate(readFixture("textured.nak", "fragment.bin"), {
+  const { modules } = await translate(readFixture(TEXTURED, "fragment.bin"), {
     target: "webgpu",
   });
   const words = modules[0]?.code ?? assert.fail();
@@ -212,7 +218,7 @@ function watchDevices() {
 }
 
 test("a lost device is replaced, and what exceeds a device's limits runs on the interpreter", async (context) => {
-  const folder = fixture("textured.llvm-w32-legacy");
+  const folder = fixture(TEXTURED);
   const { page, pane, pixels } = await preview(context, folder, { before: watchDevices });
   const before = await pixels();
   await page.evaluate("devices[0].destroy()");
@@ -228,7 +234,7 @@ test("a lost device is replaced, and what exceeds a device's limits runs on the 
   fs.writeFileSync(path.join(large, "capture.json"), JSON.stringify(capture));
   await drop(page, large);
   assert.match(await pane.innerText(), /The interpreter ran the machine code, because .*exceeds/);
-  assertShows(await pixels(), readFixture("textured.llvm-w32-legacy", "expected", "color0.bin"));
+  assertShows(await pixels(), readFixture(TEXTURED, "expected", "color0.bin"));
 });
 
 test("without WebGPU, the interpreter draws the preview", async (context) => {
@@ -246,8 +252,9 @@ test("a demo of the gallery runs there, opens with a click, and plays", async (c
   const page = await site.open(context, { link: "#demo=wireframe-ps5&panes=machine&view=gallery" });
   assert.ok((await page.locator(".gallery-card").count()) >= 13);
   const card = page.getByRole("button", { name: "Patches on Switch" });
-  await page.getByRole("button", { name: "Play" }).click();
   await card.hover();
+  // Without scrolling back, so that the large demo at the top stays out of sight and still.
+  await page.getByRole("button", { name: "Play" }).dispatchEvent("click");
   await card.getByText("live").waitFor();
   assert.ok(countColours(await canvasPixels(card.locator("canvas"))) > 100);
 

@@ -2,7 +2,7 @@
 import { computed, signal } from "@preact/signals";
 import type { Camera, SetUp, WordPlace } from "shaderlift/unstable";
 import { request } from "../state/analysis.ts";
-import { changeSettings, settings, settingsOf } from "../state/library.ts";
+import { changeSettings, settingsOf } from "../state/library.ts";
 
 /** It survives a reload, so it must be cloneable. */
 export interface Choices {
@@ -23,8 +23,13 @@ export const choices = computed(
   () => (settingsOf(request.value?.source).panes["preview"] as Choices | undefined) ?? UNTOUCHED,
 );
 
+function keep(preview: Choices | undefined): void {
+  const source = request.value?.source;
+  changeSettings({ panes: { ...settingsOf(source).panes, preview } }, source);
+}
+
 export function choose(change: Partial<Choices>): void {
-  changeSettings({ panes: { ...settings.value.panes, preview: { ...choices.value, ...change } } });
+  keep({ ...choices.value, ...change });
 }
 
 export function chooseSetUp(change: SetUp): void {
@@ -32,7 +37,7 @@ export function chooseSetUp(change: SetUp): void {
 }
 
 export function resetChoices(): void {
-  changeSettings({ panes: { ...settings.value.panes, preview: undefined } });
+  keep(undefined);
 }
 
 export function hasChoices(): boolean {

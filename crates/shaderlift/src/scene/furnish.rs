@@ -3,7 +3,9 @@
 use shaderlift_input::{Draw, FactValue, Facts, Source, Work};
 use shaderlift_ir::origin::{self, Origin};
 use shaderlift_ir::texel::{Format, Layout};
-use shaderlift_ir::{Diagnostic, Interpolation, Output, Resource, ResourceKind, SampleType, Shape, Stage};
+use shaderlift_ir::{
+    Diagnostic, Interpolation, Op, Output, Program, Resource, ResourceKind, SampleType, Shape, Stage,
+};
 use shaderlift_job::Viewport;
 use shaderlift_resources::image::Descriptor;
 
@@ -169,6 +171,20 @@ fn is_written(resource: &Resource) -> bool {
     )
 }
 
+/// A 1D texture is bound as a 2D one, and sampled in the middle of its height.
+fn is_one_row(Program { function, interface, .. }: &Program, resource: &Resource) -> bool {
+    let reads = function.instructions().filter(|&value| function.op(value) == Op::ImageRead);
+    let mut samples = reads
+        .filter(|&value| {
+            let access = interface.image_accesses[function.inst(value).aux() as usize];
+            access.sampler.is_some() && interface.resources[usize::from(access.image)].name == resource.name
+        })
+        .peekable();
+    matches!(resource.kind, ResourceKind::Texture { shape: Shape::D2 | Shape::D2Array, .. })
+        && samples.peek().is_some()
+        && samples.all(|value| function.word(function.operands(value)[2]) == Some(0.5f32.to_bits()))
+}
+
 impl<'a> Furnishing<'a> {
     pub fn facts(&self, shader: usize) -> &'a Facts {
         self.pipeline.front_end.facts(shader)
@@ -218,7 +234,10 @@ impl<'a> Furnishing<'a> {
             }
             Origin::Image { descriptor, layout } => {
                 let picture = self.pictures.get(&name).map(|picture| picture.size);
-                let image = Image::new(resource.kind, *layout, picture, self.size);
+                let mut image = Image::new(resource.kind, *layout, picture, self.size);
+                if is_one_row(part.program, resource) {
+                    (image.extent[1], image.levels) = (1, image.extent[0].ilog2() + 1);
+                }
                 let solver = Solver { draft, launch, recipe: &descriptor.words };
                 let described = match &mut self.source.maxwell {
                     Some(pipeline) => maxwell::describe_image(solver, image, pipeline)?,

@@ -35,6 +35,8 @@ pub(super) enum Role {
     Color,
     /// (1, 0, 0, 0), which gives a vertex to its first bone.
     Weights,
+    /// The same in four bytes.
+    ByteWeights,
 }
 
 /// Floats that a shader reads for each vertex.
@@ -64,6 +66,7 @@ impl Mesh {
                     Role::Normal => [i, -j, -k, 0.0],
                     Role::Coordinates => [u, v, 1.0, 1.0],
                     Role::Color => [0.5 + 0.5 * i, 0.5 + 0.5 * j, 0.5 + 0.5 * k, 1.0],
+                    Role::ByteWeights => [f32::from_bits(0xff); 4],
                     Role::Weights => [1.0, 0.0, 0.0, 0.0],
                 };
                 let start = attribute.address + index * u64::from(attribute.stride);

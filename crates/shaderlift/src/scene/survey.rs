@@ -150,6 +150,8 @@ fn find_uses(program: &Program, order: &[Value]) -> Vec<Uses> {
     use Op::*;
     let function = &program.function;
     let mut uses = vec![Uses::default(); function.value_count()];
+    let is_pass =
+        program.interface.resources.iter().any(|it| matches!(it.origin, Some(Origin::Internal { .. })));
     let is_literal = |value: &Value| function.constant(*value).is_some();
     let is_counter = |&value: &Value| {
         let is_phi = |value: &Value| function.op(*value) == Phi;
@@ -174,6 +176,8 @@ fn find_uses(program: &Program, order: &[Value]) -> Vec<Uses> {
                         new.position = 1 << component;
                     }
                 }
+                // Stages that run as compute passes store their outputs.
+                Store if place == 2 => new.is_float = is_pass,
                 ULt | SLt => {
                     new.bounds_a_loop = partner.is_some_and(is_counter);
                     new.bounds_an_index = !new.bounds_a_loop;
@@ -238,6 +242,10 @@ fn evaluate(
 /// fetch is one instruction's words of one binding, under its stride.
 fn attributes(fetches: BTreeMap<(usize, u32, u32), Vec<(u64, Uses)>>) -> Vec<Attribute> {
     let vector = |((_, _, stride), words): ((usize, u32, u32), Vec<(u64, Uses)>)| {
+        if words.iter().all(|word| !word.1.is_float && word.1.position != 0) {
+            let attribute = Attribute { address: words[0].0, stride, components: 1, role: Role::ByteWeights };
+            return Some((attribute, 0));
+        }
         let floats = words.iter().filter(|word| word.1.is_float);
         let (address, last) =
             (floats.clone().map(|word| word.0).min()?, floats.clone().map(|word| word.0).max()?);

@@ -47,6 +47,7 @@ fn a_dump_of_each_stage_shows_something() {
         "rdna2/game-edge-antialias.aco-w64/fragment.bin",
         "rdna2/triangle.aco-w32/vertex.bin",
         "rdna2/textured.llvm-w32-legacy/vertex.bin",
+        "rdna2/triangle.aco-w64-cull/vertex.bin",
         "rdna2/vertex-pulling.aco-w32/vertex.bin",
         "rdna2/image-store.aco-w32/compute.bin",
         "rdna2/texel-buffers.aco-w32/compute.bin",
@@ -54,6 +55,7 @@ fn a_dump_of_each_stage_shows_something() {
         "maxwell/textured.nak/fragment.bin",
         "maxwell/triangle.uam/vertex.bin",
         "maxwell/geometry-instanced.uam/geometry.bin",
+        "maxwell/tessellation-flat.uam/tess-control.bin",
         "maxwell/tessellation-flat.uam/tess-eval.bin",
         "maxwell/texture-fetch-gather.uam/compute.bin",
     ];
