@@ -2,6 +2,7 @@
 // what its first translation loads. A folder of dumps may be named in place of the made-up ones.
 import fs from "node:fs";
 import path from "node:path";
+import { setTimeout } from "node:timers/promises";
 import zlib from "node:zlib";
 import { readBytes } from "../tests/support/captures.mjs";
 import { writeDistinctDumps } from "../tests/support/distinct-dumps.mjs";
@@ -34,26 +35,33 @@ for (const extension of [".wasm", ".js"]) {
   console.log(`First translation, ${extension}: ${Math.round(bytes / 1000)} KB with gzip`);
 }
 
+const devtools = await page.context().newCDPSession(page);
+await devtools.send("Performance.enable");
+
+/** The CPU time of the page's thread so far, in milliseconds. It answers between two tasks. */
+async function threadTime() {
+  const { metrics } = await devtools.send("Performance.getMetrics");
+  return 1000 * (metrics.find(({ name }) => name === "ThreadTime")?.value ?? NaN);
+}
+
 /**
- * Prints how long some work takes, and the longest task of the page's thread meanwhile. That is in
- * CPU time, which the machine's other work does not lengthen.
+ * Prints how long some work takes, and the most CPU time that the page's thread used between two
+ * answers. That bounds its longest task, whatever else the machine is doing.
  * @param {string} name
  * @param {() => Promise<unknown>} work
  */
 async function measure(name, work) {
-  const browser = page.context().browser();
-  await browser?.startTracing(page, { categories: ["disabled-by-default-devtools.timeline"] });
   const start = performance.now();
-  await work();
-  await settled(page);
+  let [before, longest] = [await threadTime(), 0];
+  const working = work()
+    .then(() => settled(page))
+    .then(() => true);
+  while (!(await Promise.race([working, setTimeout(20, false)]))) {
+    const now = await threadTime();
+    [before, longest] = [now, Math.max(longest, now - before)];
+  }
   const seconds = ((performance.now() - start) / 1000).toFixed(1);
-  /** @type {{name: string, tid: number, tdur?: number, args: {name?: string}}[]} */
-  const events = JSON.parse(`${await browser?.stopTracing()}`).traceEvents;
-  const threads = events.filter(({ args }) => args.name === "CrRendererMain").map(({ tid }) => tid);
-  const tasks = events.filter((event) => event.name === "RunTask" && threads.includes(event.tid));
-  const times = tasks.map(({ tdur = 0 }) => tdur / 1000).toSorted((a, b) => b - a);
-  const long = times.filter((time) => time > 50).length;
-  console.log(`${name}: ${seconds} s; longest task ${times[0]?.toFixed(0)} ms; ${long} over 50 ms`);
+  console.log(`${name}: ${seconds} s; no task over ${Math.ceil(longest)} ms`);
 }
 
 /** @param {import("playwright-core").Locator} scroller */
