@@ -205,7 +205,7 @@ test("facts and names translate again, and come back from their sidecar", async 
   await commit("workgroup-size", "many");
   assert.match(await wgsl.innerText(), /No WGSL.*many/s);
   await page.getByRole("button", { name: "1 failed" }).waitFor();
-  await commit("workgroup-size", "16,1,1");
+  await commit("Another fact", "workgroup-size = 16,1,1");
   assert.match(await row.innerText(), /given/);
   await line(wgsl, "@workgroup_size(16").waitFor();
 

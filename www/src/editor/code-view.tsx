@@ -90,6 +90,7 @@ function features(props: () => CodeViewProps): Extension {
     lineNumbers(lineLabel && { formatNumber: (line) => props().lineLabel?.(line - 1) ?? "" }),
     folding(language),
     colouring(language),
+    language === "wgsl" || language === "c" ? EditorView.lineWrapping : [],
     lineMarks,
     search({ top: true }),
     highlightSelectionMatches({ minSelectionLength: 2, wholeWords: true }),

@@ -4,6 +4,7 @@ import type { Fact, Isa } from "shaderlift";
 import { analysis } from "../state/analysis.ts";
 import { listing, shaderIndex } from "../state/focus.ts";
 import { changeOptions, settings, withEntry } from "../state/library.ts";
+import { warn } from "../state/messages.ts";
 import { CommitField } from "../ui/commit-field.tsx";
 import { Badge, Button, Scroller, Select, Spacer, Toolbar } from "../ui/controls.tsx";
 import { SidecarButton } from "./sidecar-button.tsx";
@@ -23,7 +24,16 @@ export default function Facts(): VNode {
   const keyOf = (name: string): string =>
     shader && listings.length > 1 && !(name in overruled) ? `${shader.stage}.${name}` : name;
   // A value that the translator refused has no fact, but must stay there to be corrected.
-  const facts = shader?.facts ?? Object.entries({ stage: "", ...overruled }).map(unread);
+  const known = shader?.facts ?? [];
+  const others = Object.entries(shader ? overruled : { stage: "", ...overruled }).filter(
+    ([key]) => !known.some(({ name }) => key === name || key.endsWith(`.${name}`)),
+  );
+  const facts = [...known, ...others.map(unlisted)];
+  const add = (typed: string): void => {
+    const [name = "", ...value] = typed.split("=");
+    if (value.length === 0) warn("Write a fact as NAME=VALUE, such as wave=32.");
+    else changeOptions({ facts: withEntry(overruled, name.trim(), value.join("=").trim()) });
+  };
   const isChanged = Object.keys(overruled).length > 0 || isa !== undefined;
   return (
     <>
@@ -33,6 +43,12 @@ export default function Facts(): VNode {
           value={isa}
           options={INSTRUCTION_SETS}
           onChange={(to) => changeOptions({ isa: to })}
+        />
+        <CommitField
+          label="Another fact"
+          placeholder="another-fact=value"
+          value=""
+          onCommit={add}
         />
         <span class="muted hint">
           A new value translates again. An empty one is detected again.
@@ -84,6 +100,11 @@ export default function Facts(): VNode {
   );
 }
 
-function unread([name, value]: [string, string]): Fact {
-  return { name, value, basis: "given", reason: "The input was not decoded; see Diagnostics." };
+function unlisted([name, value]: [string, string]): Fact {
+  return {
+    name,
+    value,
+    basis: "given",
+    reason: "Diagnostics says if it is needed, or was refused.",
+  };
 }

@@ -6,7 +6,7 @@ import { Badge, type Tone } from "./controls.tsx";
 import type { IconName } from "./icon.tsx";
 
 export const STATUSES: Record<Status, { title: string; tone: Tone; icon: IconName }> = {
-  ok: { title: "Translated", tone: "success", icon: "check" },
+  ok: { title: "Clean", tone: "success", icon: "check" },
   warning: { title: "With warnings", tone: "warning", icon: "check" },
   "needs-context": { title: "Needs context", tone: "note", icon: "note" },
   unsupported: { title: "Unsupported", tone: "error", icon: "error" },
