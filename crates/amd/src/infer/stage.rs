@@ -40,7 +40,7 @@ fn of_exporter(flow: &Flow, export: &Instruction) -> Finding<Stage> {
             format!("threads work together at {:#x}, as in a geometry or mesh shader too", shared.offset);
         return Finding::assumed(Stage::Vertex, reason);
     }
-    if is_ngg && !flow.instructions().flat_map(read_sgprs).any(|(register, _)| register == WAVE_INFO) {
+    if is_ngg && !reads_wave_info(flow) {
         return Finding::assumed(
             Stage::Vertex,
             "it never asks how many vertices it has, as a mesh shader does not",
@@ -61,6 +61,14 @@ fn of_exporter(flow: &Flow, export: &Instruction) -> Finding<Stage> {
         ),
         false => Finding::inferred(Stage::Vertex, cite(export)),
     }
+}
+
+fn reads_wave_info(flow: &Flow) -> bool {
+    let first_use = in_order(flow).find_map(|instruction| {
+        let reads = read_sgprs(instruction).any(|(register, _)| register == WAVE_INFO);
+        (reads || written_sgprs(instruction).any(|register| register == WAVE_INFO)).then_some(reads)
+    });
+    first_use == Some(true)
 }
 
 /// Float arithmetic on a VGPR's first contents, unless anything may have written the VGPR before.

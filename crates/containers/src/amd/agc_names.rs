@@ -49,10 +49,13 @@ impl List {
     pub const ALL: [Self; 4] = [Self::ReadOnly, Self::Writable, Self::Samplers, Self::Constants];
 }
 
+/// A resource's name, and its members.
+type Named = (String, Vec<Member>);
+
 #[derive(Default)]
 pub(super) struct SourceNames {
     /// By list and slot. Where two claim one slot, neither is believed.
-    resources: BTreeMap<(List, u32), Option<(String, Vec<Member>)>>,
+    resources: BTreeMap<(List, u32), Option<Named>>,
     /// By attribute, and by parameter.
     pub inputs: BTreeMap<u8, String>,
     pub outputs: BTreeMap<u8, String>,
@@ -111,7 +114,7 @@ impl SourceNames {
     }
 
     /// The name and the members of what a slot holds. Without a name it is called as its register is: `t0`.
-    pub fn of(&self, list: List, slot: u32) -> (String, Vec<Member>) {
+    pub fn of(&self, list: List, slot: u32) -> Named {
         let unnamed = || (format!("{}{slot}", ['t', 'u', 's', 'b'][list as usize]), Vec::new());
         self.resources.get(&(list, slot)).cloned().flatten().unwrap_or_else(unnamed)
     }

@@ -8,8 +8,7 @@ use shaderlift_ir::{Code, Diagnostic, Member, Stage};
 
 use super::elf::{Elf, Image, Symbol};
 use super::metadata::{self, Node};
-use super::{ISA, registers};
-use crate::Entry;
+use super::{registers, report};
 use crate::bytes::Bytes;
 use crate::walk::{Stop, Walk};
 
@@ -25,7 +24,7 @@ const MAX_ARGUMENTS: usize = 1024;
 pub(super) fn read(elf: &Elf, stated: &Stated, walk: &mut Walk) -> Result<(), Stop> {
     let (image, note) = (elf.load()?, metadata::read(elf)?);
     let kernels = Node(&note).get("amdhsa.kernels").items();
-    let described: BTreeMap<&[u8], Node> =
+    let mut described: BTreeMap<&[u8], Node> =
         kernels.filter_map(|kernel| Some((kernel.get(".symbol").text()?.as_bytes(), kernel))).collect();
     let functions = image.symbols.iter().filter(|symbol| symbol.is_function);
     let sizes: BTreeMap<u64, u64> = functions.map(|function| (function.address, function.size)).collect();
@@ -40,11 +39,9 @@ pub(super) fn read(elf: &Elf, stated: &Stated, walk: &mut Walk) -> Result<(), St
     descriptors.into_iter().try_for_each(|symbol| {
         let name = String::from_utf8_lossy(&symbol.name[..symbol.name.len() - DESCRIPTOR_SUFFIX.len()]);
         walk.attempt(&name, |walk| {
-            let described = described.get(symbol.name).copied().unwrap_or(Node(&rmpv::ValueRef::Nil));
+            let described = described.remove(symbol.name).unwrap_or(Node(&rmpv::ValueRef::Nil));
             let kernel = kernel(&image, symbol.address, &sizes, described, stated.clone());
-            // A kernel that fails may have cost as much as one that does not.
-            walk.spend(if kernel.is_err() { image.bytes.len() as u64 } else { 0 })?;
-            walk.entry("", Entry::new("HSA", ISA, &[kernel?])?)
+            report("HSA", kernel, &image, walk)
         })
     })
 }

@@ -10,13 +10,14 @@ mod pal;
 mod pal_fields;
 mod registers;
 
-use shaderlift_input::Stated;
+use shaderlift_input::{Shader, Stated};
+use shaderlift_ir::Diagnostic;
 
 use crate::bytes::damaged;
 use crate::walk::{Stop, Walk};
 use crate::{Entry, File, Found};
 pub(crate) use agc::read_header;
-use elf::{Abi, Elf};
+use elf::{Abi, Elf, Image};
 
 const ISA: Option<&str> = Some("rdna2");
 
@@ -42,8 +43,20 @@ fn read_functions(elf: &Elf, stated: &Stated, walk: &mut Walk) -> Result<(), Sto
     functions.peek().ok_or_else(|| damaged("the code object exports no function"))?;
     functions.try_for_each(|function| {
         walk.attempt(&String::from_utf8_lossy(function.name), |walk| {
-            let shader = image.shader(function.address, function.size, stated.clone())?;
-            walk.entry("", Entry::new("code object", ISA, &[shader])?)
+            let shader = image.shader(function.address, function.size, stated.clone());
+            report("code object", shader, &image, walk)
         })
     })
+}
+
+/// Hands over one shader of many. One that fails may have cost as much as the whole image, so that is counted.
+fn report(
+    format: &'static str,
+    shader: Result<Shader, Diagnostic>,
+    image: &Image,
+    walk: &mut Walk,
+) -> Result<(), Stop> {
+    let entry = shader.and_then(|shader| Entry::new(format, ISA, &[shader]));
+    walk.spend(if entry.is_err() { image.bytes.len() as u64 } else { 0 })?;
+    walk.entry("", entry?)
 }

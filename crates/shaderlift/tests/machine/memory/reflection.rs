@@ -105,5 +105,5 @@ fn the_width_of_an_index_is_not_the_size_of_scratch_memory() {
     let source =
         "buffer_load_dword v1, v0, s[0:3], 0 offen; v_and_b32 v1, 0xfffc, v1; scratch_store_dword v1, v0, off
         scratch_load_dword v1, v1, off; buffer_store_dword v1, v0, s[0:3], 0 offen";
-    assert!(mentions(&bare(source, &[]).unwrap(), "`scratch-bytes` is 1024"));
+    assert!(mentions(&bare(source, &[]).unwrap(), "`scratch-bytes` is 4096"));
 }
