@@ -21,7 +21,7 @@ export async function startSite(options) {
     /**
      * Opens the page for one test, which fails if the page logs an error or sends anything.
      * Unless asked, it prefers no motion, which spares the software GPU, and keeps no offline copy.
-     * @param {Pick<import("node:test").TestContext, "after">} test
+     * @param {{after(hook: () => Promise<void>): void}} test
      * @param {import("playwright-core").BrowserContextOptions & {link?: string, expectedErrors?: RegExp}} [options] `link` is
      *   added to the site's address.
      */

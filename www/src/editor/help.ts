@@ -33,9 +33,11 @@ export function hoverHelp(explain: Explain): Extension {
 }
 
 function card({ title, paragraphs }: Help): HTMLElement {
-  const part = (tag: string, textContent: string): HTMLElement =>
-    Object.assign(document.createElement(tag), { textContent });
   const dom = Object.assign(document.createElement("div"), { className: "help", role: "tooltip" });
-  dom.append(part("strong", title), ...paragraphs.map((text) => part("p", text)));
+  dom.append(textElement("strong", title), ...paragraphs.map((text) => textElement("p", text)));
   return dom;
+}
+
+function textElement(tag: string, textContent: string): HTMLElement {
+  return Object.assign(document.createElement(tag), { textContent });
 }

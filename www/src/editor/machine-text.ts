@@ -15,12 +15,14 @@ export function machineText(lines: readonly Line[]): string {
 
 /** For a file, where the comment holds the offset too. */
 export function machineFile(lines: readonly Line[]): string {
-  const row = (line: Line): string =>
-    `${line.text.padEnd(TEXT_COLUMNS)} ; ${hex(line.offset, 4)}: ${words(line)}\n`;
-  return lines.map(row).join("");
+  return lines.map(fileRow).join("");
 }
 
 /** Past the last line it gives the widest label, by which the margin is sized. */
 export function offsetLabel(lines: readonly Line[], line: number): string {
   return hex((lines[line] ?? lines.at(-1))?.offset ?? 0, 4);
+}
+
+function fileRow(line: Line): string {
+  return `${line.text.padEnd(TEXT_COLUMNS)} ; ${hex(line.offset, 4)}: ${words(line)}\n`;
 }

@@ -41,10 +41,8 @@ export function isTyping(event: Event): boolean {
 }
 
 export function watchGestures(): void {
-  const isOffer = ({ dataTransfer }: DragEvent): boolean =>
-    dataTransfer?.types.includes("Files") ?? false;
   addEventListener("dragover", (event) => {
-    if (!isOffer(event)) return;
+    if (!offersFiles(event)) return;
     // A pane that takes the files itself has said so already.
     isDragging.value = !event.defaultPrevented;
     event.preventDefault();
@@ -54,7 +52,7 @@ export function watchGestures(): void {
   });
   addEventListener("drop", () => (isDragging.value = false), { capture: true });
   addEventListener("drop", (event) => {
-    if (!event.dataTransfer || !isOffer(event)) return;
+    if (!event.dataTransfer || !offersFiles(event)) return;
     event.preventDefault();
     void open(droppedFiles(event.dataTransfer));
   });
@@ -64,4 +62,8 @@ export function watchGestures(): void {
     if (files.length > 0) openFiles(files);
     else openText(event.clipboardData.getData("text/plain"));
   });
+}
+
+function offersFiles({ dataTransfer }: DragEvent): boolean {
+  return dataTransfer?.types.includes("Files") ?? false;
 }

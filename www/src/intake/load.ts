@@ -118,7 +118,6 @@ class Loading {
   }
 
   async #check(call: Caller, shelf: Shelf): Promise<void> {
-    const keyOf = ({ fingerprint, id }: Stored): string => fingerprint ?? id;
     const byKey = new Map(shelf.items.map((item) => [keyOf(item), item]));
     const fresh = [...byKey.values()].filter((item) => !this.#checks.has(keyOf(item)));
     const checking = call("checkShelf", shelf.blob, fresh);
@@ -183,9 +182,7 @@ class Loading {
 }
 
 function isSame(a: Stored, b: Stored): boolean {
-  const mark = ({ fingerprint, damage, overrides, span }: Stored): string =>
-    JSON.stringify([fingerprint, damage, overrides, span[1] - span[0]]);
-  return (a.fingerprint !== null || a.damage !== undefined) && mark(a) === mark(b);
+  return (a.fingerprint !== null || a.damage !== undefined) && signature(a) === signature(b);
 }
 
 /** Gives a sidecar's choices to the shaders from the file that it is named after. */
@@ -207,4 +204,12 @@ async function applySidecar({ file }: FoundFile): Promise<void> {
   } catch (error) {
     warn(`${file.name} was not applied: ${reasonFor(error)}.`);
   }
+}
+
+function keyOf({ fingerprint, id }: Stored): string {
+  return fingerprint ?? id;
+}
+
+function signature({ fingerprint, damage, overrides, span }: Stored): string {
+  return JSON.stringify([fingerprint, damage, overrides, span[1] - span[0]]);
 }

@@ -80,9 +80,6 @@ async function contentsOf(
       found.push({ ...own, damage: diagnosticsOf(error)[0] });
     }
   }
-  // As on the command line, a file that is no shader fails, but not one inside an archive.
-  const fails = (part: Omission): boolean =>
-    part.name === "" && part.diagnostic.severity === "error";
   const alone = skipped.filter(({ partOf }) => partOf === null);
   for (const part of [...damaged, ...alone.filter(fails)]) {
     found.push({ name: within(part.name), path, damage: part.diagnostic });
@@ -115,4 +112,9 @@ async function shelfOf(found: Found[]): Promise<Shelf> {
     items.push({ ...rest, id: `${id}.${items.length}`, span, fingerprint: hash });
   }
   return { id, items, blob: new Blob(found.flatMap(({ bytes }) => (bytes as BlobPart) ?? [])) };
+}
+
+/** As on the command line, a file that is no shader fails, but not one inside an archive. */
+function fails(part: Omission): boolean {
+  return part.name === "" && part.diagnostic.severity === "error";
 }

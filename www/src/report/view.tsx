@@ -118,11 +118,6 @@ function headline({ translated, failed }: Ranking): string {
 function Findings(report: Ranked): VNode {
   const { statuses, distinct, inputs } = report;
   const counts = Object.entries(statuses) as [Status, number][];
-  const show = (status: Status): void => {
-    filter.value = { search: "", status };
-    isListShown.value = true;
-    view.value = "workbench";
-  };
   const causes = causeColumns(inputs, distinct);
   return (
     <>
@@ -139,7 +134,7 @@ function Findings(report: Ranked): VNode {
           .filter(([status, count]) => status !== "crashed" || count > 0)
           .map(([status, count]) => (
             <li key={status} class={count > 0 ? STATUSES[status].tone : "neutral"}>
-              <button type="button" title="List these shaders" onClick={() => show(status)}>
+              <button type="button" title="List these shaders" onClick={() => listByStatus(status)}>
                 <strong>{count.toLocaleString("en")}</strong> {STATUSES[status].title}
               </button>
             </li>
@@ -236,4 +231,10 @@ function causeColumns(inputs: readonly Source[], total: number): Column<RankedCa
     { title: "Cause", cell: cause },
     { title: "Shaders", cell: blocked, isNumber: true },
   ];
+}
+
+function listByStatus(status: Status): void {
+  filter.value = { search: "", status };
+  isListShown.value = true;
+  view.value = "workbench";
 }

@@ -13,7 +13,6 @@ export function PairDialog({ onClose }: { onClose(): void }): VNode {
   const siblings = others.filter(
     ({ stored }) => program && stored?.path === path && stored?.program === program,
   );
-  const link = (linked: Source[]): void => changeSettings({ partners: linked.map(({ id }) => id) });
   return (
     <Dialog title="Link a pair" onClose={onClose}>
       <p class="muted">
@@ -52,4 +51,8 @@ export function PairDialog({ onClose }: { onClose(): void }): VNode {
       </div>
     </Dialog>
   );
+}
+
+function link(linked: Source[]): void {
+  changeSettings({ partners: linked.map(({ id }) => id) });
 }

@@ -53,7 +53,6 @@ export function PaneRow(): VNode {
   }, [width]);
 
   const names = shownPanes.value;
-  const weight = (name: PaneName): number => weights.value[name] ?? 1;
   const total = names.reduce((sum, name) => sum + weight(name), 0);
   const move = (left: PaneName, right: PaneName, pixels: number): void => {
     const [both, least] = [weight(left) + weight(right), (total * PANE_WIDTH) / 2 / width];
@@ -112,4 +111,8 @@ function Pane(props: { name: PaneName; share: number; canClose: boolean }): VNod
       {!diagnostics && <Busy label="Translating…" />}
     </section>
   );
+}
+
+function weight(name: PaneName): number {
+  return weights.value[name] ?? 1;
 }

@@ -84,11 +84,6 @@ function restore(saved: Map<string, unknown>): void {
 
 /** Each shelf and each shader's settings has a key, so two tabs do not undo each other's work. */
 function keepSaving(store: ReturnType<typeof createStore>): void {
-  const watch = (writing: Promise<void>): void => {
-    writing.catch((error: unknown) =>
-      warn(`The workspace could not be saved: ${reasonFor(error)}`),
-    );
-  };
   effect(() => {
     const shown = {
       panes: openPanes.value,
@@ -97,7 +92,7 @@ function keepSaving(store: ReturnType<typeof createStore>): void {
       output: output.value,
     };
     const desk: SavedDesk = { version: VERSION, current: current.value?.id, ...shown };
-    watch(set(DESK, desk, store));
+    warnOnFailure(set(DESK, desk, store));
   });
 
   /** Writes the entries whose values are other objects than before, and deletes those that went. */
@@ -111,8 +106,8 @@ function keepSaving(store: ReturnType<typeof createStore>): void {
         ([key, value]) => !old.has(key) || !isSame(value, old.get(key) as T),
       );
       const gone = [...old.keys()].filter((key) => !now.has(key));
-      if (changed.length > 0) watch(setMany(changed, store));
-      if (gone.length > 0) watch(delMany(gone, store));
+      if (changed.length > 0) warnOnFailure(setMany(changed, store));
+      if (gone.length > 0) warnOnFailure(delMany(gone, store));
     });
   };
   mirror(() => [...allSettings.value].map(([id, chosen]) => [`settings ${id}`, chosen]), Object.is);
@@ -124,4 +119,8 @@ function keepSaving(store: ReturnType<typeof createStore>): void {
       }),
     (a, b) => a.items === b.items && a.verdicts.every((each, index) => each === b.verdicts[index]),
   );
+}
+
+function warnOnFailure(writing: Promise<void>): void {
+  writing.catch((error: unknown) => warn(`The workspace could not be saved: ${reasonFor(error)}`));
 }
