@@ -23,8 +23,11 @@ pub(super) fn tidy_float(rules: &mut Rules, value: Value) -> Option<Value> {
             let two = rules.b.f32(2.0);
             Some(rules.b.fmul(x, two))
         }
+        // Adding zero turns -0 into +0, which `sign` relies on.
         Op::FAdd => {
-            function.commuted(value, Op::FAdd).find(|&(_, y)| float(function, y) == Some(0.0)).map(|(x, _)| x)
+            let is_idle =
+                |&(x, y): &(Value, Value)| float(function, y) == Some(0.0) && is_natural(function, x, 4);
+            function.commuted(value, Op::FAdd).find(is_idle).map(|(x, _)| x)
         }
         Op::FMul => scaled(function, value).filter(|&(_, factor)| factor == 1.0).map(|(x, _)| x),
         Op::FAbs => is_natural(function, x, 4).then_some(x),

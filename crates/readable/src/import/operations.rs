@@ -72,8 +72,9 @@ impl Importer<'_> {
         let id = match inst.op {
             ir::Op::Get => self.content(inst.aux()),
             ir::Op::Set => {
-                self.set_content(inst.aux(), args[0]);
-                list.writes.insert(inst.aux(), (args[0], Some(value)));
+                let source = self.as_number(args[0]);
+                self.set_content(inst.aux(), source);
+                list.writes.insert(inst.aux(), (source, Some(value)));
                 return Ok(());
             }
             ir::Op::Output => {
@@ -171,7 +172,7 @@ impl Importer<'_> {
         let logic = if inst.ty == Type::Bool { Bool } else { Integer };
         let is_wgsl = self.dialect == Dialect::Wgsl;
         Some(match inst.op {
-            Select => self.select(x, y, z, open_kind(inst.ty)),
+            Select => self.select(x, self.as_number(y), self.as_number(z), open_kind(inst.ty)),
             And => self.plain(Op::And, logic, &[x, y]),
             Or => self.plain(Op::Or, logic, &[x, y]),
             Xor if logic == Bool => self.plain(Op::Ne, Bool, &[x, y]),

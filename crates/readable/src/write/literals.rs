@@ -46,6 +46,7 @@ impl Writer<'_> {
             Kind::Int => match word as i32 {
                 i32::MIN => format!("{}(0x80000000u)", self.ty(Kind::Int)),
                 number @ 16.. if setting == Setting::Mask => format!("{number:#x}"),
+                number @ 0x1_0000.. if number % 1000 != 0 => format!("{number:#x}"),
                 number => number.to_string(),
             },
             _ => {
