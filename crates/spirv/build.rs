@@ -43,9 +43,15 @@ fn enumerant(own: &Enumerant) -> String {
 
 fn kind(own: &&OperandKind) -> String {
     let category = match own.category {
-        Category::BitEnum { enumerants } => format!("BitEnum {{ enumerants: {} }}", list(enumerants, enumerant)),
-        Category::ValueEnum { enumerants } => format!("ValueEnum {{ enumerants: {} }}", list(enumerants, enumerant)),
-        Category::Composite { bases } => format!("Composite {{ bases: {} }}", list(bases, |base| kind_reference(base))),
+        Category::BitEnum { enumerants } => {
+            format!("BitEnum {{ enumerants: {} }}", list(enumerants, enumerant))
+        }
+        Category::ValueEnum { enumerants } => {
+            format!("ValueEnum {{ enumerants: {} }}", list(enumerants, enumerant))
+        }
+        Category::Composite { bases } => {
+            format!("Composite {{ bases: {} }}", list(bases, |base| kind_reference(base)))
+        }
         Category::Id => "Id".into(),
         Category::Literal => "Literal".into(),
     };

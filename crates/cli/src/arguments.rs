@@ -111,7 +111,9 @@ impl Command {
     pub fn inputs(&self) -> &[PathBuf] {
         match self {
             Self::Translate { inputs, .. } | Self::Check { inputs, .. } => inputs,
-            Self::Disassemble { input } | Self::Info { input, .. } | Self::Reflect { input, .. } => std::slice::from_ref(input),
+            Self::Disassemble { input } | Self::Info { input, .. } | Self::Reflect { input, .. } => {
+                std::slice::from_ref(input)
+            }
             Self::Run { captures, .. } | Self::Verify { captures, .. } => captures,
             Self::Compare { .. } | Self::Explain { .. } => &[],
         }
@@ -257,7 +259,10 @@ fn binding(text: &str) -> Result<(String, Slot), &'static str> {
     let parse = || {
         let (name, slot) = text.rsplit_once('=')?;
         let (group, binding) = slot.split_once(':')?;
-        Some((name.trim().into(), Slot { group: group.trim().parse().ok()?, binding: binding.trim().parse().ok()? }))
+        Some((
+            name.trim().into(),
+            Slot { group: group.trim().parse().ok()?, binding: binding.trim().parse().ok()? },
+        ))
     };
     parse().ok_or("expected NAME=GROUP:BINDING, such as texture0=1:4")
 }

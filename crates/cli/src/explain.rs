@@ -9,10 +9,11 @@ use crate::sources::Sources;
 pub fn explain(opcodes: &[String], isa: Option<Isa>, json: bool) -> bool {
     let explain_one = |opcode: &String| {
         let unknown = || Failure::new("invalid-instruction", "no opcode has this name");
-        let outcome = shaderlift::explain(opcode, isa).ok_or_else(unknown).and_then(|explanation| match json {
-            true => print(&to_json(&explanation)),
-            false => print(&format!("{explanation}\n")),
-        });
+        let outcome =
+            shaderlift::explain(opcode, isa).ok_or_else(unknown).and_then(|explanation| match json {
+                true => print(&to_json(&explanation)),
+                false => print(&format!("{explanation}\n")),
+            });
         outcome.map_err(|Failure(diagnostics)| report(&printable(opcode), &diagnostics)).is_ok()
     };
     opcodes.iter().map(explain_one).filter(|&is_done| !is_done).count() == 0

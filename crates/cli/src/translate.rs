@@ -29,7 +29,8 @@ pub fn translate(sources: &Sources, out: Option<&Path>) -> bool {
         };
         let with_map = |module: &Module| {
             let (name, code) = file(module);
-            let map = module.source_map.as_ref().map(|map| (with_suffix(&name, ".map.json"), to_json(map).into()));
+            let map =
+                module.source_map.as_ref().map(|map| (with_suffix(&name, ".map.json"), to_json(map).into()));
             [(name, code)].into_iter().chain(map)
         };
         let files: Vec<_> = translation.modules.iter().flat_map(with_map).collect();

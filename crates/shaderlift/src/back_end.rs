@@ -22,7 +22,14 @@ pub(crate) struct Written {
 
 impl Written {
     pub fn new(code: Code, marks: Vec<Mark>) -> Self {
-        Self { code, entry_point: emit::ENTRY_POINT.into(), marks, places: Vec::new(), names: Vec::new(), slices: Vec::new() }
+        Self {
+            code,
+            entry_point: emit::ENTRY_POINT.into(),
+            marks,
+            places: Vec::new(),
+            names: Vec::new(),
+            slices: Vec::new(),
+        }
     }
 }
 
@@ -43,7 +50,9 @@ pub(crate) fn check_features(options: &Options) -> Result<(), ir::Diagnostic> {
     };
     match () {
         () if !is_built => Err(missing(feature, options.to)),
-        () if options.wants_map() && !cfg!(feature = "source-maps") => Err(missing("source-maps", "source maps")),
+        () if options.wants_map() && !cfg!(feature = "source-maps") => {
+            Err(missing("source-maps", "source maps"))
+        }
         () if options.reflection && !cfg!(feature = "reflection") => Err(missing("reflection", "reflection")),
         () => Ok(()),
     }
@@ -69,7 +78,8 @@ pub(crate) fn capabilities(options: &Options) -> Capabilities {
 
 /// Where the caller wants a module's resource, if anywhere.
 pub(crate) fn wanted_slot(options: &Options, module: &str, resource: &str) -> Option<(u32, u32)> {
-    let Slot { group, binding } = *options.bindings.get(&format!("{module}.{resource}")).or(options.bindings.get(resource))?;
+    let Slot { group, binding } =
+        *options.bindings.get(&format!("{module}.{resource}")).or(options.bindings.get(resource))?;
     Some((group, binding))
 }
 
@@ -94,16 +104,20 @@ pub(crate) fn check_bindings(
     let error = |message| ir::Diagnostic::error(ir::Code::InvalidOption, message);
     let full_name = |&(module, name, ..): &(&str, &str, _, _)| format!("{module}.{name}");
     for key in options.bindings.keys() {
-        let mut named = resources.iter().filter(|resource| resource.1 == key || full_name(resource) == *key).peekable();
+        let mut named =
+            resources.iter().filter(|resource| resource.1 == key || full_name(resource) == *key).peekable();
         if named.peek().is_none() {
             let known: Vec<String> = resources.iter().map(full_name).collect();
-            return Err(error(format!("this input has no resource `{key}`")).help(format!("it has: {}", known.join(", "))));
+            return Err(error(format!("this input has no resource `{key}`"))
+                .help(format!("it has: {}", known.join(", "))));
         }
         for own in named {
-            let shares = |other: &&(_, _, _, _)| (other.2, other.3) == (own.2, own.3) && !std::ptr::eq(*other, own);
+            let shares =
+                |other: &&(_, _, _, _)| (other.2, other.3) == (own.2, own.3) && !std::ptr::eq(*other, own);
             if let Some(other) = resources.iter().find(shares) {
                 let (first, second, (group, binding)) = (full_name(own), full_name(other), own.2);
-                let message = format!("`{first}` and `{second}` both have binding {binding} of group {group}");
+                let message =
+                    format!("`{first}` and `{second}` both have binding {binding} of group {group}");
                 return Err(error(message).help("move one of them"));
             }
         }

@@ -52,8 +52,15 @@ pub fn explain(text: &str, isa: Option<Isa>) -> Option<Explanation> {
 
 fn explain_in(isa: Isa, text: &str) -> Option<Explanation> {
     let explanation = |opcode: &str, class: &str, summary: &str, details: Vec<(&str, &str)>| {
-        let details = details.into_iter().map(|(label, text)| Detail { label: label.into(), text: text.into() });
-        Explanation { isa, opcode: opcode.into(), summary: summary.into(), class: class.into(), details: details.collect() }
+        let details =
+            details.into_iter().map(|(label, text)| Detail { label: label.into(), text: text.into() });
+        Explanation {
+            isa,
+            opcode: opcode.into(),
+            summary: summary.into(),
+            class: class.into(),
+            details: details.collect(),
+        }
     };
     Some(match isa {
         Isa::Rdna2 => {
@@ -62,7 +69,12 @@ fn explain_in(isa: Isa, text: &str) -> Option<Explanation> {
             let (class, summary) = opcode.help()?;
             let chips = Chip::ALL.into_iter().filter(|&chip| opcode.info().number(chip).is_some());
             let chips = chips.map(Chip::name).collect::<Vec<_>>().join(", ");
-            explanation(opcode.name(), class, &summary, [help::modifiers(text), vec![("Chips", &chips)]].concat())
+            explanation(
+                opcode.name(),
+                class,
+                &summary,
+                [help::modifiers(text), vec![("Chips", &chips)]].concat(),
+            )
         }
         Isa::Maxwell => {
             use shaderlift_maxwell::isa::{Opcode, help};
@@ -82,6 +94,8 @@ impl fmt::Display for Explanation {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "{} ({}, {})\n  {}", self.opcode, self.isa, self.class, self.summary)?;
         let width = self.details.iter().map(|detail| detail.label.len()).max().unwrap_or(0);
-        self.details.iter().try_for_each(|detail| write!(formatter, "\n  {:width$}  {}", detail.label, detail.text))
+        self.details
+            .iter()
+            .try_for_each(|detail| write!(formatter, "\n  {:width$}  {}", detail.label, detail.text))
     }
 }

@@ -8,14 +8,11 @@ use shaderlift_passes as passes;
 
 use crate::back_end::{self, Written};
 use crate::front_end::FrontEnd;
+use crate::link::{self, Linked};
 #[cfg(feature = "containers")]
 use crate::open::choose;
-use crate::link::{self, Linked};
 use crate::phases::Phases;
-use crate::{
-    Error, Form, Input, Listing, Module, Options, Pass, Shader, Stage,
-    Translation, reflect,
-};
+use crate::{Error, Form, Input, Listing, Module, Options, Pass, Shader, Stage, Translation, reflect};
 
 /// What running a module takes, beyond its code.
 pub(crate) struct Unit {
@@ -127,8 +124,15 @@ impl<'a> Pipeline<'a> {
         let after_phase = &mut |phase, function: &ir::Function| self.phases.end_with(phase, function);
         let lifted =
             self.front_end.translate(&self.source, &self.capabilities, &mut self.diagnostics, after_phase);
-        for shaderlift_stages::Module { name, shader, mut program, workgroups, vertices, topology, internal } in
-            lifted.into_iter().flatten()
+        for shaderlift_stages::Module {
+            name,
+            shader,
+            mut program,
+            workgroups,
+            vertices,
+            topology,
+            internal,
+        } in lifted.into_iter().flatten()
         {
             self.internal_sizes.extend(internal);
             let shaders = &self.source.shaders;
@@ -160,7 +164,12 @@ impl<'a> Pipeline<'a> {
     }
 
     /// Takes one program from wave form to code.
-    fn compile(&mut self, name: String, shader: Option<usize>, program: &mut Program) -> Result<Module, ir::Diagnostic> {
+    fn compile(
+        &mut self,
+        name: String,
+        shader: Option<usize>,
+        program: &mut Program,
+    ) -> Result<Module, ir::Diagnostic> {
         let wanted = match self.options.form {
             None => passes::Form::Auto,
             Some(Form::Lane) => passes::Form::Lane,
@@ -184,7 +193,8 @@ impl<'a> Pipeline<'a> {
             _ => passes::structure,
         };
         #[cfg(feature = "source-maps")]
-        let branches = self.options.wants_map().then(|| crate::source_map::build::branches(&program.function));
+        let branches =
+            self.options.wants_map().then(|| crate::source_map::build::branches(&program.function));
         let tree = structure(program, self.options.loop_limit, &mut self.diagnostics)?;
         self.phases.dump("structure", || tree.display(&program.function).to_string());
         self.phases.end("structure");
@@ -217,18 +227,26 @@ impl<'a> Pipeline<'a> {
         if self.options.reflection {
             let restructure = |mut plain: Program| {
                 back_end::move_resources(self.options, &module.name, &mut plain.interface);
-                passes::structure(&mut plain, self.options.loop_limit, &mut Vec::new()).map(|tree| (plain, tree))
+                passes::structure(&mut plain, self.options.loop_limit, &mut Vec::new())
+                    .map(|tree| (plain, tree))
             };
             let plain = plain.map(restructure).transpose()?;
             let guest = plain.as_ref().map_or((&*program, &tree), |(program, tree)| (program, tree));
-            self.interfaces.push(crate::ModuleInterface::of_guest(&module, guest, &self.capabilities, &places, self.options)?);
+            self.interfaces.push(crate::ModuleInterface::of_guest(
+                &module,
+                guest,
+                &self.capabilities,
+                &places,
+                self.options,
+            )?);
             self.phases.end("reflect");
         }
         #[cfg(feature = "source-maps")]
         if let Some((shader, branches)) = shader.zip(branches) {
             let listing = self.listing(shader);
             let are_words = module.code.words().is_some();
-            let map = crate::SourceMap::new(&listing, (&program.function, &tree), &branches, &marks, are_words);
+            let map =
+                crate::SourceMap::new(&listing, (&program.function, &tree), &branches, &marks, are_words);
             map.attach(&mut module, &listing, self.options)?;
             self.phases.end("map");
         }
@@ -236,7 +254,9 @@ impl<'a> Pipeline<'a> {
         drop(marks);
         #[cfg(feature = "spvasm")]
         if let (crate::Format::Spvasm, Some(words)) = (self.options.to, module.code.words()) {
-            module.code = crate::Code::Text(shaderlift_spirv::disassemble(&shaderlift_spirv::Module::from_words(words)?).0);
+            module.code = crate::Code::Text(
+                shaderlift_spirv::disassemble(&shaderlift_spirv::Module::from_words(words)?).0,
+            );
             self.phases.end("spvasm");
         }
         if let Some(function) = lane_form {
@@ -246,14 +266,19 @@ impl<'a> Pipeline<'a> {
     }
 
     fn check_bindings(&mut self) {
-        if self.options.bindings.is_empty() || self.diagnostics.iter().any(|it| it.severity == ir::Severity::Error) {
+        if self.options.bindings.is_empty()
+            || self.diagnostics.iter().any(|it| it.severity == ir::Severity::Error)
+        {
             return;
         }
         let mut resources = Vec::new();
         for (index, (module, Unit { program, .. })) in self.modules.iter().zip(&self.units).enumerate() {
             let pipeline = if module.stage == Stage::Compute { index } else { usize::MAX };
-            let bound = program.interface.resources.iter().enumerate().filter(|(_, own)| own.origin.is_some());
-            resources.extend(bound.map(|(at, own)| (&*module.name, &*own.name, program.interface.slot(at), pipeline)));
+            let bound =
+                program.interface.resources.iter().enumerate().filter(|(_, own)| own.origin.is_some());
+            resources.extend(
+                bound.map(|(at, own)| (&*module.name, &*own.name, program.interface.slot(at), pipeline)),
+            );
         }
         self.diagnostics.extend(back_end::check_bindings(self.options, &resources).err());
     }
@@ -299,7 +324,11 @@ impl<'a> Pipeline<'a> {
         let passes = self.passes();
         #[cfg(feature = "reflection")]
         let reflection = self.options.reflection.then(|| {
-            crate::Reflection::new(self.options.effective_target(), std::mem::take(&mut self.interfaces), &passes)
+            crate::Reflection::new(
+                self.options.effective_target(),
+                std::mem::take(&mut self.interfaces),
+                &passes,
+            )
         });
         #[cfg(not(feature = "reflection"))]
         let reflection = None;

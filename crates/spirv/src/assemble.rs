@@ -1,8 +1,8 @@
 //! Reads SPIR-V's assembly text, as `spirv-dis` writes it.
 
+use crate::tables::{OPCODES, Opcode, OperandKind};
 use rspirv::grammar::ExtendedInstruction;
 use rspirv::spirv::Op;
-use crate::tables::{OPCODES, Opcode, OperandKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlift_ir::{Code, Diagnostic};
 
@@ -47,14 +47,16 @@ fn tokenize(text: &str) -> Vec<Token<'_>> {
 
 fn unquote(token: &str) -> Option<String> {
     let mut letters = token.strip_prefix('"')?.strip_suffix('"')?.chars();
-    let next = || letters.next().and_then(|letter| if letter == '\\' { letters.next() } else { Some(letter) });
+    let next =
+        || letters.next().and_then(|letter| if letter == '\\' { letters.next() } else { Some(letter) });
     Some(std::iter::from_fn(next).collect())
 }
 
 /// `spirv-dis` notes the version in a comment.
 fn version(text: &str) -> Option<u32> {
     let mut comments = text.lines().take_while(|line| line.starts_with(';'));
-    let (major, minor) = comments.find_map(|line| line.strip_prefix("; Version: "))?.trim().split_once('.')?;
+    let (major, minor) =
+        comments.find_map(|line| line.strip_prefix("; Version: "))?.trim().split_once('.')?;
     Some(u32::from_be_bytes([0, major.parse().ok()?, minor.parse().ok()?, 0]))
 }
 
@@ -79,7 +81,8 @@ struct Assembler<'t> {
 /// Names the first line that is at fault.
 pub fn assemble(text: &str) -> Result<Module, Diagnostic> {
     let tokens = tokenize(text);
-    let names = |meta: &'static Opcode| meta.aliases.iter().chain([&meta.opname]).map(move |&name| (name, meta));
+    let names =
+        |meta: &'static Opcode| meta.aliases.iter().chain([&meta.opname]).map(move |&name| (name, meta));
     let mut assembler = Assembler {
         opcodes: OPCODES.iter().flat_map(names).collect(),
         numbered: tokens.iter().filter_map(|token| numbered(token.text)).collect(),
@@ -88,8 +91,11 @@ pub fn assemble(text: &str) -> Result<Module, Diagnostic> {
     let (mut instructions, mut rest) = (Vec::new(), &tokens[..]);
     while let Some(first) = rest.first() {
         let instruction = assembler.instruction(&mut rest).map_err(|fault| {
-            Diagnostic::error(Code::MalformedInput, format!("line {} of the SPIR-V text: {fault}", first.line))
-                .help("check the file with spirv-as")
+            Diagnostic::error(
+                Code::MalformedInput,
+                format!("line {} of the SPIR-V text: {fault}", first.line),
+            )
+            .help("check the file with spirv-as")
         })?;
         instructions.push(instruction);
     }
@@ -100,8 +106,10 @@ pub fn assemble(text: &str) -> Result<Module, Diagnostic> {
 }
 
 fn starts_instruction(tokens: &[Token]) -> bool {
-    let is_opcode = |text: &str| text.strip_prefix("Op").is_some_and(|rest| rest.starts_with(char::is_uppercase));
-    tokens.first().is_none_or(|first| is_opcode(first.text)) || tokens.get(1).is_some_and(|next| next.text == "=")
+    let is_opcode =
+        |text: &str| text.strip_prefix("Op").is_some_and(|rest| rest.starts_with(char::is_uppercase));
+    tokens.first().is_none_or(|first| is_opcode(first.text))
+        || tokens.get(1).is_some_and(|next| next.text == "=")
 }
 
 /// A token as a message shows it.
@@ -185,7 +193,9 @@ impl<'t> Assembler<'t> {
             Form::Enumeration => {
                 let word = token.split('|').try_fold(0, |word, name| {
                     let mut all = grammar::enumerants(kind).iter();
-                    Some(word | all.find(|known| known.symbol == name || known.aliases.contains(&name))?.value)
+                    Some(
+                        word | all.find(|known| known.symbol == name || known.aliases.contains(&name))?.value,
+                    )
                 })?;
                 expected.insert_parameters(&grammar::decode(kind, word)?);
                 word

@@ -34,11 +34,15 @@ pub fn with_debug_lines(
     for instruction in module.instructions {
         use Op::*;
         let (word, start) = (instruction.offset / 4, instructions.len());
-        if !matches!(instruction.op, Capability | Extension | ExtInstImport | MemoryModel | EntryPoint | ExecutionMode) {
+        if !matches!(
+            instruction.op,
+            Capability | Extension | ExtInstImport | MemoryModel | EntryPoint | ExecutionMode
+        ) {
             instructions.append(&mut debug);
         }
         // Nothing may come between a merge and its branch, or between blocks.
-        let follows_merge = instructions.last().is_some_and(|last| matches!(last.op, SelectionMerge | LoopMerge));
+        let follows_merge =
+            instructions.last().is_some_and(|last| matches!(last.op, SelectionMerge | LoopMerge));
         let line = line_of(word);
         if line != current && !follows_merge && !instruction.is_label() {
             instructions.push(match line {

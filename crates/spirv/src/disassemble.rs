@@ -21,7 +21,8 @@ const INDENT: usize = 15;
 /// The text of a whole module, and the line on which each of its instructions starts.
 pub fn disassemble(module: &Module) -> (String, Vec<u32>) {
     let (version, generator, bound) = (module.version_name(), module.generator, module.bound);
-    let mut text = format!("; SPIR-V\n; Version: {version}\n; Generator: {generator:#010x}\n; Bound: {bound}\n");
+    let mut text =
+        format!("; SPIR-V\n; Version: {version}\n; Generator: {generator:#010x}\n; Bound: {bound}\n");
     let (mut starts, mut line) = (Vec::with_capacity(module.instructions.len()), HEADER_LINES + 1);
     for (own, instruction) in instruction_texts(module).iter().zip(&module.instructions) {
         let result = if instruction.id == 0 { 0 } else { own.find("= ").map_or(0, |place| place + 2) };
@@ -56,7 +57,9 @@ pub fn instruction_texts(module: &Module) -> Vec<String> {
                     let ty = if instruction.op == Op::Switch { selector() } else { instruction.ty };
                     index.numeric(ty).unwrap_or(Numeric::Other).print(words)
                 }
-                Form::String => format!("\"{}\"", decode_string(words).replace('\\', "\\\\").replace('"', "\\\"")),
+                Form::String => {
+                    format!("\"{}\"", decode_string(words).replace('\\', "\\\\").replace('"', "\\\""))
+                }
                 Form::Enumeration => grammar::spell(operand.kind, words[0]),
                 Form::Extended => {
                     let mut set = sets.get(&instruction.args[0]).into_iter().flatten();

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use rspirv::spirv::Op;
 use crate::tables::{OPCODES, Opcode, OperandSpec, Quantifier};
+use rspirv::spirv::Op;
 
 use crate::grammar;
 use crate::index::Index;
@@ -45,9 +45,11 @@ fn function(name: &str) -> Option<Explanation> {
         ("Result", "an identifier, with a type".into()),
         ("Operands", format!("{} identifiers", known.operands.len())),
     ];
-    let capabilities: Vec<_> = known.capabilities.iter().map(|capability| format!("{capability:?}")).collect();
+    let capabilities: Vec<_> =
+        known.capabilities.iter().map(|capability| format!("{capability:?}")).collect();
     details.extend((!capabilities.is_empty()).then(|| ("Capabilities", capabilities.join(" or "))));
-    let summary = format!("{}: a function of GLSL.std.450, called through OpExtInst.", in_words(known.opname));
+    let summary =
+        format!("{}: a function of GLSL.std.450, called through OpExtInst.", in_words(known.opname));
     Some(Explanation { opcode: known.opname.into(), summary, class: "GLSL.std.450".into(), details })
 }
 
@@ -72,13 +74,15 @@ fn in_words(name: &str) -> String {
         let next_is_small = letters.get(place + 1).is_some_and(u8::is_ascii_lowercase);
         letters[place].is_ascii_uppercase() && (!letters[place - 1].is_ascii_uppercase() || next_is_small)
     };
-    let bounds: Vec<usize> = [0].into_iter().chain((1..name.len()).filter(starts_word)).chain([name.len()]).collect();
+    let bounds: Vec<usize> =
+        [0].into_iter().chain((1..name.len()).filter(starts_word)).chain([name.len()]).collect();
     let spell = |word: &str| match SHORT.iter().find(|short| short.0 == word) {
         Some(short) => short.1.into(),
         None if word.bytes().all(|letter| !letter.is_ascii_lowercase()) => word.into(),
         None => word.to_lowercase(),
     };
-    let mut words = bounds.windows(2).map(|pair| spell(&name[pair[0]..pair[1]])).collect::<Vec<String>>().join(" ");
+    let mut words =
+        bounds.windows(2).map(|pair| spell(&name[pair[0]..pair[1]])).collect::<Vec<String>>().join(" ");
     words[..1].make_ascii_uppercase();
     words
 }
@@ -110,18 +114,22 @@ fn opcode(meta: &Opcode, written: &[&str]) -> Explanation {
         (false, _) => "none",
     };
     let operands: Vec<String> = grammar::arguments(meta).map(operand).collect();
-    let places = |kind: &'static str| grammar::arguments(meta).enumerate().filter(move |(_, spec)| spec.kind.name == kind);
+    let places = |kind: &'static str| {
+        grammar::arguments(meta).enumerate().filter(move |(_, spec)| spec.kind.name == kind)
+    };
     let written_at = |place: usize| written.get(place + usize::from(has_type));
     let scopes = places("IdScope").map(|(place, spec)| {
         let name = spec.name.unwrap_or("Scope").replace('\'', "");
         // A friendly name ends with the constant's value.
         let value = written_at(place).and_then(|id| id.rsplit_once("int_")?.1.parse().ok());
-        let scope = value.map_or(String::new(), |value| format!(", here {}", grammar::spell_named("Scope", value)));
+        let scope =
+            value.map_or(String::new(), |value| format!(", here {}", grammar::spell_named("Scope", value)));
         format!("{name} (operand {}{scope})", place + 1)
     });
     let images = places("ImageOperands").map(|(place, spec)| {
         let need = if spec.quantifier == Quantifier::One { "required" } else { "optional" };
-        let here = written_at(place).map_or(String::new(), |mask| format!(", here {}", mask.replace('|', " and ")));
+        let here =
+            written_at(place).map_or(String::new(), |mask| format!(", here {}", mask.replace('|', " and ")));
         format!("operand {}, {need}{here}", place + 1)
     });
     let versions = match (meta.version, meta.last_version) {

@@ -1,8 +1,10 @@
 //! Cuts an instruction's words into operands, by the Khronos grammar.
 
+use crate::tables::{
+    Category, Enumerant, OPCODES, OPERAND_KINDS, Opcode, OperandKind, OperandSpec, Quantifier,
+};
 use rspirv::grammar::ExtendedInstruction;
 use rspirv::spirv::Op;
-use crate::tables::{OPCODES, OPERAND_KINDS, Category, Enumerant, Opcode, OperandKind, OperandSpec, Quantifier};
 
 use crate::Instruction;
 
@@ -177,7 +179,10 @@ impl Instruction {
 
     /// The places in [`Instruction::args`] that hold identifiers.
     pub(crate) fn id_places(&self) -> impl Iterator<Item = usize> + use<> {
-        self.operands().into_iter().filter(|operand| operand.form == Form::Id).map(|operand| operand.words.start)
+        self.operands()
+            .into_iter()
+            .filter(|operand| operand.form == Form::Id)
+            .map(|operand| operand.words.start)
     }
 
     pub(crate) fn ids(&self) -> impl Iterator<Item = u32> {

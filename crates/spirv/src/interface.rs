@@ -49,10 +49,19 @@ pub enum Kind {
     Uniform,
     Storage,
     /// The shape has WebGPU's name.
-    Texture { shape: &'static str, sample_type: SampleType, multisampled: bool },
+    Texture {
+        shape: &'static str,
+        sample_type: SampleType,
+        multisampled: bool,
+    },
     /// The format has WebGPU's name.
-    StorageTexture { shape: &'static str, format: Option<String> },
-    Sampler { comparison: bool },
+    StorageTexture {
+        shape: &'static str,
+        format: Option<String>,
+    },
+    Sampler {
+        comparison: bool,
+    },
 }
 
 pub struct Member {
@@ -108,10 +117,20 @@ pub fn describe(module: &Module, entry: &EntryPoint) -> Result<Interface, Diagno
         let Some(ty) = index.pointee(variable.ty) else { continue };
         match StorageClass::from_u32(variable.args[0]) {
             Some(StorageClass::Input) if listed.contains(&variable.id) => {
-                interface.inputs.extend(stage_variables(&index, variable.id, ty, entry.stage == Stage::Fragment));
+                interface.inputs.extend(stage_variables(
+                    &index,
+                    variable.id,
+                    ty,
+                    entry.stage == Stage::Fragment,
+                ));
             }
             Some(StorageClass::Output) if listed.contains(&variable.id) => {
-                interface.outputs.extend(stage_variables(&index, variable.id, ty, entry.stage != Stage::Fragment));
+                interface.outputs.extend(stage_variables(
+                    &index,
+                    variable.id,
+                    ty,
+                    entry.stage != Stage::Fragment,
+                ));
             }
             Some(StorageClass::Workgroup) => {
                 let size = size_of(&index, ty, MAX_DEPTH).checked_next_multiple_of(16).unwrap_or(u32::MAX);
@@ -125,7 +144,9 @@ pub fn describe(module: &Module, entry: &EntryPoint) -> Result<Interface, Diagno
             })),
         }
         let members: usize = interface.resources.last().map_or(0, |last| last.members.len());
-        if interface.resources.len().max(interface.inputs.len()).max(interface.outputs.len()).max(members) > MAX_ITEMS {
+        if interface.resources.len().max(interface.inputs.len()).max(interface.outputs.len()).max(members)
+            > MAX_ITEMS
+        {
             let message = format!("the module has over {MAX_ITEMS} resources, inputs, outputs or members");
             return Err(Diagnostic::error(Code::LimitExceeded, message).at(variable.offset));
         }
@@ -141,7 +162,8 @@ pub fn move_resources(module: &mut Module, moves: &[((u32, u32), (u32, u32))]) {
     let index = Index::new(module);
     let moved = |decorate: &Instruction| {
         let (Op::Decorate, &[id, kind, _]) = (decorate.op, &decorate.args[..]) else { return None };
-        let kind = Decoration::from_u32(kind).filter(|it| matches!(it, Decoration::DescriptorSet | Decoration::Binding))?;
+        let kind = Decoration::from_u32(kind)
+            .filter(|it| matches!(it, Decoration::DescriptorSet | Decoration::Binding))?;
         let (_, (group, binding)) = moves.iter().find(|(from, _)| Some(*from) == slot(&index, id))?;
         Some(if kind == Decoration::Binding { *binding } else { *group })
     };
@@ -162,7 +184,8 @@ pub(crate) fn workgroup_size(module: &Module, index: &Index, function: Id) -> Op
     let constants = |ids: &[Id]| ids.iter().map(|&id| index.constant(id)).collect::<Option<Vec<_>>>();
     let built_in = module.instructions.iter().find(|constant| {
         matches!(constant.op, Op::ConstantComposite | Op::SpecConstantComposite)
-            && index.decoration((constant.id, None), Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize as u32)
+            && index.decoration((constant.id, None), Decoration::BuiltIn)
+                == Some(BuiltIn::WorkgroupSize as u32)
     });
     let stated = || {
         module.instructions.iter().find_map(|mode| match (mode.op, &mode.args[..]) {
@@ -182,7 +205,8 @@ pub(crate) fn workgroup_size(module: &Module, index: &Index, function: Id) -> Op
 /// The textures and samplers that are used to compare depths.
 fn compared_variables(module: &Module, index: &Index) -> FxHashSet<Id> {
     let samples = module.instructions.iter().filter(|instruction| instruction.name().contains("Dref"));
-    let loads = samples.flat_map(|sample| index.args(sample.args[0], Op::SampledImage).unwrap_or(&sample.args[..1]));
+    let loads =
+        samples.flat_map(|sample| index.args(sample.args[0], Op::SampledImage).unwrap_or(&sample.args[..1]));
     loads.filter_map(|&load| Some(index.args(load, Op::Load)?[0])).collect()
 }
 
@@ -234,7 +258,12 @@ fn members(index: &Index, block: &Instruction) -> Vec<Member> {
         let target = (block.id, Some(number));
         let offset = index.decoration(target, Decoration::Offset).unwrap_or(0);
         let name = index.name(target).unwrap_or_else(|| format!("at_{offset:#x}"));
-        Member { name, offset, size: member_size(index, target, ty, MAX_DEPTH), type_name: type_name(index, ty, MAX_DEPTH) }
+        Member {
+            name,
+            offset,
+            size: member_size(index, target, ty, MAX_DEPTH),
+            type_name: type_name(index, ty, MAX_DEPTH),
+        }
     };
     (0..).zip(&block.args).map(member).collect()
 }
@@ -264,10 +293,11 @@ fn format_name(format: u32) -> Option<String> {
 }
 
 fn member_size(index: &Index, member: Target, ty: Id, depth: usize) -> u32 {
-    let lines = index.args(ty, Op::TypeMatrix).and_then(|matrix| match index.has(member, Decoration::RowMajor) {
-        true => Some(index.args(matrix[0], Op::TypeVector)?[1]),
-        false => Some(matrix[1]),
-    });
+    let lines =
+        index.args(ty, Op::TypeMatrix).and_then(|matrix| match index.has(member, Decoration::RowMajor) {
+            true => Some(index.args(matrix[0], Op::TypeVector)?[1]),
+            false => Some(matrix[1]),
+        });
     match lines.zip(index.decoration(member, Decoration::MatrixStride)) {
         Some((lines, stride)) => lines.saturating_mul(stride),
         None => size_of(index, ty, depth),
@@ -277,12 +307,20 @@ fn member_size(index: &Index, member: Target, ty: Id, depth: usize) -> u32 {
 /// Of a structure, only the member that lies last is followed, so the time is linear.
 fn size_of(index: &Index, ty: Id, depth: usize) -> u32 {
     let Some((definition, depth)) = index.get(ty).zip(depth.checked_sub(1)) else { return 0 };
-    let stride = |element| index.decoration((ty, None), Decoration::ArrayStride).unwrap_or_else(|| size_of(index, element, depth));
+    let stride = |element| {
+        index
+            .decoration((ty, None), Decoration::ArrayStride)
+            .unwrap_or_else(|| size_of(index, element, depth))
+    };
     match (definition.op, &definition.args[..]) {
         (Op::TypeInt | Op::TypeFloat, &[width, ..]) => width / 8,
         (Op::TypeBool, _) => 4,
-        (Op::TypeVector | Op::TypeMatrix, &[part, count]) => size_of(index, part, depth).saturating_mul(count),
-        (Op::TypeArray, &[element, length]) => stride(element).saturating_mul(index.constant(length).unwrap_or(1)),
+        (Op::TypeVector | Op::TypeMatrix, &[part, count]) => {
+            size_of(index, part, depth).saturating_mul(count)
+        }
+        (Op::TypeArray, &[element, length]) => {
+            stride(element).saturating_mul(index.constant(length).unwrap_or(1))
+        }
         (Op::TypeRuntimeArray, &[element]) => stride(element),
         (Op::TypeStruct, members) => {
             let offset = |number: u32| index.decoration((ty, Some(number)), Decoration::Offset).unwrap_or(0);
@@ -305,7 +343,9 @@ fn type_name(index: &Index, ty: Id, depth: usize) -> String {
         (Op::TypeFloat, &[width, ..]) => format!("f{width}"),
         (Op::TypeVector, &[part, count]) => format!("vec{count}<{}>", name(part)),
         (Op::TypeMatrix, &[column, count]) => name(column).replacen("vec", &format!("mat{count}x"), 1),
-        (Op::TypeArray, &[element, length]) => format!("array<{}, {}>", name(element), index.constant(length).unwrap_or(1)),
+        (Op::TypeArray, &[element, length]) => {
+            format!("array<{}, {}>", name(element), index.constant(length).unwrap_or(1))
+        }
         (Op::TypeRuntimeArray, &[element]) => format!("array<{}>", name(element)),
         _ => index.name((ty, None)).unwrap_or_else(|| "struct".into()),
     }
@@ -334,7 +374,9 @@ fn stage_variables(index: &Index, variable: Id, ty: Id, is_interpolated: bool) -
     match index.args(ty, Op::TypeStruct) {
         Some(members) => (0..)
             .zip(members)
-            .map(|(number, &member)| describe((ty, Some(number)), member, first.map(|first| first.saturating_add(number))))
+            .map(|(number, &member)| {
+                describe((ty, Some(number)), member, first.map(|first| first.saturating_add(number)))
+            })
             .collect(),
         None => vec![describe(whole, ty, None)],
     }

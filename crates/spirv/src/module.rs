@@ -89,7 +89,10 @@ impl Instruction {
     pub fn ends_block(&self) -> bool {
         use Op::*;
         matches!(self.op, Branch | BranchConditional | Switch | Return | ReturnValue | Kill | Unreachable)
-            || matches!(self.op, TerminateInvocation | EmitMeshTasksEXT | IgnoreIntersectionKHR | TerminateRayKHR)
+            || matches!(
+                self.op,
+                TerminateInvocation | EmitMeshTasksEXT | IgnoreIntersectionKHR | TerminateRayKHR
+            )
     }
 
     /// `wide` has the identifiers of the 64-bit types and their values, and gains this one if it is such.
@@ -113,7 +116,9 @@ impl Instruction {
         let out_of_range = || fault("an identifier is zero or past the module's bound");
         let mut rest = &words[1..];
         let mut take = |kind: &str| match grammar::has(meta, kind) {
-            true => rest.split_off_first().copied().filter(|id| (1..bound).contains(id)).ok_or_else(out_of_range),
+            true => {
+                rest.split_off_first().copied().filter(|id| (1..bound).contains(id)).ok_or_else(out_of_range)
+            }
             false => Ok(0),
         };
         let (ty, id) = (take("IdResultType")?, take("IdResult")?);
@@ -140,7 +145,8 @@ impl Module {
     }
 
     pub fn from_words(words: &[u32]) -> Result<Self, Diagnostic> {
-        let Some((&[MAGIC_NUMBER, version, generator, bound, _], mut rest)) = words.split_first_chunk() else {
+        let Some((&[MAGIC_NUMBER, version, generator, bound, _], mut rest)) = words.split_first_chunk()
+        else {
             return Err(malformed("its header is cut short"));
         };
         if bound > MAX_BOUND + 1 {
@@ -152,7 +158,8 @@ impl Module {
             let (offset, count) = (4 * (words.len() - rest.len()) as u32, rest[0] as usize >> 16);
             let own = rest.split_off(..count).filter(|own| !own.is_empty());
             let own = own.ok_or_else(|| malformed("an instruction is empty or cut short").at(offset))?;
-            let read = Instruction::read(own, bound, &mut wide).map_err(|fault| malformed(fault).at(offset))?;
+            let read =
+                Instruction::read(own, bound, &mut wide).map_err(|fault| malformed(fault).at(offset))?;
             instructions.push(Instruction { offset, ..read });
         }
         Ok(Self { version, generator, bound, instructions })

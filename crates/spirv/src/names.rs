@@ -67,7 +67,9 @@ impl Names {
 }
 
 fn scalar_name(numeric: Numeric) -> Option<String> {
-    let integer = |width| [(8, "char"), (16, "short"), (32, "int"), (64, "long")].into_iter().find(|entry| entry.0 == width);
+    let integer = |width| {
+        [(8, "char"), (16, "short"), (32, "int"), (64, "long")].into_iter().find(|entry| entry.0 == width)
+    };
     Some(match numeric {
         Numeric::Signed(width) => integer(width)?.1.into(),
         Numeric::Unsigned(width) => format!("u{}", integer(width)?.1),

@@ -48,10 +48,14 @@ impl Numeric {
         let (width, bits) = match self {
             Self::Float(width) => (width, parse_float(width, text)?),
             Self::Unsigned(width) | Self::Signed(width) => {
-                let value = parse_integer(text).filter(|value| (-(1 << (width - 1))..1 << width).contains(value))?;
+                let value =
+                    parse_integer(text).filter(|value| (-(1 << (width - 1))..1 << width).contains(value))?;
                 let raised = (value as u64) << (64 - width);
                 let is_signed = matches!(self, Self::Signed(_));
-                (width, if is_signed { (raised as i64 >> (64 - width)) as u64 } else { raised >> (64 - width) })
+                (
+                    width,
+                    if is_signed { (raised as i64 >> (64 - width)) as u64 } else { raised >> (64 - width) },
+                )
             }
             Self::Other => return None,
         };
@@ -112,8 +116,10 @@ fn parse_float(width: u32, text: &str) -> Option<u64> {
     let Some(top) = significand.checked_ilog2() else { return Some(sign) };
     let (fraction_bits, exponent_bits) = float_fields(width);
     let all_ones = (1i64 << exponent_bits) - 1;
-    let exponent = i64::from(power.parse::<i32>().ok()?) - 4 * fraction.len() as i64 + i64::from(top) + all_ones / 2;
+    let exponent =
+        i64::from(power.parse::<i32>().ok()?) - 4 * fraction.len() as i64 + i64::from(top) + all_ones / 2;
     let lost = 63 - i64::from(fraction_bits) + (1 - exponent).max(0);
     let kept = (significand << (63 - top)).checked_shr(lost.min(64) as u32).unwrap_or(0);
-    (exponent <= all_ones).then(|| sign | (exponent.max(0) as u64) << fraction_bits | kept & ((1 << fraction_bits) - 1))
+    (exponent <= all_ones)
+        .then(|| sign | (exponent.max(0) as u64) << fraction_bits | kept & ((1 << fraction_bits) - 1))
 }

@@ -38,7 +38,10 @@ const WHOLE: Rows = &[
     ("s_bcnt1", "Counts the bits that are set"),
     ("s_ff0", "Finds the lowest clear bit, or gives -1"),
     ("s_ff1|v_ffbl", "Finds the lowest set bit, or gives -1"),
-    ("s_flbit|v_ffbh", "Counts the leading zeros, or if signed the leading sign bits; gives -1 if that is all"),
+    (
+        "s_flbit|v_ffbh",
+        "Counts the leading zeros, or if signed the leading sign bits; gives -1 if that is all",
+    ),
     ("s_sext", "Sign-extends"),
     ("s_bitset0", "Clears one bit"),
     ("s_bitset1", "Sets one bit"),
@@ -141,11 +144,17 @@ const WHOLE: Rows = &[
     ("ds_consume", "Subtracts the number of active lanes from a counter, and gives its old value"),
     ("ds_ordered_count", "Updates a global counter, in the order in which waves were launched"),
     ("ds_gws_init|ds_gws_barrier", "Sets up or waits at a barrier among all waves"),
-    ("ds_gws_sema_p|ds_gws_sema_v|ds_gws_sema_br|ds_gws_sema_release_all", "Waits on or signals a global semaphore"),
+    (
+        "ds_gws_sema_p|ds_gws_sema_v|ds_gws_sema_br|ds_gws_sema_release_all",
+        "Waits on or signals a global semaphore",
+    ),
     ("image_get_resinfo", "Gives a texture's size and its number of levels"),
     ("image_get_lod", "Gives the level that a sample would use"),
     ("image_msaa_load", "Reads one channel of four samples"),
-    ("image_bvh_intersect_ray|image_bvh64_intersect_ray", "Tests a ray against a node of a bounding volume hierarchy"),
+    (
+        "image_bvh_intersect_ray|image_bvh64_intersect_ray",
+        "Tests a ray against a node of a bounding volume hierarchy",
+    ),
 ];
 
 const OPERATIONS: Rows = &[
@@ -200,7 +209,10 @@ const OPERATIONS: Rows = &[
     ("bfe", "Extracts a field of bits"),
     ("bfm", "Makes a mask from a width and an offset"),
     ("bfi", "Takes bits of b where a is set, and else of c"),
-    ("alignbit|alignbyte", "Takes a word from two joined words, at an offset in bits or bytes as its name says"),
+    (
+        "alignbit|alignbyte",
+        "Takes a word from two joined words, at an offset in bits or bytes as its name says",
+    ),
     ("perm", "Picks four bytes from two words"),
     ("lerp", "Averages each pair of bytes"),
     ("sad|qsad", "Sums absolute differences"),
@@ -338,7 +350,8 @@ fn type_name(part: &str) -> Option<String> {
         return Some(format!("unsigned byte {byte}"));
     }
     let (letter, bits) = part.split_at_checked(1)?;
-    let kind = find(&[("f", "-bit float"), ("i", "-bit signed"), ("u", "-bit unsigned"), ("b", " bits")], letter)?;
+    let kind =
+        find(&[("f", "-bit float"), ("i", "-bit signed"), ("u", "-bit unsigned"), ("b", " bits")], letter)?;
     bits.parse::<u8>().ok().map(|bits| format!("{bits}{kind}"))
 }
 
@@ -353,7 +366,8 @@ impl Opcode {
 
     /// Its family, and what it does.
     pub fn help(self) -> Option<(&'static str, String)> {
-        let (parts, types): (Vec<&str>, Vec<&str>) = self.name().split('_').partition(|part| type_name(part).is_none());
+        let (parts, types): (Vec<&str>, Vec<&str>) =
+            self.name().split('_').partition(|part| type_name(part).is_none());
         let mut clauses = Vec::new();
         if let Some(whole) = find(WHOLE, &parts.join("_")) {
             clauses.push(whole.to_owned());
@@ -368,8 +382,10 @@ impl Opcode {
                     clauses.push(find(QUALIFIERS, part)?.into());
                 }
             }
-            let is_shared_atomic = parts[0] == "ds" && !parts[1].starts_with("read") && !parts[1].starts_with("write");
-            clauses.extend(is_shared_atomic.then_some("atomically").into_iter().chain(place).map(String::from));
+            let is_shared_atomic =
+                parts[0] == "ds" && !parts[1].starts_with("read") && !parts[1].starts_with("write");
+            clauses
+                .extend(is_shared_atomic.then_some("atomically").into_iter().chain(place).map(String::from));
         }
         let types: Vec<String> = types.into_iter().filter_map(type_name).collect();
         let types = if types.is_empty() { String::new() } else { format!(" ({})", types.join(" from ")) };
@@ -402,6 +418,7 @@ pub fn modifiers(line: &str) -> Vec<(&'static str, &'static str)> {
         ("op_sel", "chooses the high or low half of each operand"),
         ("dst_sel", "writes a byte or a half of the destination"),
     ];
-    let words: Vec<&str> = line.split_whitespace().skip(1).filter_map(|word| word.split(':').next()).collect();
+    let words: Vec<&str> =
+        line.split_whitespace().skip(1).filter_map(|word| word.split(':').next()).collect();
     MODIFIERS.iter().copied().filter(|row| words.contains(&row.0)).collect()
 }

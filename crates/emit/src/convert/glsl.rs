@@ -24,13 +24,24 @@ const VERTEX_MACROS: &str = "\
 #endif
 ";
 
-pub(super) fn write(module: &Module, info: &ModuleInfo, conversion: &Conversion) -> Result<Converted, Diagnostic> {
+pub(super) fn write(
+    module: &Module,
+    info: &ModuleInfo,
+    conversion: &Conversion,
+) -> Result<Converted, Diagnostic> {
     let is_es = conversion.language == Language::GlslEs;
-    let is_sampler = |handle: naga::Handle<naga::GlobalVariable>| matches!(module.types[module.global_variables[handle].ty].inner, TypeInner::Sampler { .. });
-    let (handles, bindings): (Vec<_>, Vec<_>) = resources(module).into_iter().filter(|&(handle, _)| !is_sampler(handle)).unzip();
+    let is_sampler = |handle: naga::Handle<naga::GlobalVariable>| {
+        matches!(module.types[module.global_variables[handle].ty].inner, TypeInner::Sampler { .. })
+    };
+    let (handles, bindings): (Vec<_>, Vec<_>) =
+        resources(module).into_iter().filter(|&(handle, _)| !is_sampler(handle)).unzip();
     let numbers = number(&bindings, &conversion.pinned, &conversion.taken, (u8::MAX, "resources"))?;
     let options = Options {
-        version: if is_es { Version::Embedded { version: 300, is_webgl: true } } else { Version::Desktop(460) },
+        version: if is_es {
+            Version::Embedded { version: 300, is_webgl: true }
+        } else {
+            Version::Desktop(460)
+        },
         writer_flags: WriterFlags::ADJUST_COORDINATE_SPACE | WriterFlags::TEXTURE_SHADOW_LOD,
         binding_map: bindings.iter().copied().zip(numbers.iter().copied()).collect(),
         zero_initialize_workgroup_memory: false,
@@ -48,7 +59,9 @@ pub(super) fn write(module: &Module, info: &ModuleInfo, conversion: &Conversion)
         let name = texture.map(|(name, _)| name).or(written.uniforms.get(&handle)).filter(|_| is_es);
         let place = name.cloned().unwrap_or_else(|| format!("binding = {number}"));
         let sampler = texture.and_then(|(_, pair)| module.global_variables[pair.sampler?].binding);
-        places.extend([binding].into_iter().chain(sampler).map(|binding| (slot(binding), number.into(), place.clone())));
+        places.extend(
+            [binding].into_iter().chain(sampler).map(|binding| (slot(binding), number.into(), place.clone())),
+        );
     }
     if stage(module) == ShaderStage::Vertex {
         text = adapt_vertex_shader(&text, conversion);

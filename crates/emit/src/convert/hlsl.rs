@@ -19,7 +19,8 @@ pub(super) fn write(module: &Module, info: &ModuleInfo) -> Result<Converted, Dia
     for (handle, binding) in resources(module) {
         let (global, (group, register)) = (&module.global_variables[handle], slot(binding));
         let space = u8::try_from(group).map_err(|_| {
-            Diagnostic::error(Code::UnsupportedByTarget, "naga's HLSL has 256 register spaces").help("use lower groups")
+            Diagnostic::error(Code::UnsupportedByTarget, "naga's HLSL has 256 register spaces")
+                .help("use lower groups")
         })?;
         let target = BindTarget { space, register, ..BindTarget::default() };
         options.binding_map.insert(binding, target);
@@ -59,7 +60,10 @@ fn zero_array(line: String) -> String {
         let (element, length) = ty.split_once('[')?;
         Some(match declaration.starts_with("static ") && !declaration.starts_with("static const ") {
             true => format!("{declaration};\n"),
-            false => format!("{declaration} = {{ {} }};\n", vec![format!("({element})0"); length.parse().ok()?].join(", ")),
+            false => format!(
+                "{declaration} = {{ {} }};\n",
+                vec![format!("({element})0"); length.parse().ok()?].join(", ")
+            ),
         })
     };
     rewritten().unwrap_or(line)

@@ -42,7 +42,9 @@ fn layouts(module: &Module, least_alignment: u64) -> Vec<Option<(u64, u64)>> {
     let lanes = |size| if size == VectorSize::Bi { 2 } else { 4 };
     for (_, ty) in module.types.iter() {
         let layout = || match ty.inner {
-            TypeInner::Scalar(scalar) | TypeInner::Atomic(scalar) => Some((scalar.width.into(), scalar.width.into())),
+            TypeInner::Scalar(scalar) | TypeInner::Atomic(scalar) => {
+                Some((scalar.width.into(), scalar.width.into()))
+            }
             TypeInner::Vector { size, scalar } => {
                 Some((size as u64 * u64::from(scalar.width), lanes(size) * u64::from(scalar.width)))
             }

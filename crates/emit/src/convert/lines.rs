@@ -28,19 +28,24 @@ struct Marker {
 pub(super) struct Markers {
     function: Handle<Function>,
     list: Vec<Marker>,
+    /// The reader does not count some operands of declarations, so its offsets are this much too low.
+    uncounted_words: usize,
 }
 
-/// The reader makes the SPIR-V's entry point a plain function. The others are our routines.
-pub(super) fn insert_markers(module: &mut Module) -> Markers {
+/// The reader makes the SPIR-V's entry point a plain function. The others are our routines. In the
+/// module, which has `words` words, it comes last.
+pub(super) fn insert_markers(module: &mut Module, words: usize) -> Markers {
     let ty = module.types.insert(Type { name: None, inner: TypeInner::Scalar(Scalar::U32) }, Span::UNDEFINED);
-    let main = module.functions.iter_mut().find(|(_, function)| function.name.as_deref() == Some(ENTRY_POINT));
+    let main =
+        module.functions.iter_mut().find(|(_, function)| function.name.as_deref() == Some(ENTRY_POINT));
     let (handle, function) = main.expect("our modules name their entry point");
     let variable = LocalVariable { name: Some(VARIABLE.into()), ty, init: None };
     let variable = function.local_variables.append(variable, Span::UNDEFINED);
     let pointer = function.expressions.append(Expression::LocalVariable(variable), Span::UNDEFINED);
     let (body, mut list) = (std::mem::take(&mut function.body), Vec::new());
     function.body = Marking { function, pointer, list: &mut list }.block(body);
-    Markers { function: handle, list }
+    let end = module.functions.get_span(handle).to_range().map_or(words, |bytes| bytes.end / 4);
+    Markers { function: handle, list, uncounted_words: words - end }
 }
 
 struct Marking<'a> {
@@ -63,13 +68,19 @@ impl Marking<'_> {
             if let Statement::Emit(range) = statement {
                 for handle in range {
                     let (operands, expression) = (vec![handle], Some(handle));
-                    self.mark(&mut block, Marker { span: Span::UNDEFINED, operands, expression, is_test: false });
+                    self.mark(
+                        &mut block,
+                        Marker { span: Span::UNDEFINED, operands, expression, is_test: false },
+                    );
                     block.push(Statement::Emit(Range::new_from_bounds(handle, handle)), span);
                 }
                 continue;
             }
             let is_test = matches!(statement, Statement::If { .. });
-            self.mark(&mut block, Marker { span, operands: statement_operands(&statement), expression: None, is_test });
+            self.mark(
+                &mut block,
+                Marker { span, operands: statement_operands(&statement), expression: None, is_test },
+            );
             let inner = match &mut statement {
                 Statement::Block(body) | Statement::Loop { body, .. } => vec![body],
                 Statement::If { accept, reject, .. } => vec![accept, reject],
@@ -91,7 +102,8 @@ impl Markers {
         let mut rest = marked.split_inclusive('\n').peekable();
         while let Some(line) = rest.next() {
             if let Some((_, after)) = line.split_once(VARIABLE) {
-                let number = after.strip_prefix(" = ").and_then(|number| number.trim_end().strip_suffix("u;"));
+                let number =
+                    after.strip_prefix(" = ").and_then(|number| number.trim_end().strip_suffix("u;"));
                 let is_store = line.trim_start().starts_with(VARIABLE);
                 current = number.and_then(|number| number.parse::<usize>().ok()).filter(|_| is_store);
                 // A blank line follows a function's variables, if it has any.
@@ -111,7 +123,8 @@ impl Markers {
         let mut origins = Vec::new();
         for (line, marker) in lines {
             let mut add = |span: Span, is_test| {
-                origins.extend(span.to_range().map(|bytes| Origin { line, word: bytes.start as u32 / 4, is_test }));
+                let word = span.to_range().map(|bytes| (bytes.start / 4 + self.uncounted_words) as u32);
+                origins.extend(word.map(|word| Origin { line, word, is_test }));
             };
             add(marker.span, false);
             if marker.is_test {
@@ -150,13 +163,21 @@ fn expression_operands(expression: &Expression) -> Vec<Handle<Expression>> {
     let present = |handles: &[Option<Handle<Expression>>]| handles.iter().flatten().copied().collect();
     match *expression {
         Compose { ref components, .. } => components.clone(),
-        AccessIndex { base: x, .. } | Splat { value: x, .. } | Swizzle { vector: x, .. } | Load { pointer: x } => vec![x],
-        Unary { expr: x, .. } | Derivative { expr: x, .. } | As { expr: x, .. } | Bitcast { expr: x, .. } => vec![x],
-        Relational { argument: x, .. } | ImageQuery { query: self::ImageQuery::Size { level: Some(x) }, .. } => vec![x],
+        AccessIndex { base: x, .. }
+        | Splat { value: x, .. }
+        | Swizzle { vector: x, .. }
+        | Load { pointer: x } => vec![x],
+        Unary { expr: x, .. } | Derivative { expr: x, .. } | As { expr: x, .. } | Bitcast { expr: x, .. } => {
+            vec![x]
+        }
+        Relational { argument: x, .. }
+        | ImageQuery { query: self::ImageQuery::Size { level: Some(x) }, .. } => vec![x],
         Access { base: x, index: y } | Binary { left: x, right: y, .. } => vec![x, y],
         Select { condition, accept, reject } => vec![condition, accept, reject],
         Math { arg, arg1, arg2, arg3, .. } => present(&[Some(arg), arg1, arg2, arg3]),
-        ImageLoad { coordinate, array_index, sample, level, .. } => present(&[Some(coordinate), array_index, sample, level]),
+        ImageLoad { coordinate, array_index, sample, level, .. } => {
+            present(&[Some(coordinate), array_index, sample, level])
+        }
         ImageSample { coordinate, array_index, level, depth_ref, .. } => {
             let (x, y) = match level {
                 SampleLevel::Exact(x) | SampleLevel::Bias(x) => (Some(x), None),

@@ -89,7 +89,8 @@ pub fn wgsl(words: &[u32]) -> Result<String, Diagnostic> {
 /// The module has one entry point.
 pub fn convert(words: &[u32], conversion: &Conversion) -> Result<Converted, Diagnostic> {
     // Ours have negated y already, and a stranger's keep their clip space.
-    let options = Options { adjust_coordinate_space: false, strict_capabilities: false, ..Options::default() };
+    let options =
+        Options { adjust_coordinate_space: false, strict_capabilities: false, ..Options::default() };
     let words = sample_mask::as_scalar(words);
     let reader = Frontend::new(words.iter().copied(), &options);
     let mut module = reader.parse().map_err(|error| conversion.fault(&error))?;
@@ -100,7 +101,7 @@ pub fn convert(words: &[u32], conversion: &Conversion) -> Result<Converted, Diag
     }
     #[cfg(feature = "source-maps")]
     if conversion.finds_origins {
-        let markers = lines::insert_markers(&mut module);
+        let markers = lines::insert_markers(&mut module, words.len());
         let converted = write(&module, conversion)?;
         let (text, origins) = markers.remove_from(&converted.text, &module);
         return Ok(Converted { text, origins, ..converted });
@@ -110,7 +111,9 @@ pub fn convert(words: &[u32], conversion: &Conversion) -> Result<Converted, Diag
 
 fn write(module: &Module, conversion: &Conversion) -> Result<Converted, Diagnostic> {
     let checks = ValidationFlags::all() - ValidationFlags::CONTROL_FLOW_UNIFORMITY;
-    let info = Validator::new(checks, Capabilities::all()).validate(module).map_err(|error| conversion.fault(&error))?;
+    let info = Validator::new(checks, Capabilities::all())
+        .validate(module)
+        .map_err(|error| conversion.fault(&error))?;
     match conversion.language {
         Language::Wgsl => write_wgsl(module, &info, conversion),
         #[cfg(feature = "languages")]
@@ -123,8 +126,8 @@ fn write(module: &Module, conversion: &Conversion) -> Result<Converted, Diagnost
 }
 
 fn write_wgsl(module: &Module, info: &ModuleInfo, conversion: &Conversion) -> Result<Converted, Diagnostic> {
-    let mut text =
-        naga::back::wgsl::write_string(module, info, WriterFlags::empty()).map_err(|error| conversion.fault(&error))?;
+    let mut text = naga::back::wgsl::write_string(module, info, WriterFlags::empty())
+        .map_err(|error| conversion.fault(&error))?;
     if stage(module) == ShaderStage::Fragment {
         text.insert_str(0, FRAGMENT_PRELUDE);
     }
@@ -164,6 +167,9 @@ impl Conversion {
 /// The error for a valid module that one of naga's writers cannot express.
 #[cfg(feature = "languages")]
 fn lacks(language: &str, error: &(dyn Error + 'static)) -> Diagnostic {
-    Diagnostic::error(Code::UnsupportedByTarget, format!("naga cannot write this in {language}: {}", causes(error)))
-        .help("choose another format, such as readable GLSL")
+    Diagnostic::error(
+        Code::UnsupportedByTarget,
+        format!("naga cannot write this in {language}: {}", causes(error)),
+    )
+    .help("choose another format, such as readable GLSL")
 }

@@ -1,6 +1,8 @@
 //! naga's Metal Shading Language, where buffers, textures and samplers are numbered apart.
 
-use naga::back::msl::{BindSamplerTarget, BindTarget, EntryPointResources, Options, PipelineOptions, write_string};
+use naga::back::msl::{
+    BindSamplerTarget, BindTarget, EntryPointResources, Options, PipelineOptions, write_string,
+};
 use naga::valid::ModuleInfo;
 use naga::{Module, TypeInner};
 use shaderlift_ir::Diagnostic;
@@ -11,8 +13,15 @@ use super::{Conversion, Converted, lacks};
 /// Metal's last buffer. It has a word for each storage buffer: its size in bytes.
 const SIZES_BUFFER: u8 = 30;
 
-pub(super) fn write(module: &Module, info: &ModuleInfo, conversion: &Conversion) -> Result<Converted, Diagnostic> {
-    let class_of = |handle: naga::Handle<naga::GlobalVariable>| match module.types[module.global_variables[handle].ty].inner {
+pub(super) fn write(
+    module: &Module,
+    info: &ModuleInfo,
+    conversion: &Conversion,
+) -> Result<Converted, Diagnostic> {
+    let class_of = |handle: naga::Handle<naga::GlobalVariable>| match module.types
+        [module.global_variables[handle].ty]
+        .inner
+    {
         TypeInner::Image { .. } => "texture",
         TypeInner::Sampler { .. } => "sampler",
         _ => "buffer",
@@ -42,8 +51,8 @@ pub(super) fn write(module: &Module, info: &ModuleInfo, conversion: &Conversion)
         force_loop_bounding: false,
         ..Options::default()
     };
-    let (text, mut written) =
-        write_string(module, info, &options, &PipelineOptions::default()).map_err(|error| lacks("MSL", &error))?;
+    let (text, mut written) = write_string(module, info, &options, &PipelineOptions::default())
+        .map_err(|error| lacks("MSL", &error))?;
     let entry_point = written.entry_point_names.swap_remove(0).map_err(|error| lacks("MSL", &error))?;
     Ok(Converted { text, entry_point, places, origins: Vec::new() })
 }

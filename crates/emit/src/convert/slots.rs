@@ -34,8 +34,11 @@ pub(super) fn number(
     let mut free = (0..u32::from(count)).filter(|number| !kept.contains(number) && !taken.contains(number));
     let choose = |binding| match own(binding).or_else(|| free.next()) {
         Some(number) if number < count.into() => Ok(number as u8),
-        _ => Err(Diagnostic::error(Code::UnsupportedByTarget, format!("this language numbers {what} below {count}"))
-            .help("choose another format, or lower numbers")),
+        _ => Err(Diagnostic::error(
+            Code::UnsupportedByTarget,
+            format!("this language numbers {what} below {count}"),
+        )
+        .help("choose another format, or lower numbers")),
     };
     bindings.iter().map(choose).collect()
 }

@@ -64,7 +64,11 @@ pub fn glasm(program: &Program, tree: &Tree) -> Result<String, Diagnostic> {
 }
 
 /// With `wants_marks`, also says what each line is for.
-pub fn glasm_with_marks(program: &Program, tree: &Tree, wants_marks: bool) -> Result<(String, Vec<Mark>), Diagnostic> {
+pub fn glasm_with_marks(
+    program: &Program,
+    tree: &Tree,
+    wants_marks: bool,
+) -> Result<(String, Vec<Mark>), Diagnostic> {
     let Program { stage, function, interface } = program;
     let registers = Registers::allocate(function, tree)?;
     let mut emitter = Emitter {

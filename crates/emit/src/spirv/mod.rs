@@ -101,7 +101,8 @@ pub fn spirv_with_marks(
     }
     let mut marks = Vec::new();
     for (span, subject) in emitter.spans.into_iter().flatten() {
-        let starts = std::iter::successors(Some(code_start + span.start), |&at| Some(at + (words[at] >> 16) as usize));
+        let starts =
+            std::iter::successors(Some(code_start + span.start), |&at| Some(at + (words[at] >> 16) as usize));
         let own = starts.take_while(|&at| at < code_start + span.end);
         marks.extend(own.map(|at| Mark { position: at as u32, subject }));
     }

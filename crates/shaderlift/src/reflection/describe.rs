@@ -6,8 +6,8 @@ use shaderlift_ir::{self as ir, SampleType};
 use shaderlift_spirv::interface::{self, Interface, Kind};
 
 use super::{
-    BindGroupLayout, BindGroupLayoutEntry, BindingLayout, Member, ModuleInterface, PipelineInterface, Reflection,
-    Resource, StageVariable,
+    BindGroupLayout, BindGroupLayoutEntry, BindingLayout, Member, ModuleInterface, PipelineInterface,
+    Reflection, Resource, StageVariable,
 };
 use crate::{BindingKind, Format, Module, Options, Origin, Pass, Stage, Target};
 
@@ -51,7 +51,8 @@ impl ModuleInterface {
         options: &Options,
     ) -> Self {
         let resource = |own: &interface::Resource| {
-            let slot = places.iter().find(|place| place.0 == (own.group, own.binding)).map(|place| place.2.clone());
+            let slot =
+                places.iter().find(|place| place.0 == (own.group, own.binding)).map(|place| place.2.clone());
             Resource { slot, ..Resource::new(own) }
         };
         let mut resources: Vec<Resource> = interface.resources.iter().map(resource).collect();
@@ -82,7 +83,9 @@ impl ModuleInterface {
     ) -> Result<Self, ir::Diagnostic> {
         let spirv = match module.code.words() {
             Some(words) => shaderlift_spirv::Module::from_words(words),
-            None => shaderlift_spirv::Module::from_words(&shaderlift_emit::spirv(program, tree, capabilities)?),
+            None => {
+                shaderlift_spirv::Module::from_words(&shaderlift_emit::spirv(program, tree, capabilities)?)
+            }
         }?;
         let interface = interface::describe(&spirv, &interface::entry_points(&spirv)[0])?;
         let mut described = Self::new(module, &interface, places, options);
@@ -93,7 +96,10 @@ impl ModuleInterface {
     fn add_guest(&mut self, program: &ir::Program, tree: &ir::Tree) {
         let mut members = super::members::find(program, tree);
         for (index, guest) in program.interface.resources.iter().enumerate() {
-            let own = self.resources.iter_mut().find(|own| (own.group, own.binding) == program.interface.slot(index));
+            let own = self
+                .resources
+                .iter_mut()
+                .find(|own| (own.group, own.binding) == program.interface.slot(index));
             let (Some(own), Some(origin)) = (own, &guest.origin) else { continue };
             (own.origin, own.description) = (Origin(origin.clone()), origin.to_string());
             own.members = std::mem::take(&mut members[index]);
@@ -170,7 +176,11 @@ impl Resource {
                     (true, false) => "read-only",
                     (false, _) => "write-only",
                 };
-                BindingLayout::StorageTexture { access, format: self.format.clone().unwrap_or_default(), view_dimension }
+                BindingLayout::StorageTexture {
+                    access,
+                    format: self.format.clone().unwrap_or_default(),
+                    view_dimension,
+                }
             }
         }
     }
@@ -195,20 +205,28 @@ fn features(stage: Stage, interface: &Interface, is_webgpu: bool) -> Vec<String>
         (has("Int64Atomics") && has("WorkgroupMemoryExplicitLayoutKHR"), "shaderSharedInt64Atomics"),
     ];
     let implied = implied.into_iter().filter(|row| row.0 && !is_webgpu).map(|row| row.1);
-    let mut names: Vec<String> = listed.chain(implied).filter(|name| !name.is_empty()).map(Into::into).collect();
+    let mut names: Vec<String> =
+        listed.chain(implied).filter(|name| !name.is_empty()).map(Into::into).collect();
     names.sort();
     names.dedup();
     names
 }
 
 fn limits(interface: &Interface) -> BTreeMap<String, u32> {
-    let count = |is_of_kind: fn(&Kind) -> bool| interface.resources.iter().filter(|it| is_of_kind(&it.kind)).count() as u32;
-    let above = |numbers: &mut dyn Iterator<Item = u32>| numbers.max().map_or(0, |most| most.saturating_add(1));
+    let count = |is_of_kind: fn(&Kind) -> bool| {
+        interface.resources.iter().filter(|it| is_of_kind(&it.kind)).count() as u32
+    };
+    let above =
+        |numbers: &mut dyn Iterator<Item = u32>| numbers.max().map_or(0, |most| most.saturating_add(1));
     let varyings = interface.inputs.iter().chain(&interface.outputs).filter(|it| it.interpolation.is_some());
     let [x, y, z] = interface.workgroup_size.unwrap_or_default();
     let needs = [
         ("maxBindGroups", above(&mut interface.resources.iter().map(|resource| resource.group)), 4),
-        ("maxBindingsPerBindGroup", above(&mut interface.resources.iter().map(|resource| resource.binding)), 1000),
+        (
+            "maxBindingsPerBindGroup",
+            above(&mut interface.resources.iter().map(|resource| resource.binding)),
+            1000,
+        ),
         ("maxComputeInvocationsPerWorkgroup", x.saturating_mul(y).saturating_mul(z), 256),
         ("maxComputeWorkgroupSizeX", x, 256),
         ("maxComputeWorkgroupSizeY", y, 256),
@@ -243,7 +261,11 @@ impl Reflection {
                 for resource in module.resources.iter().filter(|resource| resource.group < Self::MAX_GROUPS) {
                     let group = resource.group as usize;
                     layouts.resize(layouts.len().max(group + 1), BindGroupLayout::default());
-                    let entry = BindGroupLayoutEntry { binding: resource.binding, visibility, layout: resource.layout() };
+                    let entry = BindGroupLayoutEntry {
+                        binding: resource.binding,
+                        visibility,
+                        layout: resource.layout(),
+                    };
                     layouts[group].entries.push(entry);
                 }
             }

@@ -43,7 +43,9 @@ fn collect(statements: &[Statement], values: &mut Vec<Value>) {
     for statement in statements {
         match statement {
             Statement::Inst(value) => values.push(*value),
-            Statement::If { accept, reject, .. } => [accept, reject].into_iter().for_each(|arm| collect(arm, values)),
+            Statement::If { accept, reject, .. } => {
+                [accept, reject].into_iter().for_each(|arm| collect(arm, values))
+            }
             Statement::Loop(body) => collect(body, values),
             Statement::Break | Statement::Continue | Statement::Return => {}
         }
@@ -60,11 +62,14 @@ fn operand_type(program: &Program, value: Value) -> Option<SampleType> {
             ir::Output::Color { sample_type, .. } => sample_type,
             _ => SampleType::Float,
         },
-        ImageRead if program.interface.image_accesses[inst.aux() as usize].sampler.is_some() => SampleType::Float,
-        FAdd | FSub | FMul | FDiv | FFma | FNeg | FAbs | FMin | FMax | FSaturate | FEq | FLt | FLe | FIsNan => {
+        ImageRead if program.interface.image_accesses[inst.aux() as usize].sampler.is_some() => {
             SampleType::Float
         }
-        Floor | Ceil | Trunc | RoundEven | Sqrt | Rsq | Exp2 | Log2 | Sin | Cos | Ldexp | Derivative => SampleType::Float,
+        FAdd | FSub | FMul | FDiv | FFma | FNeg | FAbs | FMin | FMax | FSaturate | FEq | FLt | FLe
+        | FIsNan => SampleType::Float,
+        Floor | Ceil | Trunc | RoundEven | Sqrt | Rsq | Exp2 | Log2 | Sin | Cos | Ldexp | Derivative => {
+            SampleType::Float
+        }
         FToS | FToU | FToDouble | FToHalf | FToHalfRtz => SampleType::Float,
         SToF | SToDouble | SLt | SMin | SMax | Sar | SMulHi => SampleType::Sint,
         _ => SampleType::Uint,
@@ -85,7 +90,11 @@ fn type_name(scalar: SampleType, rows: u8, columns: u8) -> String {
 }
 
 /// `indexed` is the length in words of a buffer that is read at computed places.
-fn members(resource: &ir::Resource, mut words: BTreeMap<u32, Option<SampleType>>, indexed: Option<u32>) -> Vec<Member> {
+fn members(
+    resource: &ir::Resource,
+    mut words: BTreeMap<u32, Option<SampleType>>,
+    indexed: Option<u32>,
+) -> Vec<Member> {
     let mut members = Vec::new();
     for named in &resource.members {
         let Some(layout) = named.layout else { continue };
@@ -94,7 +103,8 @@ fn members(resource: &ir::Resource, mut words: BTreeMap<u32, Option<SampleType>>
         let range = named.offset / 4..named.offset.saturating_add(size) / 4;
         if words.extract_if(range, |_, _| true).count() != 0 || indexed.is_some() && lines > 1 {
             let element = type_name(layout.scalar, layout.rows, layout.columns);
-            let type_name = layout.length.map_or(element.clone(), |length| format!("array<{element}, {length}>"));
+            let type_name =
+                layout.length.map_or(element.clone(), |length| format!("array<{element}, {length}>"));
             members.push(Member { name: named.name.clone(), offset: named.offset, size, type_name });
         }
     }
@@ -102,7 +112,10 @@ fn members(resource: &ir::Resource, mut words: BTreeMap<u32, Option<SampleType>>
         let before = resource.members.iter().filter(|named| named.offset / 4 <= word);
         before.max_by_key(|named| named.offset).filter(|named| named.layout.is_none())
     };
-    let words: Vec<_> = words.into_iter().map(|(word, scalar)| (word, scalar.unwrap_or(SampleType::Uint), holder(word))).collect();
+    let words: Vec<_> = words
+        .into_iter()
+        .map(|(word, scalar)| (word, scalar.unwrap_or(SampleType::Uint), holder(word)))
+        .collect();
     for run in words.chunk_by(|x, y| y.0 - x.0 == 1 && y.0 % 4 != 0 && (x.1, x.2) == (y.1, y.2)) {
         let (offset, scalar) = (run[0].0.saturating_mul(4), run[0].1);
         let name = match run[0].2 {
@@ -110,11 +123,19 @@ fn members(resource: &ir::Resource, mut words: BTreeMap<u32, Option<SampleType>>
             Some(named) => format!("{}_{:#x}", named.name, offset - named.offset),
             None => format!("at_{offset:#x}"),
         };
-        members.push(Member { name, offset, size: 4 * run.len() as u32, type_name: type_name(scalar, 1, run.len() as u8) });
+        members.push(Member {
+            name,
+            offset,
+            size: 4 * run.len() as u32,
+            type_name: type_name(scalar, 1, run.len() as u8),
+        });
     }
     members.sort_by_key(|member| member.offset);
-    let whole = |length: u32| {
-        Member { name: "words".into(), offset: 0, size: 4 * length, type_name: format!("array<vec4<u32>, {}>", length / 4) }
+    let whole = |length: u32| Member {
+        name: "words".into(),
+        offset: 0,
+        size: 4 * length,
+        type_name: format!("array<vec4<u32>, {}>", length / 4),
     };
     indexed.map(whole).into_iter().chain(members).collect()
 }

@@ -88,7 +88,8 @@ impl SourceMap {
                     false => Fate::Folded,
                 };
                 let jumps = index + 1 == block.end && block.successors != [number + 1];
-                let reason = (fate == Fate::Removed).then(|| if is_generated { ELSEWHERE } else { reason(&found, jumps) });
+                let reason = (fate == Fate::Removed)
+                    .then(|| if is_generated { ELSEWHERE } else { reason(&found, jumps) });
                 let (ir_lines, places) = (ir.of_all(&found.subjects), code.of_all(&found.subjects));
                 let (words, lines) = if are_words { (places, Vec::new()) } else { (Vec::new(), places) };
                 instructions.push(Mapping { offset, fate, reason, ir_lines, lines, words });
@@ -98,7 +99,12 @@ impl SourceMap {
     }
 
     /// Gives a module what the options ask for: debug lines, comments and the map. `spvasm` becomes text.
-    pub(crate) fn attach(mut self, module: &mut Module, listing: &Listing, options: &Options) -> Result<(), Diagnostic> {
+    pub(crate) fn attach(
+        mut self,
+        module: &mut Module,
+        listing: &Listing,
+        options: &Options,
+    ) -> Result<(), Diagnostic> {
         if let Code::Words(words) = &module.code {
             let mut spirv = spirv::Module::from_words(words)?;
             if options.debug_lines {
@@ -130,7 +136,8 @@ impl SourceMap {
         }
         let source: String = (0..listing.lines.len()).map(|index| describe(listing, index) + "\n").collect();
         let file = format!("{}.{}", listing.shader.stage, listing.shader.isa);
-        let (module, moves) = spirv::with_debug_lines(module, &file, &source, |word| lines.get(&word).copied());
+        let (module, moves) =
+            spirv::with_debug_lines(module, &file, &source, |word| lines.get(&word).copied());
         let moves: FxHashMap<u32, u32> = moves.into_iter().collect();
         for word in self.instructions.iter_mut().flat_map(|mapping| &mut mapping.words) {
             *word = moves[word];
@@ -140,7 +147,8 @@ impl SourceMap {
 
     /// Fills in the lines of a module's disassembly. `starts` has each instruction's.
     fn add_assembly_lines(&mut self, module: &spirv::Module, starts: &[u32]) {
-        let marked = module.instructions.iter().zip(starts).filter(|(own, _)| own.offset != shaderlift_ir::NO_OFFSET);
+        let marked =
+            module.instructions.iter().zip(starts).filter(|(own, _)| own.offset != shaderlift_ir::NO_OFFSET);
         let lines: FxHashMap<u32, u32> = marked.map(|(own, &line)| (own.offset / 4, line)).collect();
         for mapping in &mut self.instructions {
             mapping.lines = mapping.words.iter().map(|word| lines[word]).collect();
@@ -149,7 +157,8 @@ impl SourceMap {
 
     /// Puts each instruction in a comment above the first of its lines, which move down.
     fn add_comments(&mut self, text: &str, listing: &Listing, opening: &str) -> String {
-        let firsts = self.instructions.iter().enumerate().filter_map(|(index, it)| Some((*it.lines.first()?, index)));
+        let firsts =
+            self.instructions.iter().enumerate().filter_map(|(index, it)| Some((*it.lines.first()?, index)));
         let mut firsts: Vec<(u32, usize)> = firsts.collect();
         firsts.sort_unstable();
         let (mut commented, mut waiting) = (String::new(), firsts.iter().peekable());
@@ -158,7 +167,8 @@ impl SourceMap {
             // The opcodes of an assembly are aligned, and its results are not.
             let indent = if opening == ";" { "" } else { &line[..line.len() - code.len()] };
             while let Some(&(_, index)) = waiting.next_if(|first| first.0 == number) {
-                writeln!(commented, "{indent}{opening} {}", describe(listing, index)).expect("a string takes any text");
+                writeln!(commented, "{indent}{opening} {}", describe(listing, index))
+                    .expect("a string takes any text");
             }
             commented += line;
         }

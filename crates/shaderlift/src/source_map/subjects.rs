@@ -70,7 +70,11 @@ impl<'a> Values<'a> {
                     if function.offset(value) != NO_OFFSET {
                         self.by_offset.entry(function.offset(value)).or_default().push(value);
                     }
-                    for &operand in function.operands(value).iter().filter(|_| is_set || function.offset(value) == NO_OFFSET) {
+                    for &operand in function
+                        .operands(value)
+                        .iter()
+                        .filter(|_| is_set || function.offset(value) == NO_OFFSET)
+                    {
                         self.loose_users.entry(operand).or_default().push(value);
                     }
                 }
@@ -91,7 +95,11 @@ impl<'a> Values<'a> {
     }
 
     fn tests_of(&self, condition: Value) -> impl Iterator<Item = Subject> {
-        self.tests.get(&without_negation(self.function, condition)).into_iter().flatten().map(|&test| Subject::Test(test))
+        self.tests
+            .get(&without_negation(self.function, condition))
+            .into_iter()
+            .flatten()
+            .map(|&test| Subject::Test(test))
     }
 
     /// Those of `start`, and of the variables and selects that feed them, that have `wanted` as an operand.
@@ -106,7 +114,8 @@ impl<'a> Values<'a> {
             let sets = variable.and_then(|variable| self.sets.get(&variable)).into_iter().flatten();
             let links = operands.iter().filter(|&&operand| {
                 function.op(operand).class() != Class::Input
-                    && (matches!(function.op(operand), Op::Get | Op::Select) || function.offset(operand) == NO_OFFSET)
+                    && (matches!(function.op(operand), Op::Get | Op::Select)
+                        || function.offset(operand) == NO_OFFSET)
             });
             for &link in sets.chain(links).take(MAX_SEARCHED - seen.len()) {
                 seen.extend((!seen.contains(&link)).then_some(link));
@@ -136,8 +145,12 @@ pub(super) fn find(
 ) -> BTreeMap<u32, Found> {
     let mut found = BTreeMap::<u32, Found>::new();
     let own = values.in_order.iter().map(|&value| (values.function.offset(value), Subject::Value(value)));
-    let tests = branches.iter().flat_map(|&(condition, offset)| values.tests_of(condition).map(move |test| (offset, test)));
-    for (offset, subject) in own.chain(tests).filter(|&(offset, subject)| offset != NO_OFFSET && has_code(subject)) {
+    let tests = branches
+        .iter()
+        .flat_map(|&(condition, offset)| values.tests_of(condition).map(move |test| (offset, test)));
+    for (offset, subject) in
+        own.chain(tests).filter(|&(offset, subject)| offset != NO_OFFSET && has_code(subject))
+    {
         let entry = found.entry(offset).or_default();
         entry.subjects.push(subject);
         entry.is_kept = true;
@@ -168,7 +181,8 @@ impl<'a> Folding<'a> {
             sources.entry(reader).or_default().push(definition);
         }
         let mut is_mask: Vec<bool> = trace.definitions.iter().map(|definition| definition.is_mask).collect();
-        let mut pending: Vec<u32> = (0..is_mask.len() as u32).filter(|&index| is_mask[index as usize]).collect();
+        let mut pending: Vec<u32> =
+            (0..is_mask.len() as u32).filter(|&index| is_mask[index as usize]).collect();
         while let Some(definition) = pending.pop() {
             for reader in readers(trace, definition) {
                 if let Reader::Join(join) = reader
@@ -206,7 +220,11 @@ impl<'a> Folding<'a> {
                 _ => continue,
             };
             let sources = self.sources.get(&through).into_iter().flatten();
-            pending.extend(sources.filter(|&&source| self.is_mask[source as usize] == is_mask).map(|&source| (source, reader)));
+            pending.extend(
+                sources
+                    .filter(|&&source| self.is_mask[source as usize] == is_mask)
+                    .map(|&source| (source, reader)),
+            );
         }
         reached
     }
@@ -218,8 +236,12 @@ impl<'a> Folding<'a> {
             let merges = self.sources.contains_key(&Reader::Merge(offset));
             for &subject in self.subjects(offset) {
                 let controlled = match subject {
-                    Subject::Value(value) if merges && values.function.op(value) == Op::Select => Some((subject, NO_OFFSET)),
-                    Subject::Value(value) => values.arms.get(&value).map(|arm| (Subject::Test(arm.condition), arm.first_effect)),
+                    Subject::Value(value) if merges && values.function.op(value) == Op::Select => {
+                        Some((subject, NO_OFFSET))
+                    }
+                    Subject::Value(value) => {
+                        values.arms.get(&value).map(|arm| (Subject::Test(arm.condition), arm.first_effect))
+                    }
                     Subject::Test(_) => Some((subject, NO_OFFSET)),
                 };
                 seeds.extend(controlled.map(|controlled| (definition, controlled)));
@@ -227,7 +249,9 @@ impl<'a> Folding<'a> {
         }
         for (definition, controlled) in self.trace.definitions.iter().zip(self.spread(seeds.into_iter())) {
             // A branch that was already open is not this instruction's, which only returns to it.
-            let opened = controlled.into_iter().filter(|&(subject, start)| start > definition.offset && has_code(subject));
+            let opened = controlled
+                .into_iter()
+                .filter(|&(subject, start)| start > definition.offset && has_code(subject));
             for (subject, _) in opened {
                 self.found.entry(definition.offset).or_default().subjects.push(subject);
             }
@@ -236,19 +260,26 @@ impl<'a> Folding<'a> {
 
     fn place_data(&mut self, has_code: &impl Fn(Subject) -> bool) {
         let (values, trace) = (self.values, self.trace);
-        let has_select = |offset| values.at(offset).iter().any(|&value| values.function.op(value) == Op::Select);
-        let seeds = trace.reads.iter().filter(|read| !self.is_mask[read.0 as usize]).filter_map(|&(definition, reader)| {
-            match reader {
-                Reader::Instruction(offset) if offset == NO_OFFSET || !self.subjects(offset).is_empty() => Some((definition, offset)),
+        let has_select =
+            |offset| values.at(offset).iter().any(|&value| values.function.op(value) == Op::Select);
+        let seeds = trace.reads.iter().filter(|read| !self.is_mask[read.0 as usize]).filter_map(
+            |&(definition, reader)| match reader {
+                Reader::Instruction(offset) if offset == NO_OFFSET || !self.subjects(offset).is_empty() => {
+                    Some((definition, offset))
+                }
                 Reader::Merge(offset) if has_select(offset) => Some((definition, offset)),
                 _ => None,
-            }
-        });
+            },
+        );
         let mut reached = self.spread(seeds);
         // What a partial write keeps in the other lanes goes on to that write's readers.
-        for (index, definition) in trace.definitions.iter().enumerate().rev().filter(|(_, it)| it.offset != NO_OFFSET) {
+        for (index, definition) in
+            trace.definitions.iter().enumerate().rev().filter(|(_, it)| it.offset != NO_OFFSET)
+        {
             for &older in self.sources.get(&Reader::Merge(definition.offset)).into_iter().flatten() {
-                if readers(trace, older).all(|reader| matches!(reader, Reader::Merge(_))) && reached[older as usize].is_empty() {
+                if readers(trace, older).all(|reader| matches!(reader, Reader::Merge(_)))
+                    && reached[older as usize].is_empty()
+                {
                     reached[older as usize] = reached[index].clone();
                 }
             }
@@ -276,7 +307,9 @@ impl<'a> Folding<'a> {
     fn holders(&self, value: Value, reader: u32, must_be_operand: bool) -> Vec<Subject> {
         let values = self.values;
         let users = match reader {
-            NO_OFFSET => values.loose_users.get(&value).into_iter().flatten().copied().take(MAX_READERS).collect(),
+            NO_OFFSET => {
+                values.loose_users.get(&value).into_iter().flatten().copied().take(MAX_READERS).collect()
+            }
             _ => values.users_behind(values.at(reader), value),
         };
         match users.is_empty() && !must_be_operand {

@@ -15,8 +15,8 @@ use shaderlift_spirv::{self as spirv, Preview};
 use crate::back_end::{self, Written};
 use crate::phases::Phases;
 use crate::{
-    Basis, Binding, Code, Error, Fact, Form, Format, Input, Isa, Listing, Module, ModuleInterface, Options, Pass,
-    Reflection, Shader, SpirvSummary, Stage, StageVariable, Target, Translation, Varying, reflect,
+    Basis, Binding, Code, Error, Fact, Form, Format, Input, Isa, Listing, Module, ModuleInterface, Options,
+    Pass, Reflection, Shader, SpirvSummary, Stage, StageVariable, Target, Translation, Varying, reflect,
 };
 
 const MAX_BYTES: usize = 64 << 20;
@@ -42,17 +42,23 @@ fn read(input: Input, options: &Options) -> Result<spirv::Module, ir::Diagnostic
 
 fn entry_point(module: &spirv::Module, options: &Options) -> Result<EntryPoint, ir::Diagnostic> {
     let all = interface::entry_points(module);
-    let wanted = all.into_iter().find(|entry| options.stage.is_none_or(|stage| stage == reflect::stage(entry.stage)));
+    let wanted =
+        all.into_iter().find(|entry| options.stage.is_none_or(|stage| stage == reflect::stage(entry.stage)));
     wanted.ok_or_else(|| match options.stage {
-        Some(stage) => ir::Diagnostic::error(ir::Code::InvalidOption, format!("the module has no {stage} entry point"))
-            .help("leave the stage out"),
+        Some(stage) => {
+            ir::Diagnostic::error(ir::Code::InvalidOption, format!("the module has no {stage} entry point"))
+                .help("leave the stage out")
+        }
         None => ir::Diagnostic::error(ir::Code::MalformedInput, "the SPIR-V has no entry point"),
     })
 }
 
 fn describe(module: &spirv::Module, entry: &EntryPoint) -> Shader {
-    let fact = |name: &str, value| {
-        Fact { name: name.into(), value, basis: Basis::Given, reason: "the module says so".into() }
+    let fact = |name: &str, value| Fact {
+        name: name.into(),
+        value,
+        basis: Basis::Given,
+        reason: "the module says so".into(),
     };
     let spirv::explain::Summary {
         capabilities,
@@ -100,7 +106,8 @@ pub(crate) fn disassemble(input: Input, options: &Options) -> Result<Vec<Listing
         let successors = targets.iter().filter_map(|target| labels.get(target).copied());
         (run.iter().map(|own| own.offset).collect(), successors.collect())
     };
-    let runs: Vec<_> = module.instructions.chunk_by(|x, y| !x.ends_block() && !y.is_label()).map(run).collect();
+    let runs: Vec<_> =
+        module.instructions.chunk_by(|x, y| !x.ends_block() && !y.is_label()).map(run).collect();
     Ok(vec![Listing::new(describe(&module, &entry), lines, &runs)])
 }
 
@@ -125,8 +132,10 @@ fn translate_for(
     if diagnostics.iter().any(|diagnostic| diagnostic.offset.is_some()) {
         let texts = spirv::instruction_texts(&original);
         for diagnostic in &mut diagnostics {
-            let place = original.instructions.binary_search_by_key(&diagnostic.offset, |own| Some(own.offset));
-            (diagnostic.stage, diagnostic.instruction) = (Some(entry.stage), place.ok().map(|at| texts[at].clone()));
+            let place =
+                original.instructions.binary_search_by_key(&diagnostic.offset, |own| Some(own.offset));
+            (diagnostic.stage, diagnostic.instruction) =
+                (Some(entry.stage), place.ok().map(|at| texts[at].clone()));
         }
     }
     let diagnostics = diagnostics.into_iter().map(reflect::diagnostic).collect();
@@ -162,8 +171,11 @@ fn check_options(options: &Options) -> Result<(), ir::Diagnostic> {
             None => return back_end::check_features(options),
         },
     };
-    Err(ir::Diagnostic::error(ir::Code::InvalidOption, format!("{needs_machine_code} is for machine code, not SPIR-V"))
-        .help("leave that option out"))
+    Err(ir::Diagnostic::error(
+        ir::Code::InvalidOption,
+        format!("{needs_machine_code} is for machine code, not SPIR-V"),
+    )
+    .help("leave that option out"))
 }
 
 fn convert(
@@ -173,10 +185,15 @@ fn convert(
     preview: Option<Preview>,
     diagnostics: &mut Vec<ir::Diagnostic>,
 ) -> Result<(Module, ModuleInterface), ir::Diagnostic> {
-    let is_portable = options.goes_through_naga() || options.effective_target() == Target::Webgpu || preview.is_some();
+    let is_portable =
+        options.goes_through_naga() || options.effective_target() == Target::Webgpu || preview.is_some();
     let mut module = match is_portable {
         true => {
-            let settings = spirv::Settings { strong_swap: emit::STRONG_SWAP, max_nesting: emit::MAX_PORTABLE_NESTING, preview };
+            let settings = spirv::Settings {
+                strong_swap: emit::STRONG_SWAP,
+                max_nesting: emit::MAX_PORTABLE_NESTING,
+                preview,
+            };
             let portable = spirv::make_portable(original, entry, &settings)?;
             diagnostics.extend(portable.diagnostics);
             portable.module
@@ -233,7 +250,8 @@ fn move_resources(
             (resource.group, resource.binding) = wanted;
         }
     }
-    let resources = interface.resources.iter().map(|own| (name, own.name.as_str(), (own.group, own.binding), 0));
+    let resources =
+        interface.resources.iter().map(|own| (name, own.name.as_str(), (own.group, own.binding), 0));
     back_end::check_bindings(options, &resources.collect::<Vec<_>>())?;
     interface::move_resources(module, &moves);
     Ok(moves.into_iter().map(|(_, wanted)| wanted).collect())
@@ -241,7 +259,8 @@ fn move_resources(
 
 fn varyings(variables: &[StageVariable]) -> Vec<Varying> {
     let varying = |own: &StageVariable| {
-        let manner = own.interpolation.into_iter().chain(own.sampling.filter(|&sampling| sampling != "center"));
+        let manner =
+            own.interpolation.into_iter().chain(own.sampling.filter(|&sampling| sampling != "center"));
         let description = [own.type_name.as_str()].into_iter().chain(manner).collect::<Vec<_>>().join(", ");
         Some(Varying { location: own.location?, description })
     };

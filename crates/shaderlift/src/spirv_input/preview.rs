@@ -3,14 +3,17 @@
 use std::fmt::Write;
 
 use shaderlift_job::{
-    self as job, Buffer, ColorTarget, ComputePass, DepthTarget, Job, Readback, RenderPass, SampleType, Sampler,
-    StorageAccess, Texture, TextureDimension, TextureFormat, ViewDimension, Visibility,
+    self as job, Buffer, ColorTarget, ComputePass, DepthTarget, Job, Readback, RenderPass, SampleType,
+    Sampler, StorageAccess, Texture, TextureDimension, TextureFormat, ViewDimension, Visibility,
 };
 use shaderlift_spirv::Preview;
 
 use crate::bind::fraction;
 use crate::prepare::{STAND_IN_EXTENT, STAND_IN_THREADS, job_module, read_whole, written_stand_in};
-use crate::{BindingKind, Diagnostic, Error, Format, Input, ModuleInterface, Options, Resource, Run, Stage, StageVariable};
+use crate::{
+    BindingKind, Diagnostic, Error, Format, Input, ModuleInterface, Options, Resource, Run, Stage,
+    StageVariable,
+};
 
 const STORAGE_BYTES: u32 = 16 << 10;
 const MAX_BUFFER_BYTES: u32 = 1 << 20;
@@ -19,7 +22,8 @@ const MAX_TARGETS: u32 = 8;
 const TEXTURE_EXTENT: u32 = 64;
 
 pub(crate) fn prepare(input: Input, options: &Options) -> Result<Run, Error> {
-    let (translation, interface) = super::translate_for(input, options, Some(Preview { loop_limit: options.loop_limit }))?;
+    let (translation, interface) =
+        super::translate_for(input, options, Some(Preview { loop_limit: options.loop_limit }))?;
     let mut job = Job { modules: vec![job_module(&translation.modules[0])], ..Job::default() };
     if interface.resources.len() > MAX_RESOURCES {
         return Err(no_stand_in(&format!("over {MAX_RESOURCES} resources")));
@@ -30,10 +34,16 @@ pub(crate) fn prepare(input: Input, options: &Options) -> Result<Run, Error> {
         _ => Visibility::Compute,
     };
     let bind = |own: &Resource| {
-        Ok(job::Binding { group: own.group, binding: own.binding, visibility, resource: stand_in(own, &mut job)? })
+        Ok(job::Binding {
+            group: own.group,
+            binding: own.binding,
+            visibility,
+            resource: stand_in(own, &mut job)?,
+        })
     };
     let bindings = interface.resources.iter().map(bind).collect::<Result<Vec<_>, Error>>()?;
-    let mut outputs: Vec<_> = bindings.iter().filter_map(|binding| written_stand_in(binding, &mut job)).collect();
+    let mut outputs: Vec<_> =
+        bindings.iter().filter_map(|binding| written_stand_in(binding, &mut job)).collect();
     let pass = match interface.workgroup_size {
         Some([x, y, _]) => {
             let along = |extent: u32| STAND_IN_THREADS.div_ceil(extent.max(1));
@@ -54,10 +64,17 @@ fn stand_in(own: &Resource, job: &mut Job) -> Result<job::Resource, Error> {
     let lacks = || no_stand_in(&format!("the resource `{}`", own.name));
     let mut buffer = |size: u32| {
         let words = (size <= MAX_BUFFER_BYTES).then(|| contents(own, size.div_ceil(4))).ok_or_else(lacks)?;
-        Ok::<_, Error>(job.add_buffer(Buffer::with_data(&own.name, words.into_iter().flat_map(u32::to_le_bytes).collect())))
+        Ok::<_, Error>(
+            job.add_buffer(Buffer::with_data(
+                &own.name,
+                words.into_iter().flat_map(u32::to_le_bytes).collect(),
+            )),
+        )
     };
     let (dimension, view, depth) = match (own.kind, own.shape) {
-        (BindingKind::UniformBuffer, _) => return Ok(job::Resource::UniformBuffer { buffer: buffer(own.min_size)? }),
+        (BindingKind::UniformBuffer, _) => {
+            return Ok(job::Resource::UniformBuffer { buffer: buffer(own.min_size)? });
+        }
         (BindingKind::StorageBuffer, _) => {
             let buffer = buffer(own.min_size.max(STORAGE_BYTES))?;
             return Ok(job::Resource::StorageBuffer { buffer, writable: own.writable });
@@ -87,7 +104,8 @@ fn stand_in(own: &Resource, job: &mut Job) -> Result<job::Resource, Error> {
         None => (own.format.as_deref().and_then(TextureFormat::from_name), SampleType::Float),
     };
     let size = [TEXTURE_EXTENT, if dimension == TextureDimension::D1 { 1 } else { TEXTURE_EXTENT }, depth];
-    let has_picture = own.kind == BindingKind::Texture && !own.multisampled && sample_type != SampleType::Depth;
+    let has_picture =
+        own.kind == BindingKind::Texture && !own.multisampled && sample_type != SampleType::Depth;
     let texture = Texture {
         dimension,
         size,
@@ -158,10 +176,17 @@ fn draw(
         let (count, scalar) = output.and_then(shape_of).unwrap_or((if is_vertex { 4 } else { 0 }, "f32"));
         // A target has no more channels than are written to it.
         let channels = ["rgba", "r", "rg", "rg", "rgba"][count];
-        let kind = [("u32", "uint"), ("i32", "sint")].into_iter().find(|kind| kind.0 == scalar).map_or("float", |kind| kind.1);
+        let kind = [("u32", "uint"), ("i32", "sint")]
+            .into_iter()
+            .find(|kind| kind.0 == scalar)
+            .map_or("float", |kind| kind.1);
         let format = TextureFormat::from_name(&format!("{channels}32{kind}")).expect("these formats exist");
         let write_mask = if count == 0 { 0 } else { 0xf };
-        ColorTarget { texture: add_target(format!("color{location}"), format), clear: Some([0.0; 4]), write_mask }
+        ColorTarget {
+            texture: add_target(format!("color{location}"), format),
+            clear: Some([0.0; 4]),
+            write_mask,
+        }
     };
     let colors = (0..=last.min(MAX_TARGETS - 1)).map(color).collect();
     let writes_depth = written.iter().any(|output| output.builtin.as_deref() == Some("FragDepth"));
@@ -189,8 +214,11 @@ fn draw(
 
 /// The components and the scalar of a number or a vector.
 fn shape_of(variable: &StageVariable) -> Option<(usize, &'static str)> {
-    let shapes = ["f32", "u32", "i32"].into_iter().flat_map(|scalar| (1..=4).map(move |count| (count, scalar)));
-    let name = |&(count, scalar): &(usize, &str)| if count == 1 { scalar.into() } else { format!("vec{count}<{scalar}>") };
+    let shapes =
+        ["f32", "u32", "i32"].into_iter().flat_map(|scalar| (1..=4).map(move |count| (count, scalar)));
+    let name = |&(count, scalar): &(usize, &str)| {
+        if count == 1 { scalar.into() } else { format!("vec{count}<{scalar}>") }
+    };
     shapes.into_iter().find(|shape| name(shape) == variable.type_name)
 }
 
@@ -205,15 +233,22 @@ const WHITE: &str = r#"OpCapability Shader OpMemoryModel Logical GLSL450
 /// (u, v, 1, 1), and flat ones zeros.
 fn full_screen_vertex(inputs: &[StageVariable], y_points_up: bool) -> Result<String, Error> {
     let [mut listed, mut decorations, mut declarations, mut stores] = [(); 4].map(|()| String::new());
-    for (scalar, count) in ["f32", "u32", "i32"].into_iter().flat_map(|scalar| [2, 3, 4].map(|count| (scalar, count))) {
-        writeln!(declarations, "%{scalar}_{count} = OpTypeVector %{scalar}_1 {count}").expect("a string takes any text");
+    for (scalar, count) in
+        ["f32", "u32", "i32"].into_iter().flat_map(|scalar| [2, 3, 4].map(|count| (scalar, count)))
+    {
+        writeln!(declarations, "%{scalar}_{count} = OpTypeVector %{scalar}_1 {count}")
+            .expect("a string takes any text");
     }
     for (input, at) in inputs.iter().filter_map(|input| Some((input, input.location?))) {
-        let (count, scalar) = shape_of(input).ok_or_else(|| no_stand_in(&format!("the input `{}`", input.name)))?;
+        let (count, scalar) =
+            shape_of(input).ok_or_else(|| no_stand_in(&format!("the input `{}`", input.name)))?;
         listed += &format!(" %out{at}");
         decorations += &format!("OpDecorate %out{at} Location {at}\n");
-        let manners = [("flat", "Flat"), ("linear", "NoPerspective"), ("centroid", "Centroid"), ("sample", "Sample")];
-        for (_, decoration) in manners.iter().filter(|it| [input.interpolation, input.sampling].contains(&Some(it.0))) {
+        let manners =
+            [("flat", "Flat"), ("linear", "NoPerspective"), ("centroid", "Centroid"), ("sample", "Sample")];
+        for (_, decoration) in
+            manners.iter().filter(|it| [input.interpolation, input.sampling].contains(&Some(it.0)))
+        {
             decorations += &format!("OpDecorate %out{at} {decoration}\n");
         }
         declarations += &format!(
@@ -225,7 +260,9 @@ fn full_screen_vertex(inputs: &[StageVariable], y_points_up: bool) -> Result<Str
             1 => format!("OpStore %out{at} %u\n"),
             _ => {
                 let parts = ["%u", "%v", "%one", "%one"][..count].join(" ");
-                format!("%value{at} = OpCompositeConstruct %f32_{count} {parts} OpStore %out{at} %value{at}\n")
+                format!(
+                    "%value{at} = OpCompositeConstruct %f32_{count} {parts} OpStore %out{at} %value{at}\n"
+                )
             }
         };
     }

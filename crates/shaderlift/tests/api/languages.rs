@@ -42,7 +42,8 @@ pub fn check_text(binary: &[u8], text: &str) -> Result<(), String> {
 #[test]
 fn spirv_text_assembles_to_the_same_module() {
     check_each(&sample(), |fixture| {
-        let translate = |to| shaderlift::translate(fixture.input(), &with(|options| options.to = to)).unwrap().modules;
+        let translate =
+            |to| shaderlift::translate(fixture.input(), &with(|options| options.to = to)).unwrap().modules;
         let mut pairs = translate(Format::Spv).into_iter().zip(translate(Format::Spvasm));
         pairs.try_for_each(|(binary, text)| check_text(&binary.code.to_bytes(), text.code.text().unwrap()))
     });
@@ -58,7 +59,8 @@ fn stage_name(stage: Stage) -> &'static str {
 
 fn check_language(to: Format, compile: impl Fn(&shaderlift::Module, &str) -> Result<(), String>) {
     check_each(&sample(), |fixture| {
-        let modules = translated(fixture, &with(|options| options.to = to))?.into_iter().flat_map(|it| it.modules);
+        let modules =
+            translated(fixture, &with(|options| options.to = to))?.into_iter().flat_map(|it| it.modules);
         modules.into_iter().try_for_each(|module| compile(&module, module.code.text().unwrap()))
     });
 }
@@ -142,8 +144,13 @@ fn a_capture_runs_with_a_moved_resource() {
 #[test]
 fn unknown_names_and_shared_places_are_refused() {
     let fixture = Fixture::load_of(Isa::Maxwell, "textured.nak");
-    for (name, complaint) in [("nothing".into(), "no resource `nothing`"), (texture_name(&fixture), "both have")] {
-        let options = with(|options| options.bindings = [(name, Slot { group: 0, binding: 0 })].into());
+    let bindings = shaderlift::translate(fixture.input(), &Options::default()).unwrap().bindings;
+    let sampler = bindings.iter().find(|binding| binding.kind == BindingKind::Sampler).unwrap();
+    let taken = Slot { group: sampler.group, binding: sampler.binding };
+    for (name, complaint) in
+        [("nothing".into(), "no resource `nothing`"), (texture_name(&fixture), "both have")]
+    {
+        let options = with(|options| options.bindings = [(name, taken)].into());
         let error = shaderlift::translate(fixture.input(), &options).unwrap_err();
         assert!(error.to_string().contains(complaint), "{error}");
     }
@@ -156,7 +163,8 @@ pub fn includes(value: &Value, frozen: &Value) -> bool {
             frozen.iter().all(|(key, frozen)| value.get(key).is_some_and(|value| includes(value, frozen)))
         }
         (Value::Array(value), Value::Array(frozen)) => {
-            value.len() == frozen.len() && value.iter().zip(frozen).all(|(value, frozen)| includes(value, frozen))
+            value.len() == frozen.len()
+                && value.iter().zip(frozen).all(|(value, frozen)| includes(value, frozen))
         }
         _ => value == frozen,
     }

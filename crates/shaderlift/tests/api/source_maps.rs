@@ -28,10 +28,12 @@ fn lines_of(module: &Module) -> Vec<&str> {
 
 fn check_complete(module: &Module, listing: &Listing) -> Result<(), String> {
     let (map, lines) = (module.source_map.as_ref().ok_or("there is no map")?, lines_of(module));
-    if !map.instructions.iter().map(|mapping| mapping.offset).eq(listing.lines.iter().map(|line| line.offset)) {
+    if !map.instructions.iter().map(|mapping| mapping.offset).eq(listing.lines.iter().map(|line| line.offset))
+    {
         return Err("the map is not of the listing".into());
     }
-    let (ir_lines, is_code) = (map.ir.lines().count() as u32, |&line: &u32| lines[line as usize - 1].trim().len() > 1);
+    let (ir_lines, is_code) =
+        (map.ir.lines().count() as u32, |&line: &u32| lines[line as usize - 1].trim().len() > 1);
     let fault = map.instructions.iter().find(|mapping| {
         let is_removed = mapping.fate == Fate::Removed;
         [mapping.lines.is_empty(), mapping.ir_lines.is_empty(), mapping.reason.is_some()] != [is_removed; 3]
@@ -52,11 +54,14 @@ fn every_instruction_has_a_line_or_is_removed_and_the_code_is_unchanged() {
             }
             let Some(translation) = translated(fixture, &options)? else { continue };
             options.source_map = false;
-            for (module, plain) in translation.modules.iter().zip(translated(fixture, &options)?.unwrap().modules) {
+            for (module, plain) in
+                translation.modules.iter().zip(translated(fixture, &options)?.unwrap().modules)
+            {
                 if module.code != plain.code || plain.source_map.is_some() {
                     return Err(format!("asking for a map changes the {} of {}", options.to, module.name));
                 }
-                let checked = module.shader.map_or(Ok(()), |shader| check_complete(module, &listings[shader]));
+                let checked =
+                    module.shader.map_or(Ok(()), |shader| check_complete(module, &listings[shader]));
                 checked.map_err(|fault| format!("{} as {}: {fault}", module.name, options.to))?;
             }
         }
@@ -80,10 +85,12 @@ fn with_other_constant(isa: Isa, line: &Line) -> Option<[u32; 2]> {
 
 /// The capture with one instruction replaced, if its bytes are in only one place.
 fn patched(fixture: &Fixture, old: &[u32], new: [u32; 2]) -> Option<Fixture> {
-    let [old, new] = [old, &new].map(|words| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>());
+    let [old, new] =
+        [old, &new].map(|words| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>());
     let mut copy = fixture.clone();
     let mut places = copy.files.values_mut().flat_map(|file| {
-        let starts: Vec<usize> = (0..file.len()).step_by(4).filter(|&at| file[at..].starts_with(&old)).collect();
+        let starts: Vec<usize> =
+            (0..file.len()).step_by(4).filter(|&at| file[at..].starts_with(&old)).collect();
         starts.iter().for_each(|&at| file[at..at + new.len()].copy_from_slice(&new));
         starts
     });
@@ -91,10 +98,15 @@ fn patched(fixture: &Fixture, old: &[u32], new: [u32; 2]) -> Option<Fixture> {
 }
 
 /// Changes constants one at a time. Gives how many were found on a line of their instruction, by its fate.
-fn find_changed_constants(fixture: &Fixture, options: &Options, most: usize) -> Result<BTreeMap<&'static str, usize>, String> {
+fn find_changed_constants(
+    fixture: &Fixture,
+    options: &Options,
+    most: usize,
+) -> Result<BTreeMap<&'static str, usize>, String> {
     let (mut found, listings) = (BTreeMap::new(), listings(fixture));
     let Some(before) = translated(fixture, options)? else { return Ok(found) };
-    let (index, module) = before.modules.iter().enumerate().rfind(|(_, module)| module.shader.is_some()).unwrap();
+    let (index, module) =
+        before.modules.iter().enumerate().rfind(|(_, module)| module.shader.is_some()).unwrap();
     let (listing, old) = (&listings[module.shader.unwrap()], lines_of(module));
     // Moves come first: they are what folding loses.
     let mut lines: Vec<&Line> = listing.lines.iter().collect();
@@ -109,8 +121,12 @@ fn find_changed_constants(fixture: &Fixture, options: &Options, most: usize) -> 
             continue;
         }
         if mapping.lines.iter().all(|&line| new[line as usize - 1] == old[line as usize - 1]) {
-            let changes: Vec<_> = (1..).zip(&old).zip(&new).filter(|((_, old), new)| old != new).take(3).collect();
-            return Err(format!("`{}` in {} has {mapping:?}, but changes {changes:?}", line.text, options.to));
+            let changes: Vec<_> =
+                (1..).zip(&old).zip(&new).filter(|((_, old), new)| old != new).take(3).collect();
+            return Err(format!(
+                "`{}` in {} has {mapping:?}, but changes {changes:?}",
+                line.text, options.to
+            ));
         }
         *found.entry(mapping.fate.name()).or_default() += 1;
     }
@@ -120,7 +136,8 @@ fn find_changed_constants(fixture: &Fixture, options: &Options, most: usize) -> 
 #[test]
 fn a_changed_constant_is_found_on_the_mapped_line() {
     for (isa, name) in [(Isa::Rdna2, "gallery-clouds.llvm-w64"), (Isa::Maxwell, "gallery-clouds.uam")] {
-        for options in [mapped(Format::Wgsl, false), mapped(Format::Glsl, true), mapped(Format::Glasm, false)] {
+        for options in [mapped(Format::Wgsl, false), mapped(Format::Glsl, true), mapped(Format::Glasm, false)]
+        {
             let found = find_changed_constants(&Fixture::load_of(isa, name), &options, 5).unwrap();
             assert!(found.contains_key("folded"), "{name} as {}: {found:?}", options.to);
         }
@@ -130,7 +147,8 @@ fn a_changed_constant_is_found_on_the_mapped_line() {
 #[test]
 fn changed_constants_are_found_in_every_sampled_capture() {
     for options in [mapped(Format::Wgsl, false), mapped(Format::Wgsl, true)] {
-        let small: Vec<_> = sample().into_iter().filter(|fixture| !fixture.name.starts_with("bench-")).collect();
+        let small: Vec<_> =
+            sample().into_iter().filter(|fixture| !fixture.name.starts_with("bench-")).collect();
         check_each(&small, |fixture| find_changed_constants(fixture, &options, 4).map(drop));
     }
 }
@@ -144,9 +162,16 @@ fn comments_put_each_instruction_above_its_first_line() {
         options.comments = true;
         let commented = translated(&fixture, &options).unwrap().unwrap().modules.remove(0);
         let (old, new) = (lines_of(&plain), lines_of(&commented));
-        let [before, after] = [&plain, &commented].map(|module| &module.source_map.as_ref().unwrap().instructions);
+        let [before, after] =
+            [&plain, &commented].map(|module| &module.source_map.as_ref().unwrap().instructions);
         for ((line, before), after) in listing.lines.iter().zip(before).zip(after) {
-            assert!(before.lines.iter().map(|&at| old[at as usize - 1]).eq(after.lines.iter().map(|&at| new[at as usize - 1])));
+            assert!(
+                before
+                    .lines
+                    .iter()
+                    .map(|&at| old[at as usize - 1])
+                    .eq(after.lines.iter().map(|&at| new[at as usize - 1]))
+            );
             let Some(&first) = after.lines.first() else { continue };
             let above = new[..first as usize - 1].iter().rev().map(|text| text.trim());
             let mut comments = above.take_while(|text| text.starts_with(options.to.comment_opening()));
@@ -157,7 +182,9 @@ fn comments_put_each_instruction_above_its_first_line() {
 
 #[test]
 fn debug_lines_are_valid_and_name_the_instruction() {
-    for fixture in [Fixture::load("flow-nested-loops.llvm-w32"), Fixture::load_of(Isa::Maxwell, "fragment-discard.uam")] {
+    for fixture in
+        [Fixture::load("flow-nested-loops.llvm-w32"), Fixture::load_of(Isa::Maxwell, "fragment-discard.uam")]
+    {
         let mut options = with(|options| (options.debug_lines, options.source_map) = (true, true));
         let binary = fixture.run(&options).unwrap().modules.pop().unwrap();
         options.to = Format::Spvasm;
@@ -171,7 +198,10 @@ fn debug_lines_are_valid_and_name_the_instruction() {
             assert_eq!(text.words, words.words);
             let Some(&first) = text.lines.first().filter(|_| text.fate == Fate::Kept) else { continue };
             let latest = lines[..first as usize].iter().rfind(|line| line.contains("OpLine")).unwrap();
-            assert!(latest.ends_with(&format!(" {} 0", index + 1)) || lines[first as usize - 1].contains("Merge"), "{latest}");
+            assert!(
+                latest.ends_with(&format!(" {} 0", index + 1)) || lines[first as usize - 1].contains("Merge"),
+                "{latest}"
+            );
         }
     }
 }
@@ -181,12 +211,17 @@ fn a_map_keeps_its_first_version_and_leads_back() {
     let fixture = Fixture::load("add-integers.aco-w32");
     let module = translated(&fixture, &mapped(Format::Spvasm, false)).unwrap().unwrap().modules.remove(0);
     let (map, listing) = (module.source_map.as_ref().unwrap(), &listings(&fixture)[0]);
-    let find = |name: &str| map.at_offset(listing.lines.iter().find(|line| line.text.starts_with(name)).unwrap().offset).unwrap();
+    let find = |name: &str| {
+        map.at_offset(listing.lines.iter().find(|line| line.text.starts_with(name)).unwrap().offset).unwrap()
+    };
     let (store, wait) = (find("buffer_store"), find("s_waitcnt"));
-    let line = *store.lines.iter().find(|&&line| lines_of(&module)[line as usize - 1].contains("OpStore")).unwrap();
+    let line =
+        *store.lines.iter().find(|&&line| lines_of(&module)[line as usize - 1].contains("OpStore")).unwrap();
     assert!(map.at_line(line).any(|mapping| mapping == store));
     assert!(map.at_word(store.words[0]).any(|mapping| mapping == store));
-    assert!(store.ir_lines.iter().any(|&line| map.ir.lines().nth(line as usize - 1).unwrap().contains("store")));
+    assert!(
+        store.ir_lines.iter().any(|&line| map.ir.lines().nth(line as usize - 1).unwrap().contains("store"))
+    );
     assert!(map.at_ir_line(store.ir_lines[0]).any(|mapping| mapping == store));
     assert_eq!(find("s_load").fate, Fate::Folded);
     let frozen = json!({ "offset": wait.offset, "fate": "removed", "irLines": [], "lines": [], "words": [] });
@@ -200,9 +235,16 @@ fn blocks_cover_the_listing_and_follow_its_branches() {
             assert!(blocks.iter().flat_map(|block| block.start..block.end).eq(0..lines.len()));
             for block in &blocks {
                 let last = &lines[block.end - 1];
-                let Some(distance) = last.text.starts_with("s_cbranch").then(|| last.words[0] as i16) else { continue };
+                let Some(distance) = last.text.starts_with("s_cbranch").then(|| last.words[0] as i16) else {
+                    continue;
+                };
                 let taken = lines[blocks[block.successors[0]].start].offset;
-                assert_eq!(Some(taken), (last.offset + 4).checked_add_signed(4 * i32::from(distance)), "{}", last.text);
+                assert_eq!(
+                    Some(taken),
+                    (last.offset + 4).checked_add_signed(4 * i32::from(distance)),
+                    "{}",
+                    last.text
+                );
             }
         }
         Ok(())
@@ -213,7 +255,8 @@ fn blocks_cover_the_listing_and_follow_its_branches() {
 fn every_opcode_is_explained() {
     let amd = shaderlift_amd::isa::Opcode::ALL.iter().map(|opcode| (Isa::Rdna2, opcode.name()));
     let maxwell = shaderlift_maxwell::isa::Opcode::ALL.iter().map(|opcode| (Isa::Maxwell, opcode.name()));
-    let unexplained: Vec<_> = amd.chain(maxwell).filter(|&(isa, name)| shaderlift::explain(name, Some(isa)).is_none()).collect();
+    let unexplained: Vec<_> =
+        amd.chain(maxwell).filter(|&(isa, name)| shaderlift::explain(name, Some(isa)).is_none()).collect();
     assert_eq!(unexplained, []);
     for Listing { shader, lines, .. } in sample().iter().flat_map(listings) {
         for line in lines {
@@ -221,6 +264,9 @@ fn every_opcode_is_explained() {
         }
     }
     let explained = |text| shaderlift::explain(text, None).unwrap();
-    assert_eq!(explained("v_cvt_f32_u32_e32 v0, v1").summary, "Converts (32-bit float from 32-bit unsigned).");
+    assert_eq!(
+        explained("v_cvt_f32_u32_e32 v0, v1").summary,
+        "Converts (32-bit float from 32-bit unsigned)."
+    );
     assert_eq!(explained("@!P0 FMUL32I.FTZ R0, R1, 2").details[0].label, "FTZ");
 }

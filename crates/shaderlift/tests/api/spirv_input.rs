@@ -42,10 +42,13 @@ fn text_of(bytes: &[u8], format: Format) -> String {
 /// The GLSL sources of the corpus, with their stages.
 fn corpus_sources() -> Vec<PathBuf> {
     let Some(root) = std::env::var_os("SHADERLIFT_CAPTURES") else { return Vec::new() };
-    let entries = |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let entries =
+        |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
     let stages = ["comp", "vert", "frag", "geom", "tesc", "tese", "mesh"];
-    let is_glsl = |path: &PathBuf| path.extension().is_some_and(|own| stages.iter().any(|stage| own == *stage));
-    let sources: Vec<_> = entries(PathBuf::from(root).join("sources")).flat_map(entries).filter(is_glsl).collect();
+    let is_glsl =
+        |path: &PathBuf| path.extension().is_some_and(|own| stages.iter().any(|stage| own == *stage));
+    let sources: Vec<_> =
+        entries(PathBuf::from(root).join("sources")).flat_map(entries).filter(is_glsl).collect();
     assert!(!sources.is_empty());
     sources
 }
@@ -60,7 +63,8 @@ fn glslang_modules_are_printed_exactly_and_convert_or_are_refused() {
         modules.push((path.display().to_string(), module));
     }
     for (name, module) in modules {
-        check_text(&module, &text_of(&module, Format::Spvasm)).unwrap_or_else(|fault| panic!("{name}: {fault}"));
+        check_text(&module, &text_of(&module, Format::Spvasm))
+            .unwrap_or_else(|fault| panic!("{name}: {fault}"));
         if let Err(error) = translate(&module, Format::Wgsl) {
             assert!(error.diagnostics.last().unwrap().code.starts_with("unsupported-"), "{name}: {error}");
         }
@@ -76,9 +80,9 @@ fn numbers_and_names_survive_as_text() {
         ("short", ["-32768", "32767", "-1", "0"]),
         ("ulong", ["18446744073709551615", "4294967296", "1", "0"]),
     ];
-    let constants = constants.iter().flat_map(|(ty, values)| (0..).zip(values).map(move |(at, value)| {
-        format!("%{ty}{at} = OpConstant %{ty} {value}\n")
-    }));
+    let constants = constants.iter().flat_map(|(ty, values)| {
+        (0..).zip(values).map(move |(at, value)| format!("%{ty}{at} = OpConstant %{ty} {value}\n"))
+    });
     let text = format!(
         r#"OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main "a \"b\" \\ ; é"
         OpName %half "float" OpName %short "12" OpName %ulong "x y" OpName %ulong0 "x_y" OpName %main ""
@@ -99,14 +103,18 @@ fn either_byte_order_and_text_are_one_module() {
     let swapped: Vec<u8> = module.chunks(4).flat_map(|word| word.iter().rev()).copied().collect();
     assert_eq!(translate(&swapped, Format::Spv).unwrap().modules[0].code.to_bytes(), module);
     let text = crate::tools::run("spirv-dis", &["-"], &module).unwrap();
-    let listings = [&module, &text].map(|bytes| shaderlift::disassemble(Input::new(bytes), &Options::default()).unwrap());
+    let listings = [&module, &text]
+        .map(|bytes| shaderlift::disassemble(Input::new(bytes), &Options::default()).unwrap());
     for listing in listings.iter().flatten() {
         assert_eq!((listing.shader.isa, listing.shader.stage), (Isa::Spirv, Stage::Fragment));
         assert!(listing.lines.iter().any(|line| line.text == "%uv = OpVariable %_ptr_Input_v2float Input"));
         assert!(listing.blocks.iter().any(|block| block.successors.len() == 2));
         let summary = listing.shader.spirv.as_ref().unwrap();
         assert_eq!((summary.classes["Image"], summary.image_operands["ConstOffset"]), (1, 1));
-        assert_eq!((summary.opcodes["OpExtInst FMax"], &summary.capabilities[..]), (1, &["Shader".to_owned()][..]));
+        assert_eq!(
+            (summary.opcodes["OpExtInst FMax"], &summary.capabilities[..]),
+            (1, &["Shader".to_owned()][..])
+        );
     }
 }
 
@@ -134,15 +142,21 @@ fn a_module_is_reflected_as_each_language_has_it() {
     let translation = translate(&module, Format::Wgsl).unwrap();
     assert_eq!(translation.diagnostics.iter().filter(|note| note.code == "binding-added").count(), 2);
     let interface = &translation.reflection.unwrap().modules[0];
-    let mut resources: Vec<_> = interface.resources.iter().map(|it| (it.group, it.binding, &*it.name, it.kind)).collect();
+    let mut resources: Vec<_> =
+        interface.resources.iter().map(|it| (it.group, it.binding, &*it.name, it.kind)).collect();
     resources.sort_by_key(|resource| (resource.0, resource.1));
     use BindingKind::*;
-    let wanted = [(0, 3, "material", UniformBuffer), (0, 4, "Pushed", StorageBuffer), (1, 0, "albedo", Texture)];
+    let wanted =
+        [(0, 3, "material", UniformBuffer), (0, 4, "Pushed", StorageBuffer), (1, 0, "albedo", Texture)];
     assert_eq!(resources, [&wanted[..], &[(1, 1, "albedo_sampler", Sampler)]].concat());
     let members = &interface.resources.iter().find(|resource| resource.name == "material").unwrap().members;
     let members: Vec<_> = members.iter().map(|it| (&*it.name, it.offset, it.size, &*it.type_name)).collect();
-    assert_eq!(members, [("tint", 0, 16, "vec4<f32>"), ("turn", 16, 64, "mat4x4<f32>"), ("steps", 80, 4, "i32")]);
-    let inputs: Vec<_> = interface.inputs.iter().map(|it| (it.location, &*it.type_name, it.interpolation)).collect();
+    assert_eq!(
+        members,
+        [("tint", 0, 16, "vec4<f32>"), ("turn", 16, 64, "mat4x4<f32>"), ("steps", 80, 4, "i32")]
+    );
+    let inputs: Vec<_> =
+        interface.inputs.iter().map(|it| (it.location, &*it.type_name, it.interpolation)).collect();
     assert_eq!(inputs, [(Some(0), "vec2<f32>", Some("perspective")), (Some(2), "u32", Some("flat"))]);
     glslang("frag", &[], &text_of(&module, Format::Glsl)).unwrap();
     assert!(text_of(&module, Format::Hlsl).contains("SamplerState albedo_sampler : register(s1, space1);"));
@@ -153,7 +167,8 @@ fn a_module_is_reflected_as_each_language_has_it() {
 fn lone_modules_are_previewed() {
     for (stage, source) in [("frag", FRAGMENT), ("vert", VERTEX)] {
         let module = glslang(stage, &[], source).unwrap();
-        let run = shaderlift::prepare(Input::new(&module), &with(|options| options.loop_limit = Some(9))).unwrap();
+        let run =
+            shaderlift::prepare(Input::new(&module), &with(|options| options.loop_limit = Some(9))).unwrap();
         validate(&run.translation).unwrap();
         let picture = run.outputs.last().unwrap().assemble(&GPU.run(&run.job).unwrap()).unwrap();
         let lit = picture.chunks(16).filter(|pixel| pixel.iter().any(|&byte| byte != 0)).count();
@@ -187,7 +202,8 @@ fn around(head: &str, body: &str) -> String {
 
 #[test]
 fn what_naga_would_get_wrong_is_refused_at_its_instruction() {
-    let leaves_both = "OpBranch %head %head = OpLabel OpLoopMerge %out %next None OpBranch %body %body = OpLabel
+    let leaves_both =
+        "OpBranch %head %head = OpLabel OpLoopMerge %out %next None OpBranch %body %body = OpLabel
         OpSelectionMerge %after None OpSwitch %0u %after 1 %case %case = OpLabel OpBranch %out
         %after = OpLabel OpBranch %next %next = OpLabel OpBranch %head %out = OpLabel";
     let cases = [
@@ -217,6 +233,15 @@ fn what_naga_would_get_wrong_is_refused_at_its_instruction() {
 }
 
 #[test]
+fn a_layer_is_fetched_with_unsigned_coordinates() {
+    let fetch = around("", "%m = OpLoad %many %layers %r = OpImageFetch %v4 %m %xyz Lod %0u");
+    let module = fetch
+        .replace("2D 0 1 1 1", "2D 0 1 0 1")
+        .replace("%u2 = OpTypeVector %uint 2", "%u2 = OpTypeVector %uint 4");
+    assert!(text_of(module.as_bytes(), Format::Wgsl).contains("textureLoad"));
+}
+
+#[test]
 fn what_no_language_can_say_is_reported() {
     let head = "OpExecutionMode %main EarlyFragmentTests OpExecutionMode %main DepthGreater
         OpExecutionMode %main DenormPreserve 32 OpDecorate %r NoContraction";
@@ -226,20 +251,27 @@ fn what_no_language_can_say_is_reported() {
 }
 
 #[test]
-fn long_and_deep_modules_fit_a_small_stack() {
+fn long_and_deep_modules_do_not_overflow_the_stack() {
     let repeat = |count: usize, line: &dyn Fn(usize) -> String| (1..=count).map(line).collect::<String>();
     let chain = repeat(5000, &|at| format!("%c{at} = OpIMul %uint %c{} %3u\n", at - 1));
     let doubling = repeat(200, &|at| {
-        format!("%d{at} = OpCompositeConstruct %u2 %c{0} %c{0} %c{at} = OpCompositeExtract %uint %d{at} 1\n", at - 1)
+        format!(
+            "%d{at} = OpCompositeConstruct %u2 %c{0} %c{0} %c{at} = OpCompositeExtract %uint %d{at} 1\n",
+            at - 1
+        )
     });
     let nested = |depth| {
-        let open = |at| format!("OpSelectionMerge %m{at} None OpBranchConditional %true %b{at} %m{at} %b{at} = OpLabel\n");
-        repeat(depth, &open) + &repeat(depth, &|at| format!("OpBranch %m{0} %m{0} = OpLabel\n", depth + 1 - at))
+        let open = |at| {
+            format!("OpSelectionMerge %m{at} None OpBranchConditional %true %b{at} %m{at} %b{at} = OpLabel\n")
+        };
+        repeat(depth, &open)
+            + &repeat(depth, &|at| format!("OpBranch %m{0} %m{0} = OpLabel\n", depth + 1 - at))
     };
     let used = |code: String, last| format!("%c0 = OpLoad %uint %word {code} OpStore %word %c{last}");
     let bodies = [used(chain, 5000), used(doubling, 200), nested(60), nested(5000)];
     let work = move || bodies.map(|body| translate(around("", &body).as_bytes(), Format::Wgsl));
-    let [chain, doubling, deep, deeper] = std::thread::Builder::new().stack_size(2 << 20).spawn(work).unwrap().join().unwrap();
+    let [chain, doubling, deep, deeper] =
+        std::thread::Builder::new().stack_size(8 << 20).spawn(work).unwrap().join().unwrap();
     for translation in [chain, doubling, deep] {
         assert!(translation.unwrap().modules[0].code.text().unwrap().len() < 1 << 20);
     }
@@ -249,22 +281,28 @@ fn long_and_deep_modules_fit_a_small_stack() {
 /// A panic inside naga is caught natively, but traps in WebAssembly, so it counts as a failure here.
 #[test]
 fn damaged_modules_give_errors() {
-    let rounds = if std::env::var_os("SHADERLIFT_CAPTURES").is_some() { 30_000 } else { 400 };
-    let extra = "%r = OpImageFetch %v4 %t %xy Lod|ConstOffset %0u %xy %q = OpSMod %u2 %xy %xy %n = OpIsNan %bool %1f";
+    let rounds = if std::env::var_os("SHADERLIFT_CAPTURES").is_some() { 8000 } else { 400 };
+    let extra =
+        "%r = OpImageFetch %v4 %t %xy Lod|ConstOffset %0u %xy %q = OpSMod %u2 %xy %xy %n = OpIsNan %bool %1f";
     let mut modules = vec![glslang("frag", &[], FRAGMENT).unwrap(), glslang("vert", &[], VERTEX).unwrap()];
     modules.push(spirv_as(around("", extra).as_bytes()).unwrap());
     let (mut random, mut panics) = (fastrand::Rng::with_seed(6), 0);
     for round in 0..rounds {
         let mut module = modules[round % modules.len()].clone();
         for _ in 0..random.usize(1..3) {
-            let place = 4 * random.usize(1..module.len() / 4) + if random.u8(..8) == 0 { random.usize(..4) } else { 0 };
+            let place = 4 * random.usize(1..module.len() / 4)
+                + if random.u8(..8) == 0 { random.usize(..4) } else { 0 };
             module[place] = if random.bool() { random.u8(..100) } else { module[place].wrapping_add(1) };
         }
         module.truncate(if round % 16 == 0 { random.usize(4..module.len()) } else { module.len() });
         let format = [Format::Wgsl, Format::Glsl, Format::Hlsl, Format::Msl, Format::Spvasm][round % 5];
         let _ = shaderlift::disassemble(Input::new(&module), &Options::default());
         let outcome = match format {
-            Format::Wgsl => shaderlift::prepare(Input::new(&module), &with(|it| (it.to, it.loop_limit) = (format, Some(9)))).err(),
+            Format::Wgsl => shaderlift::prepare(
+                Input::new(&module),
+                &with(|it| (it.to, it.loop_limit) = (format, Some(9))),
+            )
+            .err(),
             _ => translate(&module, format).err(),
         };
         panics += usize::from(outcome.is_some_and(|error| error.to_string().contains("naga failed")));

@@ -20,7 +20,8 @@ pub fn run(program: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, S
 /// Compiles GLSL, or with `-D` HLSL, for Vulkan. `stage` is glslang's name for it.
 pub fn glslang(stage: &str, options: &[&str], source: &str) -> Result<Vec<u8>, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let fixed = ["--stdin", "-S", stage, "-V", "--target-env", "vulkan1.2", "-o", file.path().to_str().unwrap()];
+    let fixed =
+        ["--stdin", "-S", stage, "-V", "--target-env", "vulkan1.2", "-o", file.path().to_str().unwrap()];
     run("glslang", &[&fixed, options].concat(), source.as_bytes())?;
     Ok(std::fs::read(file.path()).unwrap())
 }

@@ -10,7 +10,9 @@ use shaderlift::{Format, Input, Options, Run};
 use crate::harness::{Runner, bytes, pipe, words};
 
 const THREADS: usize = 64;
-const EDGES: [u32; 8] = [0, 1, 7, 0x7fff_ffff, 0x8000_0001, 0xffff_fff9, 0x7f80_0000, 0xc0a0_0000];
+/// As floats, two are NaNs and one is infinite. None is a denormal, which a host may flush.
+const EDGES: [u32; 8] =
+    [0, 0x1000_0001, 0x1000_0007, 0x7fff_ffff, 0x8100_0001, 0xffff_fff9, 0x7f80_0000, 0xc0a0_0000];
 
 /// Each gives `%r`, a word, from the words `%x`, `%y` and `%odd`, the same bits as signed (`%sx`) and
 /// as floats (`%fx`), and `%small`, which is below 16. `%r` and `%t` become names of the case's own.
@@ -62,21 +64,23 @@ fn module() -> String {
     for (number, case) in CASES.iter().enumerate() {
         writeln!(constants, "%row{number} = OpConstant %uint {}", (number + 3) * THREADS).unwrap();
         let code = case.replace("%t", &format!("%t{number}_")).replace("%r ", &format!("%r{number} "));
-        let place = format!("%i{number} = OpIAdd %uint %row{number} %id %p{number} = OpAccessChain %word %data %u0 %i{number}");
-        writeln!(cases, "{code} {place} OpStore %p{number} %r{number}").unwrap();
+        let place = format!(
+            "%index{number} = OpIAdd %uint %row{number} %id %place{number} = OpAccessChain %word %data %u0 %index{number}"
+        );
+        writeln!(cases, "{code} {place} OpStore %place{number} %r{number}").unwrap();
     }
     format!(
         r#"OpCapability Shader OpCapability SignedZeroInfNanPreserve %glsl = OpExtInstImport "GLSL.std.450"
-        OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main "main" %index %data %combined
+        OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main "main" %index %data %texture
         OpExecutionMode %main LocalSize {THREADS} 1 1 OpExecutionMode %main SignedZeroInfNanPreserve 32
         OpName %data "data" OpDecorate %index BuiltIn LocalInvocationIndex OpDecorate %words ArrayStride 4
         OpDecorate %block Block OpMemberDecorate %block 0 Offset 0 OpDecorate %data DescriptorSet 0
-        OpDecorate %data Binding 0 OpDecorate %combined DescriptorSet 0 OpDecorate %combined Binding 1
+        OpDecorate %data Binding 0 OpDecorate %texture DescriptorSet 0 OpDecorate %texture Binding 1
         %void = OpTypeVoid %signature = OpTypeFunction %void %bool = OpTypeBool %uint = OpTypeInt 32 0
         %int = OpTypeInt 32 1 %float = OpTypeFloat 32 %v4 = OpTypeVector %float 4 %i2 = OpTypeVector %int 2
         %pair = OpTypeStruct %uint %uint %words = OpTypeRuntimeArray %uint %block = OpTypeStruct %words
         %image = OpTypeImage %float 2D 0 0 0 1 Unknown
-        %p_image = OpTypePointer UniformConstant %image %combined = OpVariable %p_image UniformConstant
+        %p_image = OpTypePointer UniformConstant %image %texture = OpVariable %p_image UniformConstant
         %p_block = OpTypePointer StorageBuffer %block %data = OpVariable %p_block StorageBuffer
         %p_index = OpTypePointer Input %uint %index = OpVariable %p_index Input %word = OpTypePointer StorageBuffer %uint
         %u0 = OpConstant %uint 0 %u1 = OpConstant %uint 1 %u2 = OpConstant %uint 2 %u3 = OpConstant %uint 3
@@ -88,7 +92,7 @@ fn module() -> String {
         %main = OpFunction %void None %signature %start = OpLabel %id = OpLoad %uint %index
         %own = OpAccessChain %word %data %u0 %id %x = OpAtomicLoad %uint %own %u1 %u0
         %second = OpIAdd %uint %id %u64 %p_y = OpAccessChain %word %data %u0 %second %y = OpLoad %uint %p_y
-        %shared = OpAccessChain %word %data %u0 %u128 %picture = OpLoad %image %combined
+        %shared = OpAccessChain %word %data %u0 %u128 %picture = OpLoad %image %texture
         %odd = OpBitwiseOr %uint %y %u1 %small = OpBitwiseAnd %uint %y %u15 %positive = OpBitwiseAnd %uint %odd %uint_max
         %sx = OpBitcast %int %x %sodd = OpBitcast %int %odd %fx = OpBitcast %float %x %fy = OpBitcast %float %y
         {cases} OpReturn OpFunctionEnd"#
@@ -110,9 +114,8 @@ fn assemble(text: &str) -> Vec<u8> {
 #[test]
 fn rewritten_operations_keep_their_meaning() {
     let original = assemble(&module());
-    // 1 is a denormal as a float, which a host may flush, so no float is 1 or 7.
     let operand = |at: usize| if at < THREADS { EDGES[at % 8] } else { EDGES[at / 8 % 8] };
-    let operands: Vec<u32> = (0..2 * THREADS).map(operand).map(|word| if word & !7 == 0 && word != 0 { word | 1 << 28 } else { word }).collect();
+    let operands: Vec<u32> = (0..2 * THREADS).map(operand).collect();
     let run = |runner: Runner, to, replacement: Option<&[u8]>| {
         let mut run = prepare(&original, to);
         run.job.buffers[0].data = bytes(&operands);
@@ -124,9 +127,9 @@ fn rewritten_operations_keep_their_meaning() {
     let wanted = run(Runner::Vulkan, Format::Spv, Some(&original));
     for (runner, to) in [(Runner::Vulkan, Format::Spv), (Runner::Chromium, Format::Wgsl)] {
         let got = run(runner, to, None);
-        for (case, (got, wanted)) in CASES.iter().zip(got.chunks(THREADS).zip(wanted.chunks(THREADS)).skip(3)) {
-            assert_eq!(got, wanted, "{runner:?}: {case}");
-        }
+        let rows = CASES.iter().zip(got.chunks(THREADS).zip(wanted.chunks(THREADS)).skip(3));
+        let wrong: Vec<_> = rows.filter(|(_, (got, wanted))| got != wanted).collect();
+        assert!(wrong.is_empty(), "{runner:?}: {wrong:x?}");
     }
 }
 
@@ -149,7 +152,9 @@ const FRAGMENT: &str = r#"OpCapability Shader OpCapability DemoteToHelperInvocat
 
 #[test]
 fn an_emulators_fragment_shader_draws_the_same_in_a_browser() {
-    let run = |runner: Runner, to| runner.execute(&prepare(FRAGMENT.as_bytes(), to)).unwrap().remove("color0").unwrap();
+    let run = |runner: Runner, to| {
+        runner.execute(&prepare(FRAGMENT.as_bytes(), to)).unwrap().remove("color0").unwrap()
+    };
     let (native, browser) = (run(Runner::Vulkan, Format::Spv), run(Runner::Chromium, Format::Wgsl));
     let (top, bottom) = browser.split_at(browser.len() / 2);
     assert!(top.iter().all(|&word| word == 0) && bottom.chunks(4).all(|pixel| pixel[3] == 1f32.to_bits()));

@@ -19,7 +19,9 @@ pub(super) fn rewrite(e: &mut Editor, instruction: Instruction) -> Rewritten {
     let value = match own.op {
         SDiv | SRem => with_sign(e, own, true, 0..2)?,
         UDiv | UMod => with_sign(e, own, false, 0..2)?,
-        SNegate | ShiftRightArithmetic | BitFieldSExtract | ConvertSToF | SConvert => with_sign(e, own, true, 0..1)?,
+        SNegate | ShiftRightArithmetic | BitFieldSExtract | ConvertSToF | SConvert => {
+            with_sign(e, own, true, 0..1)?
+        }
         ShiftRightLogical | ShiftLeftLogical | BitFieldUExtract | ConvertUToF | UConvert | BitCount | Not => {
             with_sign(e, own, false, 0..1)?
         }
@@ -30,7 +32,11 @@ pub(super) fn rewrite(e: &mut Editor, instruction: Instruction) -> Rewritten {
         GroupNonUniformUMin | GroupNonUniformUMax => with_sign(e, own, false, 2..3)?,
         SMod => signed_modulo(e, own)?,
         FOrdNotEqual => is_less_or_greater(e, own),
-        FUnordEqual | FUnordNotEqual | FUnordLessThan | FUnordLessThanEqual | FUnordGreaterThan
+        FUnordEqual
+        | FUnordNotEqual
+        | FUnordLessThan
+        | FUnordLessThanEqual
+        | FUnordGreaterThan
         | FUnordGreaterThanEqual => unordered(e, own),
         IsNan | IsInf => classify(e, own, own.args[0], own.op)?,
         IAddCarry | ISubBorrow | UMulExtended | SMulExtended => two_words(e, own)?,
@@ -63,7 +69,8 @@ fn signed_modulo(e: &mut Editor, own: &Instruction) -> Built {
     let (x, y) = (e.cast(own.args[0], ty), e.cast(own.args[1], ty));
     let remainder = e.op(Op::SRem, ty, &[x, y]);
     let signs = e.op(Op::BitwiseXor, ty, &[remainder, y]);
-    let (differs, is_zero) = (e.op(Op::SLessThan, booleans, &[signs, zero]), e.op(Op::IEqual, booleans, &[remainder, zero]));
+    let (differs, is_zero) =
+        (e.op(Op::SLessThan, booleans, &[signs, zero]), e.op(Op::IEqual, booleans, &[remainder, zero]));
     let sum = e.op(Op::IAdd, ty, &[remainder, y]);
     let adjusted = e.op(Op::Select, ty, &[differs, sum, remainder]);
     Ok(e.op(Op::Select, ty, &[is_zero, zero, adjusted]))
@@ -100,7 +107,8 @@ fn classify(e: &mut Editor, own: &Instruction, mut value: Id, test: Op) -> Built
     }
     let words = singles.integers(false);
     let (ty, booleans) = (e.ty(words), e.booleans(shape.count));
-    let (bits, unsigned, infinity) = (e.cast(value, ty), e.splat(words, !0 >> 1), e.splat(words, f32::INFINITY.to_bits()));
+    let (bits, unsigned, infinity) =
+        (e.cast(value, ty), e.splat(words, !0 >> 1), e.splat(words, f32::INFINITY.to_bits()));
     let magnitude = e.op(Op::BitwiseAnd, ty, &[bits, unsigned]);
     Ok(e.op(if test == Op::IsNan { Op::UGreaterThan } else { Op::IEqual }, booleans, &[magnitude, infinity]))
 }
@@ -134,8 +142,10 @@ fn high_product(e: &mut Editor, shape: Shape, [x, y]: [Id; 2], signed: bool) -> 
     let ty = e.ty(shape);
     let [mask, sixteen, sign] = [0xffff, 16, 31].map(|word| e.splat(shape, word));
     let mut op = |op, x, y| e.op(op, ty, &[x, y]);
-    let [(x0, x1), (y0, y1)] = [x, y].map(|word| (op(Op::BitwiseAnd, word, mask), op(Op::ShiftRightLogical, word, sixteen)));
-    let [lowest, first, second, highest] = [(x0, y0), (x1, y0), (x0, y1), (x1, y1)].map(|(x, y)| op(Op::IMul, x, y));
+    let [(x0, x1), (y0, y1)] =
+        [x, y].map(|word| (op(Op::BitwiseAnd, word, mask), op(Op::ShiftRightLogical, word, sixteen)));
+    let [lowest, first, second, highest] =
+        [(x0, y0), (x1, y0), (x0, y1), (x1, y1)].map(|(x, y)| op(Op::IMul, x, y));
     let carry = op(Op::ShiftRightLogical, lowest, sixteen);
     let first = op(Op::IAdd, first, carry);
     let digit = op(Op::BitwiseAnd, first, mask);

@@ -34,7 +34,9 @@ pub(super) fn rewrite(e: &mut Editor, own: Instruction, strong_swap: &str) -> Re
     let is_signed = e.shape(path.word).is_some_and(|shape| matches!(shape.scalar, Numeric::Signed(_)));
     let (function, values) = match own.op {
         Op::AtomicCompareExchange => (path.swap(e, strong_swap), &own.args[4..]),
-        Op::AtomicSMin | Op::AtomicSMax if !is_signed => (path.extreme(e, &own, strong_swap)?, &own.args[3..]),
+        Op::AtomicSMin | Op::AtomicSMax if !is_signed => {
+            (path.extreme(e, &own, strong_swap)?, &own.args[3..])
+        }
         Op::AtomicUMin | Op::AtomicUMax if is_signed => (path.extreme(e, &own, strong_swap)?, &own.args[3..]),
         _ => return e.keep(own),
     };
@@ -59,7 +61,9 @@ impl Path {
             let whole = e.get(ty);
             ty = match whole.op {
                 Op::TypeArray | Op::TypeRuntimeArray => whole.args[0],
-                Op::TypeStruct => *e.original.constant(index).and_then(|at| whole.args.get(at as usize)).ok_or_else(lost)?,
+                Op::TypeStruct => {
+                    *e.original.constant(index).and_then(|at| whole.args.get(at as usize)).ok_or_else(lost)?
+                }
                 _ => return Err(refuse(atomic, "an atomic on a component of a vector")),
             };
         }
@@ -72,18 +76,31 @@ impl Path {
     }
 
     /// A function of the variable indices and `values` words, which `write` is given with the pointer.
-    fn helper(&self, e: &mut Editor, op: Op, name: &str, values: usize, write: impl FnOnce(&mut Editor, Id, &[Id])) -> Id {
+    fn helper(
+        &self,
+        e: &mut Editor,
+        op: Op,
+        name: &str,
+        values: usize,
+        write: impl FnOnce(&mut Editor, Id, &[Id]),
+    ) -> Id {
         let original = e.original;
         let is_constant = |index: Id| original.constant(index).is_some();
-        let steps = self.indices.iter().map(|&index| if is_constant(index) { index } else { e.type_of(index) });
+        let steps =
+            self.indices.iter().map(|&index| if is_constant(index) { index } else { e.type_of(index) });
         let key: Vec<u32> = [op as u32, self.variable].into_iter().chain(steps).collect();
         let index_types = self.variable_indices(e).into_iter().map(|index| e.type_of(index));
-        let signature: Vec<Id> = [self.word].into_iter().chain(index_types).chain(vec![self.word; values]).collect();
+        let signature: Vec<Id> =
+            [self.word].into_iter().chain(index_types).chain(vec![self.word; values]).collect();
         e.helper(&key, name, &signature, |e, parameters| {
             let mut given = parameters.iter().copied();
-            let indices = self.indices.iter().filter_map(|&index| if is_constant(index) { Some(index) } else { given.next() });
+            let indices = self
+                .indices
+                .iter()
+                .filter_map(|&index| if is_constant(index) { Some(index) } else { given.next() });
             let chain: Vec<Id> = [self.variable].into_iter().chain(indices).collect();
-            let pointer = if chain.len() == 1 { self.variable } else { e.op(Op::AccessChain, self.pointer, &chain) };
+            let pointer =
+                if chain.len() == 1 { self.variable } else { e.op(Op::AccessChain, self.pointer, &chain) };
             write(e, pointer, parameters);
         })
     }

@@ -22,7 +22,9 @@ const MAX_BUFFER_SCALARS: u64 = 1 << 24;
 enum Place {
     Declarations,
     /// After an `OpFunction`, or an instruction that ends a block.
-    BetweenBlocks { has_blocks: bool },
+    BetweenBlocks {
+        has_blocks: bool,
+    },
     InBlock,
     BetweenFunctions,
 }
@@ -46,10 +48,17 @@ pub(super) fn check(module: &Module, index: &Index) -> Result<(), Diagnostic> {
         }
         let looks_ahead = op == Op::Phi || place == Place::Declarations && id == 0;
         for operand in instruction.ids() {
-            let definition = index.get(operand).ok_or_else(|| ill_formed(instruction, "uses an undefined identifier"))?;
-            if !looks_ahead && !matches!(definition.op, Op::Label | Op::Function) && !defined.contains(&operand) {
+            let definition =
+                index.get(operand).ok_or_else(|| ill_formed(instruction, "uses an undefined identifier"))?;
+            if !looks_ahead
+                && !matches!(definition.op, Op::Label | Op::Function)
+                && !defined.contains(&operand)
+            {
                 return Err(ill_formed(instruction, "uses an identifier before its definition"));
             }
+        }
+        if op == Op::FunctionCall && index.args(instruction.args[0], Op::Function).is_none() {
+            return Err(ill_formed(instruction, "calls something that is no function"));
         }
         if ty != 0 && !sizes.of_types.contains_key(&ty) {
             return Err(ill_formed(instruction, "has a result whose type is no type"));
@@ -102,7 +111,10 @@ impl Sizes {
             return Ok(());
         }
         let is_buffer = op == Op::Variable
-            && matches!(StorageClass::from_u32(args[0]), Some(StorageClass::Uniform | StorageClass::StorageBuffer));
+            && matches!(
+                StorageClass::from_u32(args[0]),
+                Some(StorageClass::Uniform | StorageClass::StorageBuffer)
+            );
         let pointee = index.pointee(ty);
         if op == Op::Variable && index.args(ty, Op::TypePointer).is_none_or(|pointer| pointer[0] != args[0]) {
             return Err(ill_formed(instruction, "has a type that is no pointer of its storage class"));
@@ -114,7 +126,10 @@ impl Sizes {
             return Err(too_large(instruction, format!("a value has over {MAX_SCALARS} scalars")));
         }
         if self.constant_scalars > MAX_CONSTANT_SCALARS {
-            return Err(too_large(instruction, format!("constants have over {MAX_CONSTANT_SCALARS} scalars")));
+            return Err(too_large(
+                instruction,
+                format!("constants have over {MAX_CONSTANT_SCALARS} scalars"),
+            ));
         }
         // A constant is then no deeper and no larger than its type.
         if matches!(op, Op::ConstantComposite | Op::SpecConstantComposite) {
@@ -133,23 +148,30 @@ impl Sizes {
     fn of_type(&self, ty: &Instruction, index: &Index) -> Result<(u32, u64), Diagnostic> {
         let (parts, count): (Vec<Id>, _) = match (ty.op, &ty.args[..]) {
             (Op::TypeInt | Op::TypeFloat, [16 | 32 | 64, ..]) => (Vec::new(), 1),
-            (Op::TypeInt | Op::TypeFloat, [width, ..]) => return Err(refuse(ty, format!("numbers of {width} bits"))),
+            (Op::TypeInt | Op::TypeFloat, [width, ..]) => {
+                return Err(refuse(ty, format!("numbers of {width} bits")));
+            }
             (Op::TypeVector | Op::TypeMatrix, &[part, count @ 2..=4]) => (vec![part], count),
             (Op::TypeVector | Op::TypeMatrix, _) => return Err(ill_formed(ty, "has no valid size")),
             (Op::TypeArray, &[element, length]) => {
                 let length = index.constant(length).filter(|&length| length != 0);
-                (vec![element], length.ok_or_else(|| refuse(ty, "an array whose length is no plain constant"))?)
+                (
+                    vec![element],
+                    length.ok_or_else(|| refuse(ty, "an array whose length is no plain constant"))?,
+                )
             }
             _ => (ty.ids().collect(), 1),
         };
         let (mut depth, mut scalars) = (0, 0);
         for part in parts {
-            let size = self.of_types.get(&part).ok_or_else(|| ill_formed(ty, "has a part that is no type"))?;
+            let size =
+                self.of_types.get(&part).ok_or_else(|| ill_formed(ty, "has a part that is no type"))?;
             (depth, scalars) = (depth.max(size.0), scalars + size.1);
         }
         let scalars = scalars.max(1).saturating_mul(count.into());
         if depth >= MAX_TYPE_DEPTH || scalars > MAX_BUFFER_SCALARS {
-            let message = format!("a type nests over {MAX_TYPE_DEPTH} deep, or has over {MAX_BUFFER_SCALARS} scalars");
+            let message =
+                format!("a type nests over {MAX_TYPE_DEPTH} deep, or has over {MAX_BUFFER_SCALARS} scalars");
             return Err(too_large(ty, message));
         }
         Ok((depth + 1, scalars))

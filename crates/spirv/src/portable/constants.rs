@@ -19,7 +19,10 @@ pub(super) fn hide(e: &mut Editor) -> Rewritten {
     for global in &e.globals {
         let holds_one = global.ids().any(|id| unwritable.contains(&id));
         if holds_one && global.op == Op::Variable {
-            return Err(refuse(global, "a variable that starts as an infinity, a NaN, a denormal or negative zero"));
+            return Err(refuse(
+                global,
+                "a variable that starts as an infinity, a NaN, a denormal or negative zero",
+            ));
         }
         if holds_one || global.op == Op::Constant && !has_literal(e, global) {
             unwritable.insert(global.id);
@@ -52,8 +55,12 @@ fn has_literal(e: &Editor, constant: &Instruction) -> bool {
     match (e.shape(constant.ty).map(|shape| shape.scalar), &constant.args[..]) {
         (_, [0] | [0, 0]) => true,
         (Some(Numeric::Float(16)), &[bits]) => half::f16::from_bits(bits as u16).is_normal(),
-        (Some(Numeric::Float(32)), &[bits]) => f32::from_bits(bits).is_normal() && f32::from_bits(bits).abs() < f32::MAX,
-        (Some(Numeric::Float(_)), &[low, high]) => f64::from_bits(u64::from(high) << 32 | u64::from(low)).is_normal(),
+        (Some(Numeric::Float(32)), &[bits]) => {
+            f32::from_bits(bits).is_normal() && f32::from_bits(bits).abs() < f32::MAX
+        }
+        (Some(Numeric::Float(_)), &[low, high]) => {
+            f64::from_bits(u64::from(high) << 32 | u64::from(low)).is_normal()
+        }
         _ => true,
     }
 }
@@ -74,7 +81,9 @@ fn rebuild(e: &mut Editor, id: Id, unwritable: &FxHashSet<Id>, hidden: &mut FxHa
         }
         (Op::Constant, _) => from_words(e, ty, &args),
         _ => {
-            let part = |&part: &Id| if unwritable.contains(&part) { rebuild(e, part, unwritable, hidden) } else { part };
+            let part = |&part: &Id| {
+                if unwritable.contains(&part) { rebuild(e, part, unwritable, hidden) } else { part }
+            };
             let parts: Vec<Id> = args.iter().map(part).collect();
             e.op(Op::CompositeConstruct, ty, &parts)
         }
@@ -105,7 +114,8 @@ fn risky_operand(e: &Editor, own: &Instruction) -> Option<usize> {
         parts.iter().map(|&part| e.args(part, Op::Constant).map_or(0, |words| words[0])).collect::<Vec<_>>()
     };
     let class = grammar::of(own.op).class;
-    let is_pure = matches!(class, "Arithmetic" | "Bit" | "Conversion" | "Composite" | "Relational_and_Logical");
+    let is_pure =
+        matches!(class, "Arithmetic" | "Bit" | "Conversion" | "Composite" | "Relational_and_Logical");
     let mut operands = own.id_places().skip(usize::from(own.op == Op::ExtInst)).peekable();
     let first = *operands.peek()?;
     if (is_pure || own.op == Op::ExtInst) && operands.all(is_fixed) {
@@ -127,7 +137,9 @@ fn risky_operand(e: &Editor, own: &Instruction) -> Option<usize> {
                 Glsl::FClamp => |&(low, high)| f32::from_bits(low) > f32::from_bits(high),
                 _ => return None,
             };
-            last == 4 && is_fixed(last) && words(last - 1).into_iter().zip(words(last)).any(|pair| is_reversed(&pair))
+            last == 4
+                && is_fixed(last)
+                && words(last - 1).into_iter().zip(words(last)).any(|pair| is_reversed(&pair))
         }
     };
     is_risky.then_some(last)

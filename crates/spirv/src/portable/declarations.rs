@@ -8,10 +8,10 @@ use shaderlift_ir::{Code, Diagnostic, Stage};
 
 use super::editor::{Editor, Rewritten};
 use super::{ill_formed, refuse};
+use crate::Instruction;
 use crate::grammar::{self, spell_named};
 use crate::module::{Id, decode_string};
 use crate::number::Numeric;
-use crate::Instruction;
 
 /// naga rejects other extensions even if they are not used. If one is, it rejects that use.
 const KEPT_EXTENSIONS: [&str; 4] = [
@@ -41,6 +41,11 @@ pub(super) fn rewrite(e: &mut Editor, stage: Stage) -> Rewritten {
             other => other,
         };
         instruction.op = frozen;
+        // A module for OpenGL has no sets.
+        let has = |decoration| e.original.has((instruction.id, None), decoration);
+        if has(Decoration::Binding) && !has(Decoration::DescriptorSet) {
+            e.decorate(instruction.id, Decoration::DescriptorSet, &[0]);
+        }
         if stage == Stage::Vertex && needs_flat(e, &instruction) {
             e.decorate(instruction.id, Decoration::Flat, &[]);
         }
@@ -67,7 +72,9 @@ pub(super) fn move_variables(e: &mut Editor, mut moved: FxHashSet<Id>, class: St
         e.push_global(variable);
     }
     e.rewrite_functions(|e, mut own| {
-        if matches!(own.op, Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject) && moved.contains(&own.args[0]) {
+        if matches!(own.op, Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject)
+            && moved.contains(&own.args[0])
+        {
             retype(e, &mut own)?;
             moved.insert(own.id);
         }
@@ -77,7 +84,8 @@ pub(super) fn move_variables(e: &mut Editor, mut moved: FxHashSet<Id>, class: St
 
 /// Not every browser has push constants. A storage buffer has their layout.
 fn bind_push_constants(e: &mut Editor) -> Rewritten {
-    let is_pushed = |own: &&Instruction| own.op == Op::Variable && own.args[0] == StorageClass::PushConstant as u32;
+    let is_pushed =
+        |own: &&Instruction| own.op == Op::Variable && own.args[0] == StorageClass::PushConstant as u32;
     let Some(variable) = e.globals.iter().find(is_pushed).map(|variable| variable.id) else { return Ok(()) };
     move_variables(e, FxHashSet::from_iter([variable]), StorageClass::StorageBuffer)?;
     e.decorate(variable, Decoration::NonWritable, &[]);
@@ -97,7 +105,8 @@ fn head(e: &mut Editor, instruction: Instruction) -> Result<Option<Instruction>,
         Op::EntryPoint => {
             use ExecutionModel::*;
             if !matches!(ExecutionModel::from_u32(args[0]), Some(Vertex | Fragment | GLCompute)) {
-                let message = format!("naga does not translate {} shaders", spell_named("ExecutionModel", args[0]));
+                let message =
+                    format!("naga does not translate {} shaders", spell_named("ExecutionModel", args[0]));
                 let error = Diagnostic::error(Code::UnsupportedStage, message).at(instruction.offset);
                 return Err(error.help("keep the module as SPIR-V"));
             }
@@ -127,11 +136,23 @@ fn mode(e: &mut Editor, instruction: Instruction) -> Result<Option<Instruction>,
         Some(EarlyFragmentTests) if e.functions.iter().flatten().any(|own| writes_memory(e, own)) => {
             return Err(refuse(&instruction, "early depth tests in a shader that writes memory"));
         }
-        Some(EarlyFragmentTests) => e.warn(&instruction, "depth and stencil are tested after the shader, not before"),
-        Some(DenormPreserve | DenormFlushToZero | SignedZeroInfNanPreserve | RoundingModeRTE | RoundingModeRTZ) => {
-            e.warn(&instruction, "float controls are dropped: denormals, NaNs and rounding are up to the host");
+        Some(EarlyFragmentTests) => {
+            e.warn(&instruction, "depth and stencil are tested after the shader, not before")
         }
-        _ => return Err(refuse(&instruction, format!("the execution mode {}", spell_named("ExecutionMode", number)))),
+        Some(
+            DenormPreserve | DenormFlushToZero | SignedZeroInfNanPreserve | RoundingModeRTE | RoundingModeRTZ,
+        ) => {
+            e.warn(
+                &instruction,
+                "float controls are dropped: denormals, NaNs and rounding are up to the host",
+            );
+        }
+        _ => {
+            return Err(refuse(
+                &instruction,
+                format!("the execution mode {}", spell_named("ExecutionMode", number)),
+            ));
+        }
     }
     Ok(None)
 }
@@ -159,12 +180,16 @@ fn keeps_decoration(e: &mut Editor, instruction: &Instruction) -> Result<bool, D
     };
     Ok(match (Decoration::from_u32(rest[0]), &rest[1..]) {
         (Some(BuiltIn), &[built_in]) => built_in != self::BuiltIn::WorkgroupSize as u32,
-        (Some(Block | BufferBlock | RowMajor | ColMajor | Location | Index | Binding | DescriptorSet), _) => true,
+        (Some(Block | BufferBlock | RowMajor | ColMajor | Location | Index | Binding | DescriptorSet), _) => {
+            true
+        }
         (Some(ArrayStride | MatrixStride | Offset), &[..0x1000_0000]) => true,
         (Some(NoPerspective | Flat | Centroid | Sample | Invariant | NonWritable), _) => true,
         // WGSL has no write-only buffers.
         (Some(NonReadable), _) => is_image(),
-        (Some(Component), [0]) | (Some(RelaxedPrecision | Restrict | NoSignedWrap | NoUnsignedWrap), _) => false,
+        (Some(Component), [0]) | (Some(RelaxedPrecision | Restrict | NoSignedWrap | NoUnsignedWrap), _) => {
+            false
+        }
         (Some(Aliased | Uniform | NonUniform | FPFastMathMode), _) => false,
         (Some(decoration @ (NoContraction | Coherent | Volatile | SpecId)), _) => {
             let message = match decoration {
@@ -175,7 +200,12 @@ fn keeps_decoration(e: &mut Editor, instruction: &Instruction) -> Result<bool, D
             e.warn(instruction, message);
             false
         }
-        _ => return Err(refuse(instruction, format!("the decoration {}", spell_named("Decoration", rest[0])))),
+        _ => {
+            return Err(refuse(
+                instruction,
+                format!("the decoration {}", spell_named("Decoration", rest[0])),
+            ));
+        }
     })
 }
 
@@ -193,7 +223,8 @@ fn needs_flat(e: &Editor, variable: &Instruction) -> bool {
 /// Emulators write a point size whatever they draw, and WGSL has none.
 fn drop_point_size(e: &mut Editor) -> Rewritten {
     let original = e.original;
-    let is_point_size = |target| original.decoration(target, Decoration::BuiltIn) == Some(BuiltIn::PointSize as u32);
+    let is_point_size =
+        |target| original.decoration(target, Decoration::BuiltIn) == Some(BuiltIn::PointSize as u32);
     let mut dropped = FxHashSet::default();
     dropped.extend(e.globals.iter().map(|global| global.id).filter(|&id| is_point_size((id, None))));
     let whole = dropped.clone();
@@ -208,7 +239,9 @@ fn drop_point_size(e: &mut Editor) -> Rewritten {
             {
                 dropped.insert(instruction.id);
             }
-            (Op::Store, [pointer, ..]) if dropped.contains(pointer) => e.warn(&instruction, "the point size is dropped"),
+            (Op::Store, [pointer, ..]) if dropped.contains(pointer) => {
+                e.warn(&instruction, "the point size is dropped")
+            }
             _ if instruction.ids().any(|id| dropped.contains(&id)) => {
                 return Err(refuse(&instruction, "a read of the point size"));
             }

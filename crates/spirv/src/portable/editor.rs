@@ -30,7 +30,10 @@ impl Shape {
 
     /// Integers of the same size.
     pub fn integers(self, signed: bool) -> Self {
-        Self { scalar: if signed { Numeric::Signed(self.width()) } else { Numeric::Unsigned(self.width()) }, ..self }
+        Self {
+            scalar: if signed { Numeric::Signed(self.width()) } else { Numeric::Unsigned(self.width()) },
+            ..self
+        }
     }
 }
 
@@ -104,7 +107,8 @@ impl<'m> Editor<'m> {
     }
 
     pub fn finish(self, original: &Module) -> (Module, Vec<Diagnostic>) {
-        let sections = [self.head, self.names, self.decorations, self.globals].into_iter().chain(self.functions);
+        let sections =
+            [self.head, self.names, self.decorations, self.globals].into_iter().chain(self.functions);
         // Storage buffers have a class of their own from 1.3 on.
         let (version, instructions) = (original.version.max(0x0001_0300), sections.flatten().collect());
         (Module { version, bound: self.bound, instructions, ..*original }, self.diagnostics)
@@ -139,7 +143,10 @@ impl<'m> Editor<'m> {
 
     /// The operands of an identifier's definition, if that is an `op`.
     pub fn args(&self, id: Id, op: Op) -> Option<&[u32]> {
-        self.definitions.get(&id).filter(|definition| definition.op == op).map(|definition| &definition.args[..])
+        self.definitions
+            .get(&id)
+            .filter(|definition| definition.op == op)
+            .map(|definition| &definition.args[..])
     }
 
     pub fn shape(&self, ty: Id) -> Option<Shape> {
@@ -154,7 +161,9 @@ impl<'m> Editor<'m> {
 
     pub fn push_global(&mut self, instruction: Instruction) {
         self.define(&instruction);
-        self.shared.entry((instruction.op, instruction.ty, instruction.args.clone())).or_insert(instruction.id);
+        self.shared
+            .entry((instruction.op, instruction.ty, instruction.args.clone()))
+            .or_insert(instruction.id);
         self.globals.push(instruction);
     }
 
@@ -174,7 +183,9 @@ impl<'m> Editor<'m> {
     pub fn ty(&mut self, shape: Shape) -> Id {
         let scalar = match shape.scalar {
             Numeric::Float(width) => self.declare(Op::TypeFloat, 0, &[width]),
-            other => self.declare(Op::TypeInt, 0, &[shape.width(), matches!(other, Numeric::Signed(_)).into()]),
+            other => {
+                self.declare(Op::TypeInt, 0, &[shape.width(), matches!(other, Numeric::Signed(_)).into()])
+            }
         };
         self.vector_of(scalar, shape.count)
     }
@@ -199,7 +210,10 @@ impl<'m> Editor<'m> {
     }
 
     pub fn entry_point(&mut self) -> &mut Instruction {
-        self.head.iter_mut().find(|own| own.op == Op::EntryPoint).expect("the module was chosen for its entry point")
+        self.head
+            .iter_mut()
+            .find(|own| own.op == Op::EntryPoint)
+            .expect("the module was chosen for its entry point")
     }
 
     /// Takes variables off the entry point's list.
@@ -242,7 +256,12 @@ impl<'m> Editor<'m> {
     }
 
     pub fn decorate(&mut self, id: Id, decoration: Decoration, operands: &[u32]) {
-        self.decorations.push(Instruction::new(Op::Decorate, 0, 0, &[&[id, decoration as u32], operands].concat()));
+        self.decorations.push(Instruction::new(
+            Op::Decorate,
+            0,
+            0,
+            &[&[id, decoration as u32], operands].concat(),
+        ));
     }
 
     pub fn push(&mut self, instruction: Instruction) {
@@ -279,7 +298,12 @@ impl<'m> Editor<'m> {
     /// A new variable of the current function.
     pub fn local(&mut self, ty: Id) -> Id {
         let class = StorageClass::Function as u32;
-        let variable = Instruction::new(Op::Variable, self.declare(Op::TypePointer, 0, &[class, ty]), self.id(), &[class]);
+        let variable = Instruction::new(
+            Op::Variable,
+            self.declare(Op::TypePointer, 0, &[class, ty]),
+            self.id(),
+            &[class],
+        );
         self.define(&variable);
         self.variables.push(variable);
         self.bound - 1
@@ -303,7 +327,10 @@ impl<'m> Editor<'m> {
     }
 
     /// Offers each instruction of each function to `edit`, which pushes it or what replaces it.
-    pub fn rewrite_functions(&mut self, mut edit: impl FnMut(&mut Self, Instruction) -> Rewritten) -> Rewritten {
+    pub fn rewrite_functions(
+        &mut self,
+        mut edit: impl FnMut(&mut Self, Instruction) -> Rewritten,
+    ) -> Rewritten {
         for number in 0..self.functions.len() {
             for instruction in std::mem::take(&mut self.functions[number]) {
                 edit(self, instruction)?;
@@ -316,14 +343,21 @@ impl<'m> Editor<'m> {
     fn end_function(&mut self) -> Vec<Instruction> {
         let mut code = std::mem::take(&mut self.code);
         let first = code.iter().position(Instruction::is_label).expect("a function has a block") + 1;
-        let start = first + code[first..].iter().take_while(|instruction| instruction.op == Op::Variable).count();
+        let start =
+            first + code[first..].iter().take_while(|instruction| instruction.op == Op::Variable).count();
         code.splice(start..start, self.variables.drain(..).chain(self.prologue.drain(..)));
         self.scratch.clear();
         code
     }
 
     /// The function that `key` stands for. The first time, `write` gives it the blocks after its label.
-    pub fn helper(&mut self, key: &[u32], name: &str, signature: &[Id], write: impl FnOnce(&mut Self, &[Id])) -> Id {
+    pub fn helper(
+        &mut self,
+        key: &[u32],
+        name: &str,
+        signature: &[Id],
+        write: impl FnOnce(&mut Self, &[Id]),
+    ) -> Id {
         if let Some(&function) = self.helpers.get(key) {
             return function;
         }
@@ -332,7 +366,8 @@ impl<'m> Editor<'m> {
         let ty = self.declare(Op::TypeFunction, 0, signature);
         let function = self.op(Op::Function, signature[0], &[FunctionControl::NONE.bits(), ty]);
         self.name(function, name);
-        let parameters: Vec<Id> = signature[1..].iter().map(|&ty| self.op(Op::FunctionParameter, ty, &[])).collect();
+        let parameters: Vec<Id> =
+            signature[1..].iter().map(|&ty| self.op(Op::FunctionParameter, ty, &[])).collect();
         self.op(Op::Label, 0, &[]);
         write(self, &parameters);
         self.statement(Op::FunctionEnd, &[]);

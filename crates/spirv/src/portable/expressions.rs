@@ -32,8 +32,8 @@ pub(super) fn cut(e: &mut Editor) -> Rewritten {
             return e.keep(own);
         }
         let operands = own.ids().filter_map(|id| nested.get(&id));
-        let (depth, operations) =
-            operands.fold((1, 1u32), |sum, operand| (sum.0.max(operand.0 + 1), sum.1.saturating_add(operand.1)));
+        let (depth, operations) = operands
+            .fold((1, 1u32), |sum, operand| (sum.0.max(operand.0 + 1), sum.1.saturating_add(operand.1)));
         let can_be_stored = !matches!(e.get(own.ty).op, Op::TypePointer | Op::TypeImage | Op::TypeSampler)
             && !matches!(e.get(own.ty).op, Op::TypeSampledImage | Op::TypeVoid);
         if can_be_stored && (depth > MAX_DEPTH || operations > MAX_OPERATIONS) {

@@ -47,7 +47,8 @@ pub(super) fn check(function: &[Instruction], max_nesting: usize) -> Rewritten {
         if !targets.iter().chain(&merges).all(|target| blocks.contains_key(target)) {
             return Err(ill_formed(last, "leads to no block of its function"));
         }
-        let mut inner = Nest { depth: nest.depth + usize::from(merge.is_some() || last.op != Op::Branch), ..nest };
+        let mut inner =
+            Nest { depth: nest.depth + usize::from(merge.is_some() || last.op != Op::Branch), ..nest };
         if let [exit, _] = merges[..] {
             (inner.loop_exit, inner.in_switch) = (Some(exit), false);
         }
@@ -79,7 +80,8 @@ pub(super) fn rewrite(e: &mut Editor, instruction: Instruction) -> Rewritten {
         // `OpKill` ends its block, but the `discard` that it becomes runs on, as a demotion does.
         Op::DemoteToHelperInvocation => {
             let void = e.declare(Op::TypeVoid, 0, &[]);
-            let discard = e.helper(&[Op::Kill as u32], "discard_fragment", &[void], |e, _| e.statement(Op::Kill, &[]));
+            let discard =
+                e.helper(&[Op::Kill as u32], "discard_fragment", &[void], |e, _| e.statement(Op::Kill, &[]));
             e.op(Op::FunctionCall, void, &[discard]);
         }
         // naga takes these only outside functions.
@@ -92,7 +94,8 @@ pub(super) fn rewrite(e: &mut Editor, instruction: Instruction) -> Rewritten {
 /// naga makes every barrier wait for the whole workgroup. So a memory barrier must stand next to one
 /// that does, which takes over its semantics.
 pub(super) fn join_barriers(e: &mut Editor) -> Rewritten {
-    let is_barrier = |instruction: &Instruction| matches!(instruction.op, Op::ControlBarrier | Op::MemoryBarrier);
+    let is_barrier =
+        |instruction: &Instruction| matches!(instruction.op, Op::ControlBarrier | Op::MemoryBarrier);
     for number in 0..e.functions.len() {
         let function = std::mem::take(&mut e.functions[number]);
         for run in function.chunk_by(|x, y| is_barrier(x) && is_barrier(y)) {
@@ -105,9 +108,13 @@ pub(super) fn join_barriers(e: &mut Editor) -> Rewritten {
 
 fn join(e: &mut Editor, run: &[Instruction]) -> Result<Instruction, Diagnostic> {
     let waits = |barrier: &&Instruction| {
-        barrier.op == Op::ControlBarrier && e.original.constant(barrier.args[0]) == Some(Scope::Workgroup as u32)
+        barrier.op == Op::ControlBarrier
+            && e.original.constant(barrier.args[0]) == Some(Scope::Workgroup as u32)
     };
-    let control = run.iter().find(waits).ok_or_else(|| refuse(&run[0], "a barrier that is not of the whole workgroup"))?;
+    let control = run
+        .iter()
+        .find(waits)
+        .ok_or_else(|| refuse(&run[0], "a barrier that is not of the whole workgroup"))?;
     let mut semantics = 0;
     for barrier in run {
         let own = barrier.args.last().and_then(|&id| e.original.constant(id));

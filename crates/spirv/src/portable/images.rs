@@ -10,11 +10,13 @@ use super::{ill_formed, refuse};
 use crate::Instruction;
 use crate::interface::slot;
 use crate::module::Id;
+use crate::number::Numeric;
 
 /// Each sampler gets the first binding number after all those of its group.
 pub(super) fn separate_samplers(e: &mut Editor) -> Rewritten {
     let original = e.original;
-    let image_behind = |pointer: Id| Some(original.args(original.pointee(pointer)?, Op::TypeSampledImage)?[0]);
+    let image_behind =
+        |pointer: Id| Some(original.args(original.pointee(pointer)?, Op::TypeSampledImage)?[0]);
     if let Some(array) = e.globals.iter().find(|global| {
         matches!(global.op, Op::TypeArray | Op::TypeRuntimeArray)
             && matches!(e.get(global.args[0]).op, Op::TypeSampledImage | Op::TypeImage | Op::TypeSampler)
@@ -38,8 +40,10 @@ pub(super) fn separate_samplers(e: &mut Editor) -> Rewritten {
             let paired = |&ty: &Id| [ty].into_iter().chain(image_behind(ty).map(|_| sampler_pointer));
             global.args = global.args.iter().flat_map(paired).collect();
         } else if global.op == Op::Variable && image_behind(global.ty).is_some() {
-            let (group, binding) = slot(original, global.id).ok_or_else(|| ill_formed(&global, "has no binding"))?;
-            let name = original.name((global.id, None)).unwrap_or_else(|| format!("resource_{group}_{binding}"));
+            let (group, binding) =
+                slot(original, global.id).ok_or_else(|| ill_formed(&global, "has no binding"))?;
+            let name =
+                original.name((global.id, None)).unwrap_or_else(|| format!("resource_{group}_{binding}"));
             let id = e.global(StorageClass::UniformConstant, sampler);
             e.name(id, &format!("{name:.256}_sampler"));
             e.bind(id, group, &format!("the sampler of `{name}` is a resource of its own,"));
@@ -56,11 +60,19 @@ pub(super) fn separate_samplers(e: &mut Editor) -> Rewritten {
                 return Ok(());
             }
             Op::FunctionCall => {
-                own.args = own.args.iter().flat_map(|id| [id].into_iter().chain(samplers.get(id))).copied().collect();
+                own.args = own
+                    .args
+                    .iter()
+                    .flat_map(|id| [id].into_iter().chain(samplers.get(id)))
+                    .copied()
+                    .collect();
             }
             Op::Load => {
-                if let Some((image, &own_sampler)) = image_behind(e.type_of(own.args[0])).zip(samplers.get(&own.args[0])) {
-                    own.args = vec![e.op(Op::Load, image, &own.args[..1]), e.op(Op::Load, sampler, &[own_sampler])];
+                if let Some((image, &own_sampler)) =
+                    image_behind(e.type_of(own.args[0])).zip(samplers.get(&own.args[0]))
+                {
+                    own.args =
+                        vec![e.op(Op::Load, image, &own.args[..1]), e.op(Op::Load, sampler, &[own_sampler])];
                     own.op = Op::SampledImage;
                 }
             }
@@ -71,12 +83,31 @@ pub(super) fn separate_samplers(e: &mut Editor) -> Rewritten {
 }
 
 pub(super) fn rewrite(e: &mut Editor, mut own: Instruction) -> Rewritten {
-    let image = own.args.first().filter(|_| matches!(own.op, Op::ImageFetch | Op::ImageRead | Op::ImageWrite));
+    let image =
+        own.args.first().filter(|_| matches!(own.op, Op::ImageFetch | Op::ImageRead | Op::ImageWrite));
     if let Some([_, _, _, 1, 1, ..]) = image.and_then(|&image| e.args(e.type_of(image), Op::TypeImage)) {
         return Err(refuse(&own, "arrays of multisampled textures"));
     }
     let is_texel = image.is_some();
-    let Some(place) = own.operands().iter().find(|operand| operand.kind.name == "ImageOperands").map(|mask| mask.words.start)
+    if crate::grammar::arguments(crate::grammar::of(own.op))
+        .nth(1)
+        .is_some_and(|it| it.name == Some("Coordinate"))
+    {
+        // naga looks up the type of the coordinates without their layer, and panics if there is none.
+        let scalar = match e.shape_of(&own, own.args[1])?.scalar {
+            Numeric::Float(_) => Numeric::Float(32),
+            Numeric::Signed(_) => Numeric::Signed(32),
+            _ => Numeric::Unsigned(32),
+        };
+        for count in [2, 3] {
+            e.ty(Shape { scalar, count });
+        }
+    }
+    let Some(place) = own
+        .operands()
+        .iter()
+        .find(|operand| operand.kind.name == "ImageOperands")
+        .map(|mask| mask.words.start)
     else {
         return e.keep(own);
     };
@@ -89,7 +120,8 @@ pub(super) fn rewrite(e: &mut Editor, mut own: Instruction) -> Rewritten {
         let names = crate::grammar::spell_named("ImageOperands", (mask - known).bits());
         return Err(refuse(&own, format!("the image operand {names}")));
     }
-    let is_level_zero = || mask.contains(ImageOperands::LOD) && e.original.constant(own.args[place + 1]) == Some(0);
+    let is_level_zero =
+        || mask.contains(ImageOperands::LOD) && e.original.constant(own.args[place + 1]) == Some(0);
     if own.name().contains("Dref") && mask.intersects(known) && !is_level_zero() {
         return Err(refuse(&own, "a depth comparison with a bias, gradients or a level other than 0"));
     }

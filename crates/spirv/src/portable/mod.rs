@@ -45,7 +45,11 @@ pub struct Preview {
     pub loop_limit: Option<u32>,
 }
 
-pub fn make_portable(module: &Module, entry: &EntryPoint, settings: &Settings) -> Result<Portable, Diagnostic> {
+pub fn make_portable(
+    module: &Module,
+    entry: &EntryPoint,
+    settings: &Settings,
+) -> Result<Portable, Diagnostic> {
     let module = unused::remove(module, entry)?;
     let index = Index::new(&module);
     check::check(&module, &index)?;

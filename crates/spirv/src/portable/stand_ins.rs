@@ -15,7 +15,8 @@ const WORD: Shape = Shape { scalar: Numeric::Unsigned(32), count: 1 };
 /// Each attribute of floats is a corner of one triangle, (x, y, 0.5, 1). The others are zeros.
 pub(super) fn make_up_attributes(e: &mut Editor) -> Rewritten {
     let original = e.original;
-    let inputs = || e.globals.iter().filter(|it| it.op == Op::Variable && it.args[0] == StorageClass::Input as u32);
+    let inputs =
+        || e.globals.iter().filter(|it| it.op == Op::Variable && it.args[0] == StorageClass::Input as u32);
     let attributes: Vec<(Id, Id)> = inputs()
         .filter(|input| original.has((input.id, None), Decoration::Location))
         .filter_map(|input| Some((input.id, original.pointee(input.ty)?)))

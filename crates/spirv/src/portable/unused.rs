@@ -16,7 +16,8 @@ pub(super) fn remove(module: &Module, entry: &EntryPoint) -> Result<Module, Diag
     let index = Index::new(module);
     let declaration = &module.instructions[entry.instruction];
     let is_remark = |import: &&Instruction| decode_string(&import.args).starts_with("NonSemantic.");
-    let remarks: FxHashSet<Id> = module.all(Op::ExtInstImport).filter(is_remark).map(|import| import.id).collect();
+    let remarks: FxHashSet<Id> =
+        module.all(Op::ExtInstImport).filter(is_remark).map(|import| import.id).collect();
     let has_meaning = |instruction: &&Instruction| match instruction.op {
         Op::ExtInst | Op::ExtInstWithForwardRefsKHR => !remarks.contains(&instruction.args[0]),
         Op::EntryPoint => std::ptr::eq(*instruction, declaration),
@@ -46,15 +47,22 @@ pub(super) fn remove(module: &Module, entry: &EntryPoint) -> Result<Module, Diag
     };
     let modes = module.all(Op::ExecutionModeId).filter(|mode| mode.args[0] == declaration.args[1]);
     let constants = module.all(Op::ConstantComposite).chain(module.all(Op::SpecConstantComposite));
-    let mut pending: Vec<Id> = declaration.ids().chain(constants.map(|constant| constant.id)).filter(is_kept).collect();
+    let mut pending: Vec<Id> =
+        declaration.ids().chain(constants.map(|constant| constant.id)).filter(is_kept).collect();
     pending.extend(modes.flat_map(Instruction::ids).chain([declaration.args[1]]));
+    // naga needs some vectors of words that no instruction names.
+    let is_word = |ty: Id| index.get(ty).is_some_and(|ty| ty.args.first() == Some(&32));
+    pending
+        .extend(module.all(Op::TypeVector).filter(|vector| is_word(vector.args[0])).map(|vector| vector.id));
     let mut used = FxHashSet::default();
     while let Some(id) = pending.pop() {
         if id != 0 && used.insert(id) {
             pending.extend(needs.get(&id).into_iter().flatten());
         }
     }
-    used.extend(owned.iter().filter(|(owner, _)| used.contains(owner)).map(|(_, own)| own.id).collect::<Vec<_>>());
+    used.extend(
+        owned.iter().filter(|(owner, _)| used.contains(owner)).map(|(_, own)| own.id).collect::<Vec<_>>(),
+    );
     let keep = |(owner, instruction): (Id, &Instruction)| {
         if instruction.op == Op::EntryPoint {
             let listed = instruction.id_places().nth(1).unwrap_or(instruction.args.len());
