@@ -12,6 +12,7 @@ import type { Language } from "./grammars.ts";
 import { type Explain, hoverHelp } from "./help.ts";
 import { breakpointGutter, lineMarks, type Marks, setBreakpoints, setMarks } from "./marks.ts";
 import { theme } from "./theme.ts";
+import { wrapping } from "./wrapping.ts";
 
 export interface CodeViewProps {
   /** Its name for screen readers. */
@@ -90,7 +91,7 @@ function features(props: () => CodeViewProps): Extension {
     lineNumbers(lineLabel && { formatNumber: (line) => props().lineLabel?.(line - 1) ?? "" }),
     folding(language),
     colouring(language),
-    language === "wgsl" || language === "c" ? EditorView.lineWrapping : [],
+    language === "wgsl" || language === "c" ? wrapping : [],
     lineMarks,
     search({ top: true }),
     highlightSelectionMatches({ minSelectionLength: 2, wholeWords: true }),

@@ -17,7 +17,6 @@ export const theme = EditorView.theme({
   "&.cm-focused": { outline: "1px solid var(--accent)", outlineOffset: "-1px" },
   ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "19px", scrollbarWidth: "thin" },
   ".cm-content": { caretColor: "var(--accent)" },
-  ".cm-lineWrapping .cm-line": { paddingLeft: "calc(6px + 8ch)", textIndent: "-8ch" },
   ".cm-gutters": { background: "var(--surface)", color: "var(--muted)", border: "none" },
   ".cm-lineNumbers .cm-gutterElement": { padding: "0 2px 0 10px" },
   ".cm-foldGutter span": { padding: "0 2px" },
