@@ -20,8 +20,10 @@ const WASM_FOLDER = path.join(TARGET, "wasm");
 export function buildPackage() {
   installNodePackages();
   buildModule("full", []);
-  if (IS_QUICK) copyFullAsCore();
-  else buildModule("core", ["--no-default-features"]);
+  for (const isa of ["rdna2", "maxwell"]) {
+    if (IS_QUICK) copyFullAs(isa);
+    else buildModule(isa, ["--no-default-features", "--features", isa]);
+  }
 
   say("Compiling the package's TypeScript");
   runNodeTool("typescript", "tsc", ["--project", "web"]);
@@ -59,10 +61,13 @@ function digestOf(...files) {
   return hash.digest("hex");
 }
 
-/** A quick build makes one module, which stands in for both. */
-function copyFullAsCore() {
+/**
+ * A quick build makes one module, which stands in for all.
+ * @param {string} name
+ */
+function copyFullAs(name) {
   for (const ending of [".js", ".d.ts", "_bg.wasm", "_bg.wasm.d.ts"]) {
-    fs.copyFileSync(path.join(GENERATED, `full${ending}`), path.join(GENERATED, `core${ending}`));
+    fs.copyFileSync(path.join(GENERATED, `full${ending}`), path.join(GENERATED, name + ending));
   }
 }
 

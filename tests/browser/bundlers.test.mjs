@@ -72,10 +72,11 @@ async function checkSite(site, index) {
     );
   try {
     await page.goto(server.url);
-    for (const name of ["synchronously", "here", "inWorker"]) {
+    for (const name of ["here", "inWorker"]) {
       assert.equal(await call(name, "wgsl"), await expected("wgsl"), name);
     }
-    assert.equal(modules.size, 1, "WGSL needs only the core module");
+    assert.equal(modules.size, 1, "WGSL needs only one instruction set's module");
+    assert.equal(await call("synchronously", "wgsl"), await expected("wgsl"));
     assert.equal(await call("here", "hlsl"), await expected("hlsl"));
   } finally {
     await page.close();

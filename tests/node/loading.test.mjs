@@ -16,7 +16,7 @@ function translateSyncAfter(setUp, to) {
   const script = `
     import { readFileSync } from "node:fs";
     import { initialize, translateSync } from "shaderlift";
-    const core = new URL(import.meta.resolve("shaderlift/core.wasm"));
+    const file = new URL(import.meta.resolve("shaderlift/full.wasm"));
     ${setUp};
     const { modules } = translateSync(readFileSync(process.argv[1]), { to: "${to}" });
     process.stdout.write(modules[0].code);`;
@@ -26,10 +26,10 @@ function translateSyncAfter(setUp, to) {
 
 for (const [title, setUp, to] of /** @type {const} */ ([
   ["by itself", "await initialize()", "wgsl"],
-  ["from a URL", "await initialize({ wasm: core })", "wgsl"],
+  ["from a URL", "await initialize({ wasm: file })", "wgsl"],
   [
     "from a module",
-    "await initialize({ wasm: new WebAssembly.Module(readFileSync(core)) })",
+    "await initialize({ wasm: new WebAssembly.Module(readFileSync(file)) })",
     "wgsl",
   ],
   ["in full", "await initialize({ full: true })", "msl"],

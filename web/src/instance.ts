@@ -3,12 +3,7 @@ import { ShaderliftError } from "./error.ts";
 
 /** A `.wasm` file: its address, its response, its bytes, or the compiled module. */
 export type WasmSource =
-  | string
-  | URL
-  | Response
-  | ArrayBuffer
-  | ArrayBufferView
-  | WebAssembly.Module;
+  string | URL | Response | ArrayBuffer | ArrayBufferView | WebAssembly.Module;
 
 /** What wasm-bindgen's script for a module exports, beside the translator's own functions. */
 export interface Glue {
@@ -23,7 +18,8 @@ interface NodeFiles {
 }
 
 // Unlike an import, this way to Node's modules is invisible to bundlers.
-const node = (globalThis as { process?: { getBuiltinModule?(name: "node:fs"): NodeFiles } }).process;
+const node = (globalThis as { process?: { getBuiltinModule?(name: "node:fs"): NodeFiles } })
+  .process;
 const nodeFiles = node?.getBuiltinModule?.("node:fs");
 
 export class Instance<Exports extends Glue> {
@@ -36,6 +32,11 @@ export class Instance<Exports extends Glue> {
   constructor(exports: Exports, locate: () => URL) {
     this.exports = exports;
     this.#source = locate;
+  }
+
+  /** Whether the caller has said where the module is. */
+  get isLocated(): boolean {
+    return typeof this.#source !== "function";
   }
 
   /** Says where the module is. Once it is loaded, that changes nothing. */

@@ -1,9 +1,12 @@
-// The two WebAssembly modules, and the choice between them. The core module translates dumps and
-// captures to SPIR-V and WGSL. The full one does everything, and is loaded when a call needs it.
-import * as coreExports from "../generated/core.js";
+// The WebAssembly modules, and the choice between them. A small module for each instruction set
+// translates dumps and captures to SPIR-V and WGSL. The full one does everything, and is loaded
+// when a call needs it.
 import * as fullExports from "../generated/full.js";
+import * as maxwellExports from "../generated/maxwell.js";
+import * as rdna2Exports from "../generated/rdna2.js";
 import { ShaderliftError } from "./error.ts";
 import { type Glue, Instance, type WasmSource } from "./instance.ts";
+import { likelyIsa } from "./likely-isa.ts";
 import type { Diagnostic } from "./types.ts";
 
 /** The name of a function that the full module exports. */
@@ -11,38 +14,43 @@ export type ExportName = Exclude<keyof typeof fullExports, keyof Glue>;
 
 type Reply<T> = { value: T } | { diagnostics: Diagnostic[] } | { badOption: string };
 
-const core = new Instance(coreExports, () => new URL("../generated/core_bg.wasm", import.meta.url));
 const full = new Instance(fullExports, () => new URL("../generated/full_bg.wasm", import.meta.url));
+const small = {
+  rdna2: new Instance(rdna2Exports, () => new URL("../generated/rdna2_bg.wasm", import.meta.url)),
+  maxwell: new Instance(
+    maxwellExports,
+    () => new URL("../generated/maxwell_bg.wasm", import.meta.url),
+  ),
+};
 
 /** Where the WebAssembly is, and how much of it to load. */
 export interface InitializeOptions {
-  /** The core module, `shaderlift/core.wasm`, if it is not beside the package's scripts. */
+  /** The file `shaderlift/full.wasm`, to use in place of those beside the package's scripts. */
   wasm?: WasmSource;
-  /** The full module, `shaderlift/full.wasm`, likewise. */
-  fullWasm?: WasmSource;
-  /** Loads the full module now, and not when a call first needs it. */
+  /** Loads all that any call can need, and not only what SPIR-V and WGSL take. */
   full?: boolean;
 }
 
 /**
- * Loads the WebAssembly. Only synchronous calls need this, or files kept in an unusual place.
+ * Loads the WebAssembly. Only synchronous calls need this, or a file kept in an unusual place.
  *
  * @throws A `TypeError` for an unknown option.
  */
 export async function initialize(options: InitializeOptions = {}): Promise<void> {
-  const { wasm, fullWasm, full: wantsFull = false, ...others } = options;
+  const { wasm, full: wantsFull = false, ...others } = options;
   const [unknown] = Object.keys(others);
   if (unknown !== undefined) throw new TypeError(`bad option: unknown field \`${unknown}\``);
-  if (wasm !== undefined) core.locate(wasm);
-  if (fullWasm !== undefined) full.locate(fullWasm);
-  await (wantsFull ? full : core).load();
+  if (wasm !== undefined) full.locate(wasm);
+  const wanted = wantsFull || full.isLocated ? [full] : Object.values(small);
+  await Promise.all(wanted.map((instance) => instance.load()));
 }
 
 /** Calls a function of the WebAssembly, in the smallest module that can answer. */
 export async function invoke<T>(name: ExportName, ...parameters: unknown[]): Promise<T> {
-  if (prefersCore(name)) {
-    await core.load();
-    const reply = ask<T>(core, name, parameters);
+  const first = smallModuleFor(name, parameters);
+  if (first) {
+    await first.load();
+    const reply = ask<T>(first, name, parameters);
     if (!needsFull(reply)) return unwrap(reply);
   }
   await full.load();
@@ -51,9 +59,10 @@ export async function invoke<T>(name: ExportName, ...parameters: unknown[]): Pro
 
 /** The same, with the modules that are loaded or that Node can load on the spot. */
 export function invokeSync<T>(name: ExportName, ...parameters: unknown[]): T {
-  if (prefersCore(name)) {
-    if (!core.loadNow()) throw new Error("a synchronous call needs `await initialize()` first");
-    const reply = ask<T>(core, name, parameters);
+  const first = smallModuleFor(name, parameters);
+  if (first) {
+    if (!first.loadNow()) throw new Error("a synchronous call needs `await initialize()` first");
+    const reply = ask<T>(first, name, parameters);
     if (!needsFull(reply)) return unwrap(reply);
   }
   if (!full.loadNow()) {
@@ -62,8 +71,11 @@ export function invokeSync<T>(name: ExportName, ...parameters: unknown[]): T {
   return unwrap(ask<T>(full, name, parameters));
 }
 
-function prefersCore(name: ExportName): boolean {
-  return name in core.exports && (core.isLoaded || !full.isLoaded);
+/** Every function of a small module takes the input first. */
+function smallModuleFor(name: ExportName, [input]: unknown[]): Instance<Glue> | undefined {
+  if (full.isLoaded || full.isLocated || !(input instanceof Uint8Array)) return undefined;
+  const instance = small[likelyIsa(input)];
+  return name in instance.exports ? instance : undefined;
 }
 
 function ask<T>(instance: Instance<Glue>, name: ExportName, parameters: unknown[]): Reply<T> {

@@ -40,10 +40,19 @@ fn choose(source: &Source, wanted: Option<Isa>) -> Result<Isa, Diagnostic> {
             Err(Facts::invalid("isa", wanted.name(), &format!("{named}, as the capture says")))
         }
         (Some(isa), _) | (None, Some(isa)) => Ok(isa),
-        #[cfg(feature = "maxwell")]
-        _ if !cfg!(feature = "rdna2") || maxwell::recognizes(&source.shaders[0]) => Ok(Isa::Maxwell),
+        _ if is_maxwell(&source.shaders[0]) => Ok(Isa::Maxwell),
         _ => Ok(Isa::Rdna2),
     }
+}
+
+#[cfg(feature = "maxwell")]
+use maxwell::recognizes as is_maxwell;
+
+/// Without the decoder, an `EXIT` is reason enough to ask for a build that has it.
+#[cfg(not(feature = "maxwell"))]
+fn is_maxwell(dump: &shaderlift_input::Shader) -> bool {
+    let mut words = dump.code.as_chunks().0.iter().map(|&[low, high]| u64::from(low) | u64::from(high) << 32);
+    !dump.has_ps5_trailer && words.any(shaderlift_input::maxwell::is_exit)
 }
 
 /// The rest of a name such as `fragment.wave`, if it is about this stage.

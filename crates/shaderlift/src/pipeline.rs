@@ -46,6 +46,7 @@ pub(crate) struct Pipeline<'a> {
 }
 
 /// Reads an input's code, and what the input says of it.
+#[cfg(feature = "interpreter")]
 pub(crate) fn read(input: Input) -> Result<Source, Error> {
     read_entry(input, None, &mut Vec::new())
 }
@@ -208,6 +209,7 @@ impl<'a> Pipeline<'a> {
             _ => back_end::write((program, &tree), &self.capabilities, self.options, taken, &mut self.phases),
         }?;
         self.taken_numbers.extend(places.iter().filter(|_| !is_compute).map(|place| place.1));
+        #[cfg_attr(not(feature = "source-maps"), expect(unused_mut))]
         let mut module = Module {
             name,
             stage: reflect::stage(program.stage),

@@ -13,6 +13,7 @@ mod explain;
 mod panic;
 mod reply;
 mod request;
+#[cfg(feature = "full")]
 mod scene;
 mod triage;
 
@@ -38,6 +39,7 @@ pub fn disassemble(bytes: &[u8], settings: &str, files: Map) -> JsValue {
 }
 
 /// Translates a dump or a capture and binds its resources, ready for the WebGPU runner.
+#[cfg(feature = "full")]
 #[wasm_bindgen]
 pub fn prepare(bytes: &[u8], settings: &str, files: Map) -> JsValue {
     answer(bytes, settings, files, |input, options| {
