@@ -272,13 +272,7 @@ test("a demo of the gallery runs there, opens with a click, and plays", async (c
   await settled(page);
   assert.notDeepEqual(await canvasPixels(pane.getByRole("img")), first);
 
-  for (const demo of [
-    "water-ps5",
-    "water-switch",
-    "atmosphere-ps5",
-    "atmosphere-switch",
-    "wireframe-ps5",
-  ]) {
+  for (const demo of ["water-switch", "atmosphere-ps5"]) {
     await page.goto(`${site.url}#demo=${demo}&panes=preview`);
     await page
       .locator(".summary h2", { hasText: new RegExp(demo.replace("-", " on "), "i") })

@@ -71,14 +71,6 @@ export function SetUpPanel({ staged }: { staged: Staged }): VNode {
           {fallback ? "on the interpreter" : "on WebGPU"}
         </Badge>
         <Spacer />
-        <Button
-          label="Reset the preview"
-          icon="reset"
-          isIconOnly
-          kind="quiet"
-          isDisabled={!hasChoices()}
-          onClick={resetChoices}
-        />
         {CAPTURE_FILE in files && (
           <Button
             label="Export capture"
@@ -139,6 +131,15 @@ export function SetUpPanel({ staged }: { staged: Staged }): VNode {
             />
           </label>
         )}
+        <Spacer />
+        <Button
+          label="Reset the preview"
+          icon="reset"
+          isIconOnly
+          kind="quiet"
+          isDisabled={!hasChoices()}
+          onClick={resetChoices}
+        />
       </div>
     </div>
   );

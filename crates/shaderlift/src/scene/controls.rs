@@ -1,5 +1,7 @@
 //! Lists the constants, vertices, textures and outputs of a capture, and paints its textures.
 
+use std::ops::Range;
+
 use shaderlift_input::{GuestMemory, Region, Source, Work};
 use shaderlift_ir::origin::Origin;
 use shaderlift_ir::texel::{Layout, Numeric};
@@ -65,7 +67,12 @@ pub(super) fn list(
         for (&home, word) in &found.fixed {
             let group = label(pipeline, part, &resources[word.binding].name);
             if let Some(mut constant) = constant(source, &memory, launch, home, word, group) {
-                constant.name = member_at(&resources[word.binding].members, constant.offset);
+                let is_read = |offsets: Range<u32>| {
+                    let [start, end] =
+                        [offsets.start, offsets.end].map(|it| Home::Memory(word.base + u64::from(it)));
+                    found.fixed.range(start..end).any(|(_, other)| other.binding == word.binding)
+                };
+                constant.name = member_at(&resources[word.binding].members, constant.offset, is_read);
                 if word.uses.scalings > scalings {
                     (scalings, scene.time) = (word.uses.scalings, Some(scene.constants.len()));
                 }
@@ -142,14 +149,19 @@ fn constant(
     Some(Constant { group, offset, name: None, is_float: word.uses.is_float, bits, place })
 }
 
-/// A member's name, with the vector and the component that an offset is in.
-fn member_at(members: &[Member], offset: u32) -> Option<String> {
+/// A member's name, with the vector and the component that an offset is in. A member without a type is
+/// as long as what is read of it.
+fn member_at(members: &[Member], offset: u32, is_read: impl Fn(Range<u32>) -> bool) -> Option<String> {
     let index = members.iter().rposition(|member| member.offset <= offset)?;
     let Member { name, offset: start, layout } = &members[index];
     let bytes = match layout {
         Some(MemberLayout { rows: 1, length: None, columns, .. }) => 4 * u32::from(*columns),
         Some(_) => u32::MAX,
-        None => members.get(index + 1).map_or(16, |next| next.offset - start).max(offset - start + 4),
+        None => {
+            let end = members.get(index + 1).map_or(u32::MAX, |next| next.offset);
+            let is_within = |bytes: &u32| !is_read(start.saturating_add(*bytes).min(end)..end);
+            [4, 16].into_iter().find(is_within).unwrap_or(u32::MAX)
+        }
     };
     let (vector, component) =
         ((offset - start) / 16, ["x", "y", "z", "w"][((offset - start) / 4 % 4) as usize]);

@@ -51,7 +51,7 @@ fn a_dump_of_each_stage_shows_something() {
         "rdna2/vertex-pulling.aco-w32/vertex.bin",
         "rdna2/image-store.aco-w32/compute.bin",
         "rdna2/texel-buffers.aco-w32/compute.bin",
-        "rdna2/table-constant.aco-w32/compute.bin",
+        "rdna2/scale-floats.aco-w32/compute.bin",
         "maxwell/textured.nak/fragment.bin",
         "maxwell/triangle.uam/vertex.bin",
         "maxwell/geometry-instanced.uam/geometry.bin",
