@@ -15,7 +15,12 @@ use crate::{answer, reply};
 pub fn check(bytes: &[u8], settings: &str, files: Map) -> JsValue {
     answer(bytes, settings, files, |input, options| {
         options.validate()?;
-        Ok(reply::plain(&triage::check(input, options)))
+        let check = triage::check(input, options);
+        // That is no verdict on the input: the package asks the full module instead.
+        match check.diagnostics.iter().find(|diagnostic| diagnostic.code == "feature-missing") {
+            Some(missing) => Err(missing.clone().into()),
+            None => Ok(reply::plain(&check)),
+        }
     })
 }
 
