@@ -62,8 +62,9 @@ pub(super) fn tidy_values(function: &mut Function, interface: &Interface, is_lat
         }
         walker.enter(b.function, b.block());
         let block = b.block();
-        for operand in b.function.operands_mut(value) {
-            *operand = walker.alias(*operand, block);
+        for position in 0..b.function.operands(value).len() {
+            let operand = walker.decided(b.function, b.function.operands(value)[position], block);
+            b.function.operands_mut(value)[position] = operand;
         }
         let mut rules = Rules { b, bounds, is_late, aliases: Vec::new() };
         if class != Class::Pure || rules.b.function.op(value).arity().is_none() {
@@ -103,6 +104,17 @@ impl Walker {
             Some(&(alias, home)) if self.cfg.dominates(home, user) => alias,
             _ => value,
         }
+    }
+
+    /// Also looks through a choice that was made earlier, on a condition that is known here.
+    fn decided(&self, function: &Function, value: Value, user: Block) -> Value {
+        let arms = function.matches(value, Op::Select);
+        let chosen = arms.map_or(value, |[condition, accept, reject]| match self.alias(condition, user) {
+            Value::TRUE => accept,
+            Value::FALSE => reject,
+            _ => value,
+        });
+        self.alias(chosen, user)
     }
 
     fn share(&mut self, rules: &mut Rules, value: Value) -> Value {
