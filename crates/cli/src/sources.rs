@@ -164,35 +164,39 @@ impl Sources {
         let mut options = self.options.clone();
         options.entry = None;
         // One source is held back, since an only one is named after the file.
-        let (mut held, mut has_several, mut entries, mut leader) = (None, false, 0, None);
+        let (mut held, mut has_several) = (None, false);
+        let mut hold = |source: Source<'a>| {
+            if let Some(earlier) = held.replace(source) {
+                has_several = true;
+                give(Source { is_alone: false, ..earlier });
+            }
+        };
+        let (mut entries, mut damaged, mut leader) = (0, Vec::new(), None);
         shaderlift::open_each(input, |item| {
-            let source = match item {
+            match item {
                 Item::Entry(entry) => {
+                    if wanted.is_none_or(|index| index == Some(entries)) {
+                        hold(self.entry(file, entry, sidecar, &options));
+                    }
                     entries += 1;
-                    let is_wanted = wanted.is_none_or(|index| index == Some(entries - 1));
-                    is_wanted.then(|| self.entry(file, entry, sidecar, &options))
                 }
-                Item::Damaged(damage) if wanted.is_none() => {
-                    let failed = self.whole(file, Err(Failure(vec![damage.diagnostic])), options.clone());
-                    Some(Source { entry: Some(damage.name), ..failed })
-                }
+                Item::Damaged(damage) if wanted.is_none() => damaged.push(damage),
                 Item::Skipped(skipped) if skipped.name.is_empty() => {
                     leader = Some(skipped).filter(|skipped| skipped.diagnostic.severity == Severity::Note);
-                    None
                 }
                 Item::Skipped(mut skipped) if skipped.diagnostic.severity != Severity::Note => {
                     (skipped.diagnostic.severity, skipped.diagnostic.help) = (Severity::Note, None);
                     report(&format!("{}/{}", file.path.display(), skipped.name), &[skipped.diagnostic]);
-                    None
                 }
-                _ => None,
-            };
-            if let Some(earlier) = source.and_then(|source| held.replace(source)) {
-                has_several = true;
-                give(Source { is_alone: false, ..earlier });
+                _ => {}
             }
             ControlFlow::Continue(())
         });
+        // Damage comes last, as in the package's and the page's reports.
+        for damage in damaged {
+            let failed = self.whole(file, Err(Failure(vec![damage.diagnostic])), options.clone());
+            hold(Source { entry: Some(damage.name), ..failed });
+        }
         match (held, leader) {
             (Some(last), _) if has_several => give(Source { is_alone: false, ..last }),
             (Some(only), _) => give(Source { name: file.name.clone(), ..only }),

@@ -151,7 +151,7 @@ fn wrong_calls_exit_with_2() {
     let calls = [
         "",
         "translate",
-        "translate add --to glsl",
+        "translate add --to dxil",
         "translate add --readable",
         "translate add --to wgsl --target vulkan",
         "translate add --wave 16",

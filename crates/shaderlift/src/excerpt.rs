@@ -39,7 +39,11 @@ pub(crate) fn listings(input: Input, options: &Options, error: Error) -> Result<
         options.stage.map_or((Stage::Compute, Basis::Assumed), |stage| (stage, Basis::Given));
     let reason = "a log's instructions do not show it".into();
     let facts = vec![Fact { name: "stage".into(), value: stage.to_string(), basis, reason }];
-    Ok(vec![Listing::new(Shader { isa: Isa::Rdna2, stage, instructions: lines.len(), facts, spirv: None }, lines, &[])])
+    Ok(vec![Listing::new(
+        Shader { isa: Isa::Rdna2, stage, instructions: lines.len(), facts, spirv: None },
+        lines,
+        &[],
+    )])
 }
 
 fn explain(source: &Source, options: &Options) -> Option<Vec<Explained>> {

@@ -116,8 +116,8 @@ export function parse(words: string[]): Call | string {
     slice,
     wave: whole(flags.wave, "wave"),
     workgroupSize: size && [...size, 1, 1].slice(0, Math.max(size.length, 3)),
-    facts: pairs(flags.fact),
-    names: pairs(flags.rename),
+    facts: Object.fromEntries(flags.fact?.map(pair) ?? []),
+    names: Object.fromEntries(flags.rename?.map(pair) ?? []),
     nativeSubgroups: flags["native-subgroups"],
     loopLimit: whole(flags["loop-limit"], "loop-limit"),
     debugLines: flags["debug-lines"],
@@ -142,11 +142,8 @@ function whole(text: string | undefined, flag: string): number | undefined {
   throw new WrongCall(`--${flag} takes whole numbers, not \`${text}\``);
 }
 
-function pairs(texts: string[] = []): Record<string, string> {
-  const pair = (text: string): [string, string] => {
-    const sign = text.indexOf("=");
-    if (sign < 0) throw new WrongCall(`expected NAME=VALUE, not \`${text}\``);
-    return [text.slice(0, sign).trim(), text.slice(sign + 1).trim()];
-  };
-  return Object.fromEntries(texts.map(pair));
+function pair(text: string): [string, string] {
+  const sign = text.indexOf("=");
+  if (sign < 0) throw new WrongCall(`expected NAME=VALUE, not \`${text}\``);
+  return [text.slice(0, sign).trim(), text.slice(sign + 1).trim()];
 }

@@ -85,8 +85,6 @@ export function reason(error: unknown): string {
 
 export async function contents(input: File): Promise<Uint8Array> {
   if (input.problem !== undefined) throw failure("cannot-read", input.problem);
-  const tooLarge = (limit: number): Error =>
-    failure("limit-exceeded", `the file is larger than ${limit / 2 ** 20} MiB`);
   const kind = input.path === STANDARD_INPUT ? undefined : kindOf(input.path);
   if (kind?.isFile() && kind.size <= LARGEST_OTHER)
     return reading(() => fs.readFileSync(input.path));
@@ -101,7 +99,9 @@ export async function contents(input: File): Promise<Uint8Array> {
       const isContainer = await isContainerBeside(Buffer.concat(chunks), input.path, beside(input));
       limit = isContainer ? LARGEST_CONTAINER : LARGEST_OTHER;
     }
-    if (limit > 0 && Math.max(length, kind?.size ?? 0) > limit) throw tooLarge(limit);
+    if (limit > 0 && Math.max(length, kind?.size ?? 0) > limit) {
+      throw failure("limit-exceeded", `the file is larger than ${limit / 2 ** 20} MiB`);
+    }
   }
   return Buffer.concat(chunks);
 }

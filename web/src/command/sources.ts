@@ -31,7 +31,10 @@ export async function* sourcesOf(call: Call, files: File[]): AsyncGenerator<Sour
   let options: Promise<Options> | undefined;
   let isEmpty = true;
   for (const file of files) {
-    options ??= linkedInputs(call).then((link) => ({ ...call.options, link }));
+    options ??= Promise.all(find(call.linked).map(linkedInput)).then((link) => ({
+      ...call.options,
+      link,
+    }));
     const isAlone = files.length === 1;
     const whole = { file, path: file.path, name: file.name, isEntry: false, isAlone };
     const sources = await options
@@ -48,12 +51,9 @@ export async function* sourcesOf(call: Call, files: File[]): AsyncGenerator<Sour
   }
 }
 
-function linkedInputs({ linked }: Call): Promise<LinkedInput[]> {
-  const read = async (file: File): Promise<LinkedInput> => {
-    const bytes = await contents(file).catch((error) => Promise.reject(about(file.path, error)));
-    return { bytes, fileName: file.path };
-  };
-  return Promise.all(find(linked).map(read));
+async function linkedInput(file: File): Promise<LinkedInput> {
+  const bytes = await contents(file).catch((error) => Promise.reject(about(file.path, error)));
+  return { bytes, fileName: file.path };
 }
 
 async function sidecarOf(file: File): Promise<Sidecar> {

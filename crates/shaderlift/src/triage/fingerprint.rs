@@ -40,7 +40,8 @@ pub fn fingerprint(input: Input, options: &Options) -> Option<String> {
         hasher.add(&region.bytes);
         write!(hasher, "{:?}", (region.address, &region.file)).ok()?;
     }
+    let names = options.readable.then_some(&options.names);
     // The rest is small. Taking it as text means that nothing that is added to it can be forgotten here.
-    write!(hasher, "{:?}", (source, damage, options.isa, options.overruled_facts(), &options.names)).ok()?;
+    write!(hasher, "{:?}", (source, damage, options.isa, options.overruled_facts(), names)).ok()?;
     Some(format!("{:032x}", hasher.0.digest128()))
 }
