@@ -68,6 +68,7 @@ impl Importer<'_> {
         }
         let operands = &program.function.operands(value)[usize::from(inst.op.is_guarded())..];
         let args = operands.iter().map(|&operand| self.value(operand)).collect::<Result<Ids, _>>()?;
+        let args: Ids = args.into_iter().map(|arg| self.decided(arg)).collect();
         let first = self.graph.nodes.len() as u32;
         let id = match inst.op {
             ir::Op::Get => self.content(inst.aux()),
@@ -133,6 +134,13 @@ impl Importer<'_> {
             None if self.bits(x).max <= mask => x,
             None => self.plain(Op::And, Integer, &[x, constant]),
         }
+    }
+
+    /// What a select gives, if a branch around has tested its condition.
+    fn decided(&self, x: Id) -> Id {
+        let Some([condition, accept, reject]) = self.graph.operands(x, Op::Select) else { return x };
+        let fact = self.facts.iter().find(|fact| fact.0 == condition);
+        fact.map_or(x, |&(_, holds)| if holds { accept } else { reject })
     }
 
     /// Drops a change to the sign of zero, which float arithmetic need not keep.
@@ -290,6 +298,10 @@ impl Importer<'_> {
                 self.negate(quotient)
             }
             FDiv => self.plain(Op::Div, Float, &[x, y]),
+            FFma if is_zero(z) => {
+                let product = self.multiply(x, y);
+                self.positive_zero(product)
+            }
             FFma if self.is_strict && self.dialect != Dialect::GlslEs => self.call(Function::Fma, &[x, y, z]),
             FFma => {
                 let product = self.multiply(x, y);
