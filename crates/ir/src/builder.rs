@@ -2,48 +2,11 @@
 
 use crate::{Atomic, Block, Builtin, Class, Function, Inst, NO_OFFSET, Op, Terminator, Type, Value};
 
-/// Finds an equal instruction in the current block. Changing the stamp empties it.
-struct Seen {
-    slots: Vec<(u32, Value)>,
-    stamp: u32,
-    count: usize,
-}
-
-impl Seen {
-    #[inline]
-    fn slot(&self, function: &Function, inst: Inst) -> usize {
-        let [x, y, z] = inst.args.map(|value| u64::from(value.0));
-        let key = (x | y << 32) ^ (z << 16 | (inst.op as u64) << 56) ^ u64::from(inst.imm) << 44;
-        let mask = self.slots.len() - 1;
-        let mut slot = ((key ^ key >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize & mask;
-        while self.slots[slot].0 == self.stamp && function.inst(self.slots[slot].1) != inst {
-            slot = (slot + 1) & mask;
-        }
-        slot
-    }
-
-    #[inline]
-    fn insert(&mut self, function: &Function, slot: usize, value: Value) {
-        self.slots[slot] = (self.stamp, value);
-        self.count += 1;
-        if self.count * 2 > self.slots.len() {
-            let larger = vec![(0, value); self.slots.len() * 4];
-            for (stamp, value) in std::mem::replace(&mut self.slots, larger) {
-                if stamp == self.stamp {
-                    let slot = self.slot(function, function.inst(value));
-                    self.slots[slot] = (stamp, value);
-                }
-            }
-        }
-    }
-}
-
 pub struct Builder<'f> {
     pub function: &'f mut Function,
     /// The machine offset that new instructions get.
     pub offset: u32,
     block: Block,
-    seen: Seen,
 }
 
 macro_rules! constructors {
@@ -57,9 +20,12 @@ macro_rules! constructors {
 }
 
 macro_rules! with_constant {
-    ($($name:ident = $general:ident;)*) => {$(
+    ($($name:ident = $general:ident $(but $identity:expr)?;)*) => {$(
         #[inline]
         pub fn $name(&mut self, x: Value, constant: u32) -> Value {
+            $(if constant == $identity && self.function.op(x) != Op::Undef {
+                return x;
+            })?
             let constant = self.u32(constant);
             self.$general(x, constant)
         }
@@ -69,8 +35,8 @@ macro_rules! with_constant {
 impl<'f> Builder<'f> {
     /// A builder at the end of the entry block.
     pub fn new(function: &'f mut Function) -> Self {
-        let seen = Seen { slots: vec![(0, Value::FALSE); 64], stamp: 1, count: 0 };
-        Builder { function, offset: NO_OFFSET, block: Block::ENTRY, seen }
+        function.seen.clear();
+        Builder { function, offset: NO_OFFSET, block: Block::ENTRY }
     }
 
     pub fn block(&self) -> Block {
@@ -81,8 +47,7 @@ impl<'f> Builder<'f> {
     pub fn switch_to(&mut self, block: Block) {
         if block != self.block {
             self.block = block;
-            self.seen.stamp += 1;
-            self.seen.count = 0;
+            self.function.seen.clear();
         }
     }
 
@@ -92,54 +57,72 @@ impl<'f> Builder<'f> {
     }
 
     /// Adds an instruction with inline operands, or finds a value that equals it.
-    #[inline]
     pub fn push(&mut self, inst: Inst) -> Value {
-        self.place(inst, None)
+        match inst.op.class() {
+            Class::Input => self.function.intern(inst),
+            Class::Pure | Class::CrossLane => self.fold(&inst).unwrap_or_else(|| self.share(&inst)),
+            _ => self.add(inst),
+        }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, inst: Inst) -> Value {
+        let value = self.function.allocate_folded(inst, self.offset);
+        self.append(value);
+        value
+    }
+
+    #[inline(always)]
+    pub(crate) fn append(&mut self, value: Value) {
+        let insts = &mut self.function.blocks[self.block.index()].insts;
+        if insts.len() == insts.capacity() {
+            // Most blocks outgrow the first few sizes that a vector would try.
+            insts.reserve(28.max(insts.len() * 2));
+        }
+        insts.push(value);
+    }
+
+    fn share(&mut self, inst: &Inst) -> Value {
+        self.function.seen.find(&self.function.insts, inst).unwrap_or_else(|slot| {
+            let value = self.add(*inst);
+            self.function.seen.insert(&self.function.insts, slot, value);
+            value
+        })
     }
 
     /// Like [`Builder::push`], for an instruction that has a value but is in no block.
-    #[inline]
-    pub(crate) fn reinsert(&mut self, value: Value) -> Value {
-        self.place(self.function.inst(value), Some(value))
-    }
-
-    fn place(&mut self, inst: Inst, existing: Option<Value>) -> Value {
-        let mut slot = None;
-        match inst.op.class() {
-            Class::Input => return self.function.intern(inst),
-            Class::Pure | Class::CrossLane if inst.op != Op::Tuple => {
-                if let Some(value) = self.fold(inst) {
-                    return value;
-                }
-                let found = self.seen.slot(self.function, inst);
-                if self.seen.slots[found].0 == self.seen.stamp {
-                    return self.seen.slots[found].1;
-                }
-                slot = Some(found);
+    pub(crate) fn reinsert(&mut self, value: Value, may_fold: bool) -> Value {
+        let inst = self.function.inst(value);
+        if matches!(inst.op.class(), Class::Pure | Class::CrossLane) && inst.op != Op::Tuple {
+            if may_fold && let Some(simpler) = self.fold(&inst) {
+                return simpler;
             }
-            _ => {}
+            match self.function.seen.find(&self.function.insts, &inst) {
+                Ok(equal) => return equal,
+                Err(slot) => self.function.seen.insert(&self.function.insts, slot, value),
+            }
         }
-        let value = existing.unwrap_or_else(|| self.function.allocate(inst, self.offset));
-        self.function.block_mut(self.block).insts.push(value);
-        if let Some(slot) = slot {
-            self.seen.insert(self.function, slot, value);
-        }
+        self.append(value);
         value
     }
 
     /// Adds an instruction whose operation takes a list.
     pub fn list(&mut self, op: Op, ty: Type, imm: u16, aux: u32, operands: &[Value]) -> Value {
-        let value = self.function.allocate(Inst::new(op, ty, imm, &[]).with_aux(aux), self.offset);
+        let value = self.add(Inst::new(op, ty, imm, &[]).with_aux(aux));
         self.function.set_list(value, operands);
-        self.function.block_mut(self.block).insts.push(value);
         value
     }
 
     /// Adds a pure or cross-lane operation that has no immediate.
     #[inline]
     pub fn pure(&mut self, op: Op, operands: &[Value]) -> Value {
-        let ty = result_type(self.function, op, operands);
-        self.push(Inst::new(op, ty, 0, operands))
+        let operand = |index: usize| operands.get(index).copied().unwrap_or(Value::FALSE);
+        self.compute(op, operand(0), operand(1), operand(2))
+    }
+
+    fn compute(&mut self, op: Op, x: Value, y: Value, z: Value) -> Value {
+        let inst = Inst { op, ty: result_type(self.function, op, &[x, y]), imm: 0, args: [x, y, z] };
+        self.fold(&inst).unwrap_or_else(|| self.share(&inst))
     }
 
     #[inline]
@@ -149,7 +132,7 @@ impl<'f> Builder<'f> {
 
     #[inline]
     pub fn u32(&mut self, value: u32) -> Value {
-        self.function.intern_constant(Type::B32, value.into())
+        self.function.intern_word(value)
     }
 
     pub fn i32(&mut self, value: i32) -> Value {
@@ -176,7 +159,6 @@ impl<'f> Builder<'f> {
     }
 
     constructors! {
-        select(condition, accept, reject) = Select;
         and(x, y) = And; or(x, y) = Or; xor(x, y) = Xor; not(x) = Not;
         iadd(x, y) = IAdd; isub(x, y) = ISub; imul(x, y) = IMul;
         umul_hi(x, y) = UMulHi; smul_hi(x, y) = SMulHi; udiv(x, y) = UDiv;
@@ -200,9 +182,16 @@ impl<'f> Builder<'f> {
     }
 
     with_constant! {
-        and_imm = and; or_imm = or; xor_imm = xor; iadd_imm = iadd; imul_imm = imul; udiv_imm = udiv;
-        shl_imm = shl; shr_imm = shr; sar_imm = sar; umin_imm = umin;
+        and_imm = and but u32::MAX; or_imm = or but 0; xor_imm = xor but 0; iadd_imm = iadd but 0;
+        imul_imm = imul but 1; udiv_imm = udiv but 1;
+        shl_imm = shl but 0; shr_imm = shr but 0; sar_imm = sar but 0; umin_imm = umin;
         ieq_imm = ieq; ine_imm = ine; ult_imm = ult;
+    }
+
+    /// See [`Op::Select`].
+    #[inline]
+    pub fn select(&mut self, condition: Value, accept: Value, reject: Value) -> Value {
+        if condition == Value::TRUE { accept } else { self.compute(Op::Select, condition, accept, reject) }
     }
 
     pub fn ine(&mut self, x: Value, y: Value) -> Value {
@@ -227,6 +216,9 @@ impl<'f> Builder<'f> {
 
     /// 1 or 0.
     pub fn bool_to_word(&mut self, x: Value) -> Value {
+        if x == Value::FALSE {
+            return Value::ZERO;
+        }
         let one = self.u32(1);
         self.select(x, one, Value::ZERO)
     }
@@ -265,11 +257,11 @@ impl<'f> Builder<'f> {
     }
 
     pub fn load(&mut self, resource: u16, guard: Value, index: Value) -> Value {
-        self.push(Inst::new(Op::Load, Type::B32, resource, &[guard, index]))
+        self.add(Inst::new(Op::Load, Type::B32, resource, &[guard, index]))
     }
 
     pub fn store(&mut self, resource: u16, guard: Value, index: Value, value: Value) -> Value {
-        self.push(Inst::new(Op::Store, Type::Void, resource, &[guard, index, value]))
+        self.add(Inst::new(Op::Store, Type::Void, resource, &[guard, index, value]))
     }
 
     pub fn store_bits(
@@ -298,15 +290,15 @@ impl<'f> Builder<'f> {
     }
 
     pub fn output(&mut self, slot: u16, guard: Value, value: Value) -> Value {
-        self.push(Inst::new(Op::Output, Type::Void, slot, &[guard, value]))
+        self.add(Inst::new(Op::Output, Type::Void, slot, &[guard, value]))
     }
 
     pub fn discard(&mut self, guard: Value) -> Value {
-        self.push(Inst::new(Op::Discard, Type::Void, 0, &[guard]))
+        self.add(Inst::new(Op::Discard, Type::Void, 0, &[guard]))
     }
 
     pub fn barrier(&mut self, fence: u16) -> Value {
-        self.push(Inst::new(Op::Barrier, Type::Void, fence, &[]))
+        self.add(Inst::new(Op::Barrier, Type::Void, fence, &[]))
     }
 }
 

@@ -9,31 +9,49 @@ const LOOK_THROUGH: usize = 8;
 
 impl Builder<'_> {
     /// A simpler value for a pure or cross-lane instruction, if there is one.
-    pub(crate) fn fold(&mut self, inst: Inst) -> Option<Value> {
-        let arity = inst.op.arity()?;
+    #[inline(always)]
+    pub(crate) fn fold(&mut self, inst: &Inst) -> Option<Value> {
+        use Op::*;
         let [x, y, z] = inst.args;
-        if inst.op == Op::Select {
-            return self.fold_select(x, y, z);
+        let (first, second) = (self.function.op(x), self.function.op(y));
+        match inst.op {
+            Select => self.fold_select(x, y, z),
+            _ if first <= Undef || second == Undef || self.function.op(z) == Undef => self.fold_constants(inst),
+            And | Or | Xor => self.fold_bitwise(inst.op, inst.ty, x, y),
+            IAdd | IMul | UMulHi | UDiv | Shl | Shr | Sar if second != Const && x != y => None,
+            IAdd | ISub | IMul | UMulHi | UDiv | Shl | Shr | Sar => self.fold_arithmetic(inst.op, x, y),
+            FAdd | FSub | FMul | FDiv | FFma | FMin | FMax | FEq | FLt | FLe => None,
+            _ => self.fold_by_operation(inst),
         }
-        let mut constants = 0;
-        for (position, &operand) in inst.args[..arity].iter().enumerate() {
-            match self.function.op(operand) {
-                Op::Const => constants += 1,
-                Op::Undef if inst.op == Op::Extract => return Some(self.function.undef(Type::B32)),
-                Op::Undef => {
-                    let mut defined = inst;
+    }
+
+    #[inline(never)]
+    fn fold_constants(&mut self, inst: &Inst) -> Option<Value> {
+        let (mut bits, mut are_constant) = ([0; 3], inst.op.class() == Class::Pure);
+        for (position, &operand) in inst.args[..inst.op.arity()?].iter().enumerate() {
+            match (self.function.constant(operand), self.function.op(operand)) {
+                (Some(constant), _) => bits[position] = constant,
+                (_, Op::Undef) if inst.op == Op::Extract => return Some(self.function.undef(Type::B32)),
+                (_, Op::Undef) => {
+                    let mut defined = *inst;
                     defined.args[position] = self.function.intern_constant(self.function.ty(operand), 0);
                     return Some(self.push(defined));
                 }
-                _ => {}
+                _ => are_constant = false,
             }
         }
-        if constants == arity && inst.op.class() == Class::Pure {
-            let bits = inst.args.map(|operand| self.function.constant(operand).unwrap_or(0));
-            if let Some(result) = eval::apply(inst.op, self.function.ty(x), bits) {
-                return Some(self.function.intern_constant(inst.ty, result));
-            }
+        if are_constant && let Some(result) = eval::apply(inst.op, self.function.ty(inst.args[0]), bits) {
+            return Some(match inst.ty {
+                Type::Bool => self.bool(result != 0),
+                ty => self.function.intern_constant(ty, result),
+            });
         }
+        self.fold_by_operation(inst)
+    }
+
+    #[inline(never)]
+    fn fold_by_operation(&mut self, inst: &Inst) -> Option<Value> {
+        let [x, y, _] = inst.args;
         use Op::*;
         match inst.op {
             And | Or | Xor | IAdd | IMul | IEq | UMin | UMax | SMin | SMax
@@ -120,6 +138,7 @@ impl Builder<'_> {
         negates(x, y) || negates(y, x)
     }
 
+    #[inline(never)]
     fn fold_select(&mut self, condition: Value, accept: Value, reject: Value) -> Option<Value> {
         if condition == Value::TRUE || accept == reject || self.function.op(reject) == Op::Undef {
             return Some(if condition == Value::FALSE { reject } else { accept });
@@ -162,10 +181,11 @@ impl Builder<'_> {
         }
     }
 
+    #[inline(never)]
     fn fold_bitwise(&mut self, op: Op, ty: Type, x: Value, y: Value) -> Option<Value> {
         let (none, all) =
             if ty == Type::Bool { (Value::FALSE, Value::TRUE) } else { (Value::ZERO, Value::ONES) };
-        let complements = self.are_complements(x, y);
+        let complements = y > Value::ONES && self.are_complements(x, y);
         match op {
             Op::And if y == none || complements => return Some(none),
             Op::Or if y == all || complements => return Some(all),
@@ -219,13 +239,17 @@ impl Builder<'_> {
         self.possible_bits_within(value, 3)
     }
 
+    #[inline(always)]
     fn possible_bits_within(&self, value: Value, depth: u32) -> u32 {
+        self.function.word(value).unwrap_or_else(|| self.possible_bits_of_result(value, depth))
+    }
+
+    fn possible_bits_of_result(&self, value: Value, depth: u32) -> u32 {
         let inst = self.function.inst(value);
         let [x, y, z] = inst.args;
         let of = |operand: Value| self.possible_bits_within(operand, depth - 1);
         let from_bit = |lowest: u32| u32::MAX.checked_shl(lowest).unwrap_or(0);
         match inst.op {
-            Op::Const => x.0,
             Op::FToHalf | Op::FToHalfRtz => 0xffff,
             Op::BitCount => 63,
             Op::Builtin if inst.imm == Builtin::Lane as u16 => self.function.wave_size - 1,
@@ -241,6 +265,7 @@ impl Builder<'_> {
         }
     }
 
+    #[inline(never)]
     fn fold_arithmetic(&mut self, op: Op, x: Value, y: Value) -> Option<Value> {
         use Op::*;
         match op {

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::tables::{Seen, Words};
 use crate::trace::Trace;
 use crate::{Builtin, Class, Op};
 
@@ -140,13 +141,31 @@ impl BlockData {
     }
 }
 
+/// What has not been undone by a change since.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Tidiness {
+    Changed,
+    FreeOfDeadCode,
+    Simplified,
+}
+
 #[derive(Clone, Debug)]
 pub struct Function {
-    insts: Vec<Inst>,
+    pub(crate) insts: Vec<Inst>,
     offsets: Vec<u32>,
     lists: Vec<Value>,
     interned: FxHashMap<Inst, Value>,
     inputs: Vec<Value>,
+    words: Words,
+    pub(crate) seen: Seen,
+    /// The values that were made or changed without the builder, since the last rewrite.
+    pub(crate) unfolded: Vec<Value>,
+    pub(crate) tidiness: Tidiness,
+    /// By operation, whether an instruction may have it.
+    pub(crate) present: [bool; 128],
+    /// The successors of each block when they were last put in order.
+    pub(crate) ordered: Vec<Terminator>,
+    /// To change one, use [`Function::block_mut`].
     pub blocks: Vec<BlockData>,
     /// The lanes in a wave: 32 or 64.
     pub wave_size: u32,
@@ -160,13 +179,25 @@ pub struct Function {
 impl Function {
     /// A function with an empty entry block that returns.
     pub fn new(wave_size: u32) -> Self {
+        Self::with_room(wave_size, 0, 0)
+    }
+
+    /// The same, with room for what a number of machine instructions and blocks usually become.
+    pub fn with_room(wave_size: u32, instructions: usize, blocks: usize) -> Self {
+        let values = 64 + 8 * instructions.min(4096) + 4 * instructions;
         let mut function = Function {
-            insts: Vec::new(),
-            offsets: Vec::new(),
-            lists: Vec::new(),
-            interned: FxHashMap::default(),
-            inputs: Vec::new(),
-            blocks: Vec::new(),
+            insts: Vec::with_capacity(values),
+            offsets: Vec::with_capacity(values),
+            lists: Vec::with_capacity(values / 2),
+            interned: FxHashMap::with_capacity_and_hasher(instructions.min(56), Default::default()),
+            inputs: Vec::with_capacity(instructions.min(56)),
+            words: Words::new(),
+            seen: Seen::new(),
+            unfolded: Vec::with_capacity(instructions.min(256)),
+            tidiness: Tidiness::Changed,
+            present: [false; 128],
+            ordered: Vec::new(),
+            blocks: Vec::with_capacity(blocks + 2),
             wave_size,
             branches_per_lane: false,
             trace: None,
@@ -205,7 +236,14 @@ impl Function {
         self.offsets[value.index()]
     }
 
+    /// Whether an instruction, a phi or an input may be one of `ops`. After
+    /// [`remove_dead_code`](crate::remove_dead_code), whether one is.
     #[inline]
+    pub fn has_any(&self, ops: &[Op]) -> bool {
+        ops.iter().any(|&op| self.present[op as usize])
+    }
+
+    #[inline(always)]
     pub fn operands(&self, value: Value) -> &[Value] {
         let inst = &self.insts[value.index()];
         match inst.op.arity() {
@@ -216,11 +254,24 @@ impl Function {
 
     #[inline]
     pub fn operands_mut(&mut self, value: Value) -> &mut [Value] {
+        self.note_change(value);
+        self.parts_mut(value).1
+    }
+
+    /// For callers that keep track of their own changes.
+    #[inline(always)]
+    pub(crate) fn parts_mut(&mut self, value: Value) -> (Op, &mut [Value]) {
         let inst = &mut self.insts[value.index()];
         match inst.op.arity() {
-            Some(arity) => &mut inst.args[..arity],
-            None => &mut self.lists[inst.list_range()],
+            Some(arity) => (inst.op, &mut inst.args[..arity]),
+            None => (inst.op, &mut self.lists[inst.list_range()]),
         }
+    }
+
+    #[inline]
+    fn note_change(&mut self, value: Value) {
+        self.tidiness = Tidiness::Changed;
+        self.unfolded.push(value);
     }
 
     /// The bits of a constant of any type.
@@ -271,10 +322,12 @@ impl Function {
 
     #[inline]
     pub fn block_mut(&mut self, block: Block) -> &mut BlockData {
+        self.tidiness = Tidiness::Changed;
         &mut self.blocks[block.index()]
     }
 
     pub fn add_block(&mut self) -> Block {
+        self.tidiness = Tidiness::Changed;
         self.blocks.push(BlockData { offset: NO_OFFSET, ..BlockData::default() });
         Block(self.blocks.len() as u32 - 1)
     }
@@ -282,19 +335,32 @@ impl Function {
     /// Makes a value that is in no block yet.
     #[inline]
     pub fn allocate(&mut self, inst: Inst, offset: u32) -> Value {
+        let value = self.allocate_folded(inst, offset);
+        self.unfolded.extend(matches!(inst.op.class(), Class::Pure | Class::CrossLane).then_some(value));
+        value
+    }
+
+    #[inline(always)]
+    pub(crate) fn allocate_folded(&mut self, inst: Inst, offset: u32) -> Value {
+        let value = Value(self.insts.len() as u32);
+        self.tidiness = Tidiness::Changed;
+        self.present[inst.op as usize] = true;
         self.insts.push(inst);
         self.offsets.push(offset);
-        Value(self.insts.len() as u32 - 1)
+        value
     }
 
     /// Changes what a value is, for all its uses.
     #[inline]
     pub fn redefine(&mut self, value: Value, inst: Inst) {
+        self.note_change(value);
+        self.present[inst.op as usize] = true;
         self.insts[value.index()] = inst;
     }
 
     /// Gives new operands to a value whose operation takes a list.
     pub fn set_list(&mut self, value: Value, operands: &[Value]) {
+        self.tidiness = Tidiness::Changed;
         let inst = &mut self.insts[value.index()];
         if operands.len() > inst.args[1].index() {
             inst.args[0] = Value(self.lists.len() as u32);
@@ -313,23 +379,37 @@ impl Function {
     }
 
     /// The one value for an instruction of [`Class::Input`].
-    #[inline]
     pub fn intern(&mut self, inst: Inst) -> Value {
         debug_assert_eq!(inst.op.class(), Class::Input);
-        if let Some(&value) = self.interned.get(&inst) {
-            return value;
+        if inst.op == Op::Const && inst.ty == Type::B32 {
+            return self.intern_word(inst.args[0].0);
         }
-        let value = self.allocate(inst, NO_OFFSET);
-        self.interned.insert(inst, value);
-        if inst.op != Op::Const {
-            self.inputs.push(value);
+        let next = Value(self.insts.len() as u32);
+        let value = *self.interned.entry(inst).or_insert(next);
+        if value == next {
+            self.allocate_folded(inst, NO_OFFSET);
+            self.inputs.extend((inst.op != Op::Const).then_some(value));
         }
         value
     }
 
     #[inline]
     pub fn intern_constant(&mut self, ty: Type, bits: u64) -> Value {
+        if ty == Type::B32 {
+            return self.intern_word(bits as u32);
+        }
         self.intern(Inst::new(Op::Const, ty, 0, &[Value(bits as u32), Value((bits >> 32) as u32)]))
+    }
+
+    pub(crate) fn intern_word(&mut self, bits: u32) -> Value {
+        self.words.find(&self.insts, bits).unwrap_or_else(|slot| self.add_word(slot, bits))
+    }
+
+    #[inline(never)]
+    fn add_word(&mut self, slot: usize, bits: u32) -> Value {
+        let value = self.allocate_folded(Inst::new(Op::Const, Type::B32, 0, &[Value(bits)]), NO_OFFSET);
+        self.words.insert(&self.insts, slot, value);
+        value
     }
 
     pub fn undef(&mut self, ty: Type) -> Value {
@@ -341,6 +421,7 @@ impl Function {
             if !keep(value) {
                 self.interned.remove(&self.insts[value.index()]);
             }
+            self.present[self.insts[value.index()].op as usize] |= keep(value);
             keep(value)
         });
     }
@@ -363,6 +444,7 @@ impl Function {
         if data.predecessors.iter().all(|&predecessor| keep(predecessor)) {
             return;
         }
+        self.tidiness = Tidiness::Changed;
         for phi in &data.phis {
             let inst = &mut self.insts[phi.index()];
             let operands = &mut self.lists[inst.list_range()];

@@ -22,6 +22,7 @@ pub mod recipe;
 mod rewrite;
 mod simplify;
 mod ssa;
+mod tables;
 pub mod texel;
 pub mod text;
 pub mod trace;

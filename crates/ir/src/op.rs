@@ -35,16 +35,23 @@ macro_rules! operations {
                 match self { $(Op::$op => $name,)* }
             }
 
-            #[inline]
+            /// A row for every byte, so that reading one needs no bounds check.
+            const TRAITS: &[(Class, u8); 256] = &{
+                let mut rows = [(Class::Control, 0); 256];
+                $(rows[Op::$op as usize] = (Class::$class, $arity);)*
+                rows
+            };
+
+            #[inline(always)]
             pub const fn class(self) -> Class {
-                match self { $(Op::$op => Class::$class,)* }
+                Self::TRAITS[self as usize].0
             }
 
             /// The number of operands, or `None` for an operation that takes a list.
-            #[inline]
+            #[inline(always)]
             pub const fn arity(self) -> Option<usize> {
-                let arity: u8 = match self { $(Op::$op => $arity,)* };
-                if arity == LIST { None } else { Some(arity as usize) }
+                let arity = Self::TRAITS[self as usize].1;
+                if arity > 3 { None } else { Some(arity as usize) }
             }
         }
     };

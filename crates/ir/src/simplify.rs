@@ -1,28 +1,31 @@
 //! Cleans a function: constant branches, trivial phis, straight-line blocks and dead code.
 
-use crate::rewrite::replace_on_edges;
-use crate::{Block, Class, Diagnostic, Function, Op, Terminator, Value, cfg, rewrite};
+use crate::function::Tidiness;
+use crate::rewrite::{Fates, rewrite_from};
+use crate::{Block, Class, Diagnostic, Function, Op, Terminator, Value, cfg};
 
 /// Each round can make further branches constant. Stopping early leaves valid code.
 const MAX_ROUNDS: usize = 8;
 
 /// Guarantees the block order of [`cfg::normalize`], folded instructions and no dead code.
+/// It costs nothing if the function has not changed since the last time.
 pub fn simplify(function: &mut Function) -> Result<(), Diagnostic> {
-    for round in 0..MAX_ROUNDS {
+    if function.tidiness == Tidiness::Simplified {
+        return Ok(());
+    }
+    for _ in 0..MAX_ROUNDS {
         let folded_branch = fold_branches(function);
-        if folded_branch || round == 0 {
-            cfg::normalize(function)?;
-        }
-        let removed_phi = remove_trivial_phis(function);
-        if merge_blocks(function) {
-            cfg::normalize(function)?;
-        }
-        if !folded_branch && !removed_phi {
+        cfg::normalize(function)?;
+        let fates = remove_trivial_phis(function);
+        merge_blocks(function);
+        if !folded_branch && fates.is_none() {
             break;
         }
-        rewrite(function, |_, _| None);
+        let fates = fates.unwrap_or_else(|| Fates::new(function));
+        rewrite_from(function, fates, |_, _| None);
     }
     remove_dead_code(function);
+    function.tidiness = Tidiness::Simplified;
     Ok(())
 }
 
@@ -46,7 +49,7 @@ fn fold_branches(function: &mut Function) -> bool {
         {
             (reject, accept)
         } else {
-            function.block_mut(block).terminator = Terminator::Branch(condition, accept, reject);
+            function.blocks[block.index()].terminator = Terminator::Branch(condition, accept, reject);
             continue;
         };
         function.block_mut(block).terminator = Terminator::Jump(taken);
@@ -65,20 +68,23 @@ fn is_empty_detour(function: &Function, block: Block, detour: Block, target: Blo
     }
 }
 
-fn find(replacements: &mut [Value], mut value: Value) -> Value {
-    while replacements[value.index()] != value {
-        let next = replacements[replacements[value.index()].index()];
-        replacements[value.index()] = next;
-        value = next;
+/// Follows a chain of replacements, and shortens it.
+#[inline]
+fn find(fates: &mut Fates, value: Value) -> Value {
+    let mut last = value;
+    while let Some(next) = fates.replacement(last) {
+        let after = fates.replacement(next).unwrap_or(next);
+        fates.replace(last, after);
+        last = after;
     }
-    value
+    last
 }
 
 /// The one value that a phi can have, if there is one.
-fn sole_operand(function: &Function, replacements: &mut [Value], phi: Value) -> Option<Value> {
+fn sole_operand(function: &Function, fates: &mut Fates, phi: Value) -> Option<Value> {
     let (mut sole, mut undefined) = (None, None);
     for &operand in function.operands(phi) {
-        let operand = find(replacements, operand);
+        let operand = find(fates, operand);
         if function.op(operand) == Op::Undef {
             undefined = Some(operand);
         } else if operand != phi && *sole.get_or_insert(operand) != operand {
@@ -92,42 +98,44 @@ fn sole_operand(function: &Function, replacements: &mut [Value], phi: Value) -> 
     }
 }
 
-fn remove_trivial_phis(function: &mut Function) -> bool {
-    let mut replacements: Vec<Value> = (0..function.value_count() as u32).map(Value).collect();
-    let mut removed_any = false;
+/// Gives what replaces them, if there were any.
+fn remove_trivial_phis(function: &mut Function) -> Option<Fates> {
+    function.blocks.iter().find(|block| !block.phis.is_empty())?;
+    let (mut fates, mut removed) = (Fates::new(function), Vec::new());
+    let has_loop = function.block_ids().any(|block| function.block(block).predecessors.iter().any(|&from| from >= block));
     // A sweep settles one more level of nested loops.
     for _ in 0..=cfg::MAX_LOOP_DEPTH {
-        let mut removed = false;
-        for block in function.block_ids() {
-            let mut phis = std::mem::take(&mut function.block_mut(block).phis);
-            phis.retain(|&phi| {
-                let sole = sole_operand(function, &mut replacements, phi);
-                replacements[phi.index()] = sole.unwrap_or(phi);
-                removed |= sole.is_some();
-                sole.is_none()
-            });
-            function.block_mut(block).phis = phis;
-        }
-        if !removed {
-            break;
-        }
-        removed_any = true;
-    }
-    if removed_any {
-        for block in function.block_ids() {
-            for index in 0..function.block(block).insts.len() {
-                for operand in function.operands_mut(function.block(block).insts[index]) {
-                    *operand = find(&mut replacements, *operand);
+        let earlier = removed.len();
+        for index in 0..function.blocks.len() {
+            let mut kept = 0;
+            for position in 0..function.blocks[index].phis.len() {
+                let phi = function.blocks[index].phis[position];
+                if let Some(sole) = sole_operand(function, &mut fates, phi) {
+                    fates.replace(phi, sole);
+                    removed.push(phi);
+                } else {
+                    function.blocks[index].phis[kept] = phi;
+                    kept += 1;
                 }
             }
+            function.blocks[index].phis.truncate(kept);
         }
-        replace_on_edges(function, |value| find(&mut replacements, value));
+        if removed.len() == earlier || !has_loop {
+            break;
+        }
     }
-    removed_any
+    removed.first()?;
+    function.tidiness = Tidiness::Changed;
+    for phi in removed {
+        let last = find(&mut fates, phi);
+        fates.replace(phi, last);
+    }
+    fates.is_seeded = true;
+    Some(fates)
 }
 
-/// Appends a block to its only predecessor, which leaves it unreachable.
-fn merge_blocks(function: &mut Function) -> bool {
+/// Appends each block that can be to its only predecessor.
+fn merge_blocks(function: &mut Function) {
     let mut changed = false;
     for block in function.block_ids() {
         while let Terminator::Jump(next) = function.block(block).terminator {
@@ -137,45 +145,71 @@ fn merge_blocks(function: &mut Function) -> bool {
             {
                 break;
             }
-            let absorbed = std::mem::take(function.block_mut(next));
+            let mut absorbed = std::mem::take(function.block_mut(next));
             for successor in absorbed.terminator.successors() {
                 let edge = function.block(successor).edge_from(next);
                 function.block_mut(successor).predecessors[edge] = block;
             }
             let data = function.block_mut(block);
-            data.insts.extend(absorbed.insts);
+            if data.insts.is_empty() {
+                data.insts = absorbed.insts;
+            } else {
+                data.insts.append(&mut absorbed.insts);
+            }
             (data.terminator, data.offset) = (absorbed.terminator, absorbed.offset);
             changed = true;
         }
     }
-    changed
+    if changed {
+        cfg::drop_absorbed_blocks(function);
+    }
 }
 
 /// Removes the instructions, phis and inputs that no effect, barrier or branch depends on.
+///
+/// Requires that blocks come after their dominators.
 pub fn remove_dead_code(function: &mut Function) {
+    if function.tidiness >= Tidiness::FreeOfDeadCode {
+        return;
+    }
     let mut live = vec![false; function.value_count()];
     let mut work: Vec<Value> = Vec::new();
-    for block in &function.blocks {
-        let has_effect =
-            |value: &&Value| matches!(function.op(**value).class(), Class::Effect | Class::Control);
-        work.extend(block.insts.iter().filter(has_effect));
-        if let Terminator::Branch(condition, ..) = block.terminator {
-            work.push(condition);
+    for (block, data) in function.block_ids().rev().zip(function.blocks.iter().rev()) {
+        if let Terminator::Branch(condition, ..) = data.terminator {
+            live[condition.index()] = true;
         }
-    }
-    for value in &work {
-        live[value.index()] = true;
-    }
-    while let Some(value) = work.pop() {
-        for &operand in function.operands(value) {
-            if !std::mem::replace(&mut live[operand.index()], true) {
-                work.push(operand);
+        for &value in data.insts.iter().rev() {
+            if live[value.index()] || matches!(function.op(value).class(), Class::Effect | Class::Control) {
+                live[value.index()] = true;
+                function.operands(value).iter().for_each(|operand| live[operand.index()] = true);
+            }
+        }
+        // What a back edge brings has been passed already, so it is followed from here.
+        let is_header = data.predecessors.iter().any(|&from| from >= block);
+        work.extend(data.phis.iter().filter(|phi| live[phi.index()]));
+        while let Some(value) = work.pop() {
+            for &operand in function.operands(value) {
+                if !std::mem::replace(&mut live[operand.index()], true) && is_header {
+                    work.push(operand);
+                }
             }
         }
     }
+    function.present = [false; 128];
     for block in &mut function.blocks {
-        block.phis.retain(|value| live[value.index()]);
-        block.insts.retain(|value| live[value.index()]);
+        for values in [&mut block.phis, &mut block.insts] {
+            let (slots, mut kept) = (&mut values[..], 0);
+            for position in 0..slots.len() {
+                let value = slots[position];
+                if live[value.index()] {
+                    function.present[function.insts[value.index()].op as usize] = true;
+                    slots[kept] = value;
+                    kept += 1;
+                }
+            }
+            values.truncate(kept);
+        }
     }
     function.retain_inputs(|value| live[value.index()]);
+    function.tidiness = Tidiness::FreeOfDeadCode;
 }

@@ -166,7 +166,8 @@ impl<'t, 'g> Tracer<'t, 'g> {
         }
         let after = |value: &Value| self.additions.get(value).into_iter().flatten().copied();
         let mut leading: Vec<Value> = after(&Value::ZERO).collect();
-        for block in &mut self.function.blocks {
+        for block in self.function.block_ids() {
+            let block = self.function.block_mut(block);
             let mut insts = std::mem::take(&mut leading);
             insts.extend(block.phis.iter().flat_map(after));
             for value in &block.insts {

@@ -25,7 +25,7 @@ pub enum Start {
 }
 
 pub(crate) fn lift_shader(flow: &Flow, machine: Machine, start: Start) -> WaveShader {
-    let mut function = Function::new(machine.wave_size);
+    let mut function = Function::with_room(machine.wave_size, flow.instruction_count(), flow.blocks().len());
     let blocks: Vec<Block> = flow.blocks().iter().map(|_| function.add_block()).collect();
     let exit = function.add_block();
     let mut l = Lifter::new(&mut function, machine);

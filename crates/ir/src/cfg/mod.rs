@@ -3,6 +3,7 @@
 mod dispatch;
 mod order;
 
+pub(crate) use order::drop_absorbed_blocks;
 pub use order::{MAX_LOOP_DEPTH, normalize};
 
 use crate::{Block, Function};

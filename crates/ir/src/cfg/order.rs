@@ -1,7 +1,8 @@
 //! Puts blocks in the order that every pass relies on.
 
 use super::dispatch::add_dispatch_header;
-use crate::{Block, Code, Diagnostic, Function};
+use crate::function::Tidiness;
+use crate::{Block, Code, Diagnostic, Function, Terminator, Value};
 
 /// The deepest nest of loops that is translated.
 pub const MAX_LOOP_DEPTH: usize = 64;
@@ -13,6 +14,14 @@ pub const MAX_LOOP_DEPTH: usize = 64;
 /// order, each ordered likewise once the edges to its header are set aside.
 pub fn normalize(function: &mut Function) -> Result<(), Diagnostic> {
     let count = function.blocks.len();
+    if function.ordered.iter().copied().eq(shape(function)) {
+        return Ok(());
+    }
+    function.tidiness = Tidiness::Changed;
+    if function.block_ids().all(|block| function.block(block).terminator.successors().all(|next| next > block)) {
+        drop_unreachable_blocks(function);
+        return Ok(());
+    }
     let mut orderer = Orderer {
         function,
         nodes: vec![Node::default(); count],
@@ -23,6 +32,32 @@ pub fn normalize(function: &mut Function) -> Result<(), Diagnostic> {
     let order = orderer.order;
     renumber(function, &order);
     Ok(())
+}
+
+/// Each block's successors, without what chooses between them.
+fn shape(function: &Function) -> impl Iterator<Item = Terminator> {
+    function.blocks.iter().map(|block| match block.terminator {
+        Terminator::Branch(_, x, y) => Terminator::Branch(Value::FALSE, x.min(y), x.max(y)),
+        other => other,
+    })
+}
+
+/// For a graph whose edges all go forwards.
+fn drop_unreachable_blocks(function: &mut Function) {
+    let mut reached = vec![false; function.blocks.len()];
+    for block in function.block_ids() {
+        function.retain_predecessors(block, |from| reached[from.index()]);
+        reached[block.index()] = block == Block::ENTRY || !function.block(block).predecessors.is_empty();
+    }
+    drop_absorbed_blocks(function);
+}
+
+/// Drops the blocks that have no way in, from a graph that is otherwise in order.
+pub(crate) fn drop_absorbed_blocks(function: &mut Function) {
+    let mut order = Vec::with_capacity(function.blocks.len());
+    let is_reached = |&block: &Block| block == Block::ENTRY || !function.block(block).predecessors.is_empty();
+    order.extend(function.block_ids().filter(is_reached));
+    renumber(function, &order);
 }
 
 #[derive(Clone, Copy, Default)]
@@ -89,8 +124,10 @@ impl Orderer<'_> {
     /// The components of a region, last first, as a list of blocks and where each starts in it.
     /// Each component becomes a region of its own.
     fn components(&mut self, header: Block, region: u32) -> (Vec<Block>, Vec<usize>) {
-        let (mut members, mut starts, mut stack) = (Vec::new(), Vec::new(), Vec::new());
-        let mut path: Vec<(Block, usize)> = vec![(header, 0)];
+        let room = self.nodes.len().min(64);
+        let (mut members, mut starts) = (Vec::with_capacity(room), Vec::with_capacity(room));
+        let (mut stack, mut path) = (Vec::with_capacity(room), Vec::<(Block, usize)>::with_capacity(room));
+        path.push((header, 0));
         let mut visits = 0;
         while let Some((block, step)) = path.last_mut() {
             let block = *block;
@@ -144,9 +181,16 @@ impl Orderer<'_> {
 }
 
 fn renumber(function: &mut Function, order: &[Block]) {
-    if order.iter().copied().eq(function.block_ids()) {
-        return;
+    if !order.iter().copied().eq(function.block_ids()) {
+        move_blocks(function, order);
     }
+    let mut ordered = std::mem::take(&mut function.ordered);
+    ordered.clear();
+    ordered.extend(shape(function));
+    function.ordered = ordered;
+}
+
+fn move_blocks(function: &mut Function, order: &[Block]) {
     let mut numbers = vec![Block::ENTRY; function.blocks.len()];
     for (number, block) in order.iter().enumerate() {
         numbers[block.index()] = Block(number as u32);
