@@ -16,7 +16,9 @@ impl Builder<'_> {
         let (first, second) = (self.function.op(x), self.function.op(y));
         match inst.op {
             Select => self.fold_select(x, y, z),
-            _ if first <= Undef || second == Undef || self.function.op(z) == Undef => self.fold_constants(inst),
+            _ if first <= Undef || second == Undef || self.function.op(z) == Undef => {
+                self.fold_constants(inst)
+            }
             And | Or | Xor => self.fold_bitwise(inst.op, inst.ty, x, y),
             IAdd | IMul | UMulHi | UDiv | Shl | Shr | Sar if second != Const && x != y => None,
             IAdd | ISub | IMul | UMulHi | UDiv | Shl | Shr | Sar => self.fold_arithmetic(inst.op, x, y),
@@ -294,7 +296,11 @@ impl Builder<'_> {
             (Shr, Shl, Some(first)) if first == constant => {
                 Some(self.and_imm(inner.args[0], u32::MAX >> constant))
             }
-            (Shr, ..) if self.possible_bits(x) >> constant == 0 => Some(Value::ZERO),
+            (Shr, And | Or | Xor | Select | Shr | FToHalf | FToHalfRtz | BitCount | Builtin, _)
+                if self.possible_bits(x) >> constant == 0 =>
+            {
+                Some(Value::ZERO)
+            }
             _ => None,
         }
     }

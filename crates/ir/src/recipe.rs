@@ -3,6 +3,7 @@
 //! A recipe is a list of steps over user data, the code's address, words of guest memory and
 //! pure operations. Front ends collect steps in a [`Cookbook`], and export what they need.
 
+use std::cell::RefCell;
 use std::fmt;
 
 use rustc_hash::FxHashMap;
@@ -72,10 +73,11 @@ fn as_list<S: Serializer>(words: &SmallVec<[Word; 3]>, serializer: S) -> Result<
 }
 
 impl Step {
+    #[inline]
     pub fn operands(&self) -> SmallVec<[Word; 3]> {
         match self {
             Self::Load { low, high, offset } => SmallVec::from_buf([*low, *high, *offset]),
-            Self::Apply { operands, .. } => operands.clone(),
+            Self::Apply { operands, .. } => SmallVec::from_slice(operands),
             _ => SmallVec::new(),
         }
     }
@@ -87,10 +89,28 @@ impl Step {
                 Self::Load { low: map(*low), high: map(*high), offset: map(*offset) }
             }
             Self::Apply { op, operands } => {
-                Self::Apply { op: *op, operands: operands.iter().copied().map(map).collect() }
+                let mut operands = SmallVec::from_slice(operands);
+                operands.iter_mut().for_each(|operand| *operand = map(*operand));
+                Self::Apply { op: *op, operands }
             }
             _ => self.clone(),
         }
+    }
+
+    /// All that the step is, in a form that is quick to hash.
+    fn key(&self) -> u128 {
+        let (kind, [x, y, z]): (u32, [u32; 3]) = match *self {
+            Self::Constant { value } => (0, [value, 0, 0]),
+            Self::UserData { index } => (1, [index.into(), 0, 0]),
+            Self::CodeAddress { high } => (2, [high.into(), 0, 0]),
+            Self::ConstantBuffer { slot, field } => (3, [slot.into(), field.into(), 0]),
+            Self::Load { low, high, offset } => (4, [low.0, high.0, offset.0]),
+            Self::Unknown { value } => (5, [value, 0, 0]),
+            Self::Apply { op, ref operands } => {
+                (6 + op as u32, [0, 1, 2].map(|index| operands.get(index).map_or(0, |word| word.0)))
+            }
+        };
+        u128::from(kind) << 96 | u128::from(x) << 64 | u128::from(y) << 32 | u128::from(z)
     }
 
     fn evaluate(&self, guest: &Guest, earlier: impl Fn(Word) -> Option<u32>) -> Option<u32> {
@@ -178,6 +198,9 @@ impl fmt::Display for Recipe {
 /// How deeply steps nest, at most.
 const MAX_DEPTH: u32 = 64;
 
+/// The steps that a usual shader takes.
+const ROOM: usize = 112;
+
 struct Entry {
     step: Step,
     value: Option<u32>,
@@ -190,23 +213,32 @@ struct Entry {
 pub struct Cookbook<'a> {
     pub guest: &'a Guest<'a>,
     entries: Vec<Entry>,
-    numbers: FxHashMap<Step, Word>,
+    numbers: FxHashMap<u128, Word>,
+    /// Room for [`Cookbook::export`] to work in.
+    copies: RefCell<Vec<Word>>,
 }
 
 impl<'a> Cookbook<'a> {
     pub fn new(guest: &'a Guest<'a>) -> Self {
-        Cookbook { guest, entries: Vec::new(), numbers: FxHashMap::default() }
+        Cookbook {
+            guest,
+            entries: Vec::with_capacity(ROOM),
+            numbers: FxHashMap::with_capacity_and_hasher(ROOM, Default::default()),
+            copies: RefCell::default(),
+        }
     }
 
     /// Adds a step, or a simpler one that equals it.
     pub fn add(&mut self, step: Step) -> Word {
-        if let Some(word) = self.fold(&step).or_else(|| self.numbers.get(&step).copied()) {
+        let key = step.key();
+        if let Some(word) = self.numbers.get(&key).copied().or_else(|| self.fold(&step)) {
             return word;
         }
         let is_complete = !matches!(step, Step::Unknown { .. });
         let value = step.evaluate(self.guest, |word| self.value(word));
-        let mut entry = Entry { step: step.clone(), value, size: 1, depth: 0, is_complete };
-        for operand in step.operands() {
+        let operands = step.operands();
+        let mut entry = Entry { step, value, size: 1, depth: 0, is_complete };
+        for operand in &operands {
             let operand = &self.entries[operand.index()];
             entry.size = entry.size.saturating_add(operand.size);
             entry.depth = entry.depth.max(operand.depth + 1);
@@ -214,7 +246,7 @@ impl<'a> Cookbook<'a> {
         }
         let word = Word(self.entries.len() as u32);
         self.entries.push(entry);
-        self.numbers.insert(step, word);
+        self.numbers.insert(key, word);
         word
     }
 
@@ -222,7 +254,9 @@ impl<'a> Cookbook<'a> {
         let Step::Apply { op, operands } = step else {
             return None;
         };
-        if let Some(value) = step.evaluate(&Guest::default(), |word| self.as_constant(word)) {
+        if self.as_constant(operands[0]).is_some()
+            && let Some(value) = step.evaluate(self.guest, |word| self.as_constant(word))
+        {
             return Some(self.constant(value));
         }
         match (op, &operands[..]) {
@@ -242,12 +276,15 @@ impl<'a> Cookbook<'a> {
     }
 
     pub fn apply(&mut self, op: Op, operands: &[Word]) -> Word {
-        self.add(Step::Apply { op, operands: operands.into() })
+        self.add(Step::Apply { op, operands: SmallVec::from_slice(operands) })
     }
 
     /// A binary operation with a constant on the right.
     pub fn apply_imm(&mut self, op: Op, word: Word, constant: u32) -> Word {
-        let constant = self.constant(constant);
+        let constant = match (op, self.as_constant(word)) {
+            (Op::IAdd, Some(first)) => return self.constant(first.wrapping_add(constant)),
+            _ => self.constant(constant),
+        };
         self.apply(op, &[word, constant])
     }
 
@@ -287,17 +324,30 @@ impl<'a> Cookbook<'a> {
 
     /// A recipe for words that [fit](Self::fits).
     pub fn export(&self, words: &[Word]) -> Recipe {
-        let (mut steps, mut copies) = (Vec::new(), FxHashMap::default());
-        let words = words.iter().map(|&word| self.copy(word, &mut steps, &mut copies)).collect();
+        let size: u32 = words.iter().map(|word| self.entries[word.index()].size).sum();
+        let room = self.entries.len().min(size as usize).min(ROOM);
+        let (mut steps, mut originals) = (Vec::with_capacity(room), Vec::with_capacity(room));
+        let mut copies = self.copies.borrow_mut();
+        copies.resize(self.entries.len(), Word(0));
+        let words =
+            words.iter().map(|&word| self.copy(word, &mut steps, &mut originals, &mut copies)).collect();
         Recipe { steps, words }
     }
 
-    fn copy(&self, word: Word, steps: &mut Vec<Step>, copies: &mut FxHashMap<Word, Word>) -> Word {
-        if let Some(&copy) = copies.get(&word) {
-            return copy;
+    /// `copies` may hold anything: an entry counts only if `originals` points back at it.
+    fn copy(
+        &self,
+        word: Word,
+        steps: &mut Vec<Step>,
+        originals: &mut Vec<Word>,
+        copies: &mut [Word],
+    ) -> Word {
+        if originals.get(copies[word.index()].index()) != Some(&word) {
+            let step = self.step(word).map(|operand| self.copy(operand, steps, originals, copies));
+            copies[word.index()] = Word(steps.len() as u32);
+            steps.push(step);
+            originals.push(word);
         }
-        let step = self.step(word).map(|operand| self.copy(operand, steps, copies));
-        steps.push(step);
-        *copies.entry(word).or_insert(Word(steps.len() as u32 - 1))
+        copies[word.index()]
     }
 }

@@ -78,7 +78,8 @@ pub(crate) fn rewrite_from(
         fates.entries[value.index()] |= Fates::CHANGED;
     }
     // All at once, since an edit may add instructions to any block.
-    let mut old: Vec<Value> = Vec::with_capacity(function.blocks.iter().map(|block| block.insts.len() + 1).sum());
+    let mut old: Vec<Value> =
+        Vec::with_capacity(function.blocks.iter().map(|block| block.insts.len() + 1).sum());
     for block in &mut function.blocks {
         old.push(Value(block.insts.len() as u32));
         old.append(&mut block.insts);
@@ -113,7 +114,7 @@ pub(crate) fn rewrite_from(
 }
 
 /// Replaces an instruction's operands, and tells whether it may now fold. `None` if it is dropped.
-#[inline]
+#[inline(always)]
 fn prepare(b: &mut Builder, fates: &mut Fates, value: Value) -> Option<bool> {
     b.offset = b.function.offset(value);
     let (op, operands) = b.function.parts_mut(value);
@@ -135,6 +136,7 @@ fn prepare(b: &mut Builder, fates: &mut Fates, value: Value) -> Option<bool> {
 #[inline]
 fn keep(b: &mut Builder, fates: &mut Fates, value: Value, has_news: bool) {
     let inst = b.function.inst(value);
+    let has_news = has_news || b.function.unfolded.last() == Some(&value);
     // The passes for waves take equal Booleans to be one value.
     if !has_news && inst.ty != Type::Bool && inst.op.class() != Class::CrossLane {
         return b.append(value);

@@ -102,7 +102,9 @@ fn sole_operand(function: &Function, fates: &mut Fates, phi: Value) -> Option<Va
 fn remove_trivial_phis(function: &mut Function) -> Option<Fates> {
     function.blocks.iter().find(|block| !block.phis.is_empty())?;
     let (mut fates, mut removed) = (Fates::new(function), Vec::new());
-    let has_loop = function.block_ids().any(|block| function.block(block).predecessors.iter().any(|&from| from >= block));
+    let has_loop = function
+        .block_ids()
+        .any(|block| function.block(block).predecessors.iter().any(|&from| from >= block));
     // A sweep settles one more level of nested loops.
     for _ in 0..=cfg::MAX_LOOP_DEPTH {
         let earlier = removed.len();

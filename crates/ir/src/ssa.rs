@@ -30,12 +30,14 @@ impl Variables {
     /// Variable n has the type `types[n]`. Starts in the entry block, where a variable that is
     /// read before it is written gives [`Op::Argument`].
     pub fn new(types: Vec<Type>) -> Self {
+        let mut current = Vec::with_capacity(128);
+        current.push(AT_START | Block::ENTRY.0);
         Variables {
             columns: vec![0; types.len()],
             types,
-            current: vec![AT_START | Block::ENTRY.0],
-            rows: Vec::new(),
-            row_of_block: Vec::new(),
+            current,
+            rows: Vec::with_capacity(1024),
+            row_of_block: Vec::with_capacity(32),
             at_start: FxHashMap::default(),
             open_phis: Vec::new(),
             log: None,

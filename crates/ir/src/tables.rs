@@ -36,7 +36,9 @@ impl Words {
         self.count += 1;
         if self.count * 2 > self.slots.len() {
             let larger = vec![Value::FALSE; self.slots.len() * 4];
-            for value in std::mem::replace(&mut self.slots, larger).into_iter().filter(|&held| held != Value::FALSE) {
+            for value in
+                std::mem::replace(&mut self.slots, larger).into_iter().filter(|&held| held != Value::FALSE)
+            {
                 if let Err(slot) = self.find(insts, insts[value.index()].args[0].0) {
                     self.slots[slot] = value;
                 }

@@ -77,15 +77,16 @@ pub(crate) fn add_fences(function: &mut Function, interface: &Interface, lanes: 
     let is_one_wave = lanes <= function.wave_size;
     let mut fencer = Fencer { b: Builder::new(function), interface, is_one_wave };
     let mut all = Pending::new();
-    for access in fencer.b.function.instructions().filter_map(|value| fencer.access(value)) {
-        add(&mut all, Access { site: None, ..access });
+    for access in fencer.b.function.instructions().filter_map(|value| fencer.access_anywhere(value)) {
+        add(&mut all, access);
     }
     if !all.iter().any(|&first| all.iter().any(|&second| fencer.conflict(first, second))) {
         return;
     }
     let cfg = Cfg::new(fencer.b.function);
     let mut at_end = vec![Pending::new(); fencer.b.function.blocks.len()];
-    for _ in 0..=MAX_LOOP_DEPTH {
+    let has_loop = fencer.b.function.block_ids().any(|block| cfg.last_of_loop(block).is_some());
+    for _ in 0..if has_loop { MAX_LOOP_DEPTH + 1 } else { 0 } {
         if !fencer.sweep(&cfg, &mut at_end, false) {
             break;
         }
@@ -119,9 +120,17 @@ impl Fencer<'_, '_> {
         Address { base, offset, stride: stride_of(base) }
     }
 
+    #[inline]
     fn access(&self, value: Value) -> Option<Access> {
-        let function = &*self.b.function;
-        let inst = function.inst(value);
+        let (function, access) = (&*self.b.function, self.access_anywhere(value)?);
+        let site = (access.fence != Fence::IMAGE)
+            .then(|| (function.offset(value), self.address(function.operands(value)[1])));
+        Some(Access { site, ..access })
+    }
+
+    #[inline]
+    fn access_anywhere(&self, value: Value) -> Option<Access> {
+        let inst = self.b.function.inst(value);
         let (resource, kind) = match inst.op {
             Op::Load => (inst.imm, Kind::Read),
             Op::Store | Op::StoreBits => (inst.imm, Kind::Write),
@@ -143,9 +152,7 @@ impl Fencer<'_, '_> {
             ResourceKind::StorageImage { writable: true, .. } if self.is_one_wave => Fence::IMAGE,
             _ => return None,
         };
-        let site = (fence != Fence::IMAGE)
-            .then(|| (function.offset(value), self.address(function.operands(value)[1])));
-        Some(Access { resource, fence, kind, site })
+        Some(Access { resource, fence, kind, site: None })
     }
 
     fn conflict(&self, first: Access, second: Access) -> bool {
@@ -211,7 +218,7 @@ impl Fencer<'_, '_> {
                 kinds.dedup();
                 kinds
             };
-            changed |= kinds(&pending) != kinds(&at_end[block.index()]);
+            changed = changed || !inserts && kinds(&pending) != kinds(&at_end[block.index()]);
             at_end[block.index()] = pending;
         }
         changed

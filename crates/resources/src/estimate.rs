@@ -64,7 +64,16 @@ impl<'f> Walk<'f> {
         }
     }
 
+    #[inline]
     fn maximum(&mut self, workgroup: [u32; 3], value: Value) -> u32 {
+        match self.function.word(value) {
+            Some(constant) => constant,
+            None if self.limits.is_empty() => self.maximum_by_operands(workgroup, value),
+            None => self.maximum_within_limits(workgroup, value),
+        }
+    }
+
+    fn maximum_within_limits(&mut self, workgroup: [u32; 3], value: Value) -> u32 {
         let limit = self.limits.iter().filter(|limit| limit.0 == value).map(|limit| limit.1).min();
         // These read another lane, or an earlier turn of a loop.
         let is_elsewhere = matches!(self.function.op(value), Op::ReadFirst | Op::Shuffle | Op::Phi);
@@ -77,9 +86,6 @@ impl<'f> Walk<'f> {
     fn maximum_by_operands(&mut self, workgroup: [u32; 3], value: Value) -> u32 {
         use Op::*;
         let function = self.function;
-        if let Some(constant) = function.word(value) {
-            return constant;
-        }
         let Some((op, operands)) = self.visit(value) else {
             return u32::MAX;
         };

@@ -28,7 +28,8 @@ pub struct Tracer<'t, 'g> {
     /// How many more states all searches for choices may visit.
     pub budget: usize,
     pub(crate) loaded: Loaded,
-    words: FxHashMap<Value, Word>,
+    /// One more than the word of each value that has been traced.
+    words: Vec<u32>,
     places: Vec<(Block, u32)>,
     /// New instructions, by the one that they follow. Zero stands for every input.
     additions: FxHashMap<Value, Vec<Value>>,
@@ -42,6 +43,7 @@ impl<'t, 'g> Tracer<'t, 'g> {
         loaded: Loaded,
     ) -> Self {
         Tracer {
+            words: vec![0; function.value_count()],
             budget: 4096 + 4 * function.value_count(),
             function,
             book,
@@ -50,7 +52,6 @@ impl<'t, 'g> Tracer<'t, 'g> {
             table_length: None,
             user_pointers_lead: false,
             loaded,
-            words: FxHashMap::default(),
             places: Vec::new(),
             additions: FxHashMap::default(),
         }
@@ -60,10 +61,15 @@ impl<'t, 'g> Tracer<'t, 'g> {
         self.follow(value, 0)
     }
 
+    #[inline]
     pub fn follow(&mut self, value: Value, depth: u32) -> Word {
-        if let Some(&word) = self.words.get(&value) {
-            return word;
+        match self.words.get(value.index()) {
+            Some(&known @ 1..) => Word(known - 1),
+            _ => self.follow_anew(value, depth),
         }
+    }
+
+    fn follow_anew(&mut self, value: Value, depth: u32) -> Word {
         let unknown = Step::Unknown { value: value.0 };
         // A shorter way to the same value may still trace it.
         if depth >= MAX_DEPTH && self.function.op(value).class() != Class::Input {
@@ -71,7 +77,9 @@ impl<'t, 'g> Tracer<'t, 'g> {
         }
         let word = self.derive(value, depth + 1).filter(|&word| self.book.fits(word));
         let word = word.unwrap_or_else(|| self.book.add(unknown));
-        self.words.insert(value, word);
+        if let Some(known) = self.words.get_mut(value.index()) {
+            *known = word.0 + 1;
+        }
         word
     }
 
@@ -102,10 +110,11 @@ impl<'t, 'g> Tracer<'t, 'g> {
                 if !self.book.is_complete(first) && self.is_fork(value, inst) {
                     return None;
                 }
-                Step::Apply {
-                    op,
-                    operands: operands.iter().map(|&operand| self.follow(operand, depth)).collect(),
+                let mut words = [first; 3];
+                for (word, &operand) in words.iter_mut().zip(operands).skip(1) {
+                    *word = self.follow(operand, depth);
                 }
+                return Some(self.book.apply(op, &words[..operands.len()]));
             }
             _ => return None,
         };

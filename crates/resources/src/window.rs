@@ -146,9 +146,19 @@ impl Window {
 
     /// The index of word `number`, or where that is out of range or not `wanted`, of nothing.
     fn index(&self, b: &mut Builder, number: u32, wanted: Value) -> Value {
-        let (first, distance) = (b.shr_imm(self.spot.offset, 2), b.imul_imm(self.spot.step, number));
-        let (index, holds) = (b.iadd(first, distance), self.holds(b, number));
-        let reaches = b.and(holds, wanted);
+        let first = b.shr_imm(self.spot.offset, 2);
+        let index = match b.function.word(self.spot.step) {
+            Some(step) => b.iadd_imm(first, step.wrapping_mul(number)),
+            None => {
+                let distance = b.imul_imm(self.spot.step, number);
+                b.iadd(first, distance)
+            }
+        };
+        let holds = self.holds(b, number);
+        let reaches = if wanted == Value::TRUE { holds } else { b.and(holds, wanted) };
+        if reaches == Value::TRUE && self.base.is_none() {
+            return index;
+        }
         let Some(base) = self.base else {
             let nowhere = b.u32(NOWHERE);
             return b.select(reaches, index, nowhere);
@@ -161,6 +171,9 @@ impl Window {
     /// The bit of its first word at which an access of `bytes` starts.
     fn shift(&self, b: &mut Builder, bytes: u32) -> Value {
         let ignored = if self.unaligned { 0 } else { bytes.min(4) - 1 };
+        if ignored == 3 {
+            return Value::ZERO;
+        }
         let byte = b.and_imm(self.spot.offset, 3 & !ignored);
         b.shl_imm(byte, 3)
     }
@@ -181,7 +194,8 @@ impl Window {
             let index = self.index(b, number, wanted);
             b.load(self.resource, self.guard, index)
         };
-        let mut words: Values = (0..count).map(|number| load(number, Value::TRUE)).collect();
+        let mut words = Values::new();
+        (0..count).for_each(|number| words.push(load(number, Value::TRUE)));
         let last = if spills == Value::FALSE { Value::ZERO } else { load(count, spills) };
         if shift != Value::ZERO {
             for number in 0..words.len() {
@@ -199,6 +213,11 @@ impl Window {
         let bits = b.u32(u32::MAX >> (32 - 8 * bytes.min(4)));
         let mut carried = Value::ZERO;
         for (number, &word) in (0..).zip(words) {
+            if shift == Value::ZERO && bits == Value::ONES {
+                let index = self.index(b, number, Value::TRUE);
+                b.store(self.resource, self.guard, index, word);
+                continue;
+            }
             let (index, placed) = (self.index(b, number, Value::TRUE), b.shl(word, shift));
             let value = b.or(placed, carried);
             match if number == 0 { b.shl(bits, shift) } else { Value::ONES } {

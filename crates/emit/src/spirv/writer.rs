@@ -5,7 +5,7 @@ use rspirv::spirv::{
     MAGIC_NUMBER, MemoryModel, Op, SelectionControl, StorageClass,
 };
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::routines::Callee;
 use crate::ENTRY_POINT;
@@ -14,6 +14,8 @@ pub(super) type Id = u32;
 pub(super) type Words = SmallVec<[u32; 12]>;
 
 const GLSL_IMPORT: Id = 1;
+/// What each section of a usual module fits in.
+const USUAL_WORDS: usize = 250;
 
 /// Adds an instruction that has a result. The operands may add instructions themselves.
 macro_rules! op {
@@ -66,7 +68,7 @@ pub(super) struct Writer {
     pub portable: bool,
     pub callees: FxHashMap<Callee, Id>,
     last_id: Id,
-    capabilities: Vec<Capability>,
+    capabilities: SmallVec<[Capability; 8]>,
     modes: Vec<Words>,
     interface: Vec<Id>,
     names: Vec<u32>,
@@ -88,18 +90,30 @@ fn encode(section: &mut Vec<u32>, op: Op, head: &[u32], rest: &[u32]) {
 }
 
 fn string(text: &str) -> Words {
-    let mut words = Words::from_elem(0, text.len() / 4 + 1);
-    for (index, byte) in text.bytes().enumerate() {
-        words[index / 4] |= u32::from(byte) << (index % 4 * 8);
-    }
+    let (whole, rest) = text.as_bytes().as_chunks::<4>();
+    let mut words = Words::new();
+    whole.iter().for_each(|&bytes| words.push(u32::from_le_bytes(bytes)));
+    words.push(rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
     words
 }
 
 impl Writer {
     pub fn new(portable: bool, expected_words: usize) -> Self {
-        let body = Body { code: Vec::with_capacity(expected_words), ..Body::default() };
-        let capabilities = vec![Capability::Shader];
-        Writer { portable, last_id: GLSL_IMPORT, capabilities, body, ..Writer::default() }
+        // Growing a list costs more than a small shader spends filling it.
+        let room = || Vec::with_capacity(USUAL_WORDS);
+        Writer {
+            portable,
+            last_id: GLSL_IMPORT,
+            capabilities: smallvec![Capability::Shader],
+            interface: Vec::with_capacity(32),
+            names: room(),
+            decorations: room(),
+            globals: room(),
+            body: Body { code: Vec::with_capacity(expected_words + USUAL_WORDS), ..Body::default() },
+            declarations: FxHashMap::with_capacity_and_hasher(28, Default::default()),
+            constants: FxHashMap::with_capacity_and_hasher(56, Default::default()),
+            ..Writer::default()
+        }
     }
 
     #[inline]
@@ -160,7 +174,8 @@ impl Writer {
 
     /// Declares a type, or with `ty` a constant, unless an equal one exists.
     fn declare(&mut self, op: Op, ty: Option<Id>, operands: &[u32]) -> Id {
-        let key: Words = [op as u32].iter().chain(&ty).chain(operands).copied().collect();
+        let mut key: Words = smallvec![op as u32];
+        ty.iter().chain(operands).for_each(|&word| key.push(word));
         if let Some(&id) = self.declarations.get(&key) {
             return id;
         }
@@ -394,6 +409,7 @@ impl Writer {
         let (ty, function) = (self.shared_type(Op::TypeFunction, signature), self.id());
         self.name(function, name);
         let out = &mut self.functions;
+        out.reserve(self.body.variables.len() + self.body.prologue.len() + self.body.code.len() + 32);
         encode(out, Op::Function, &[signature[0], function], &[FunctionControl::NONE.bits(), ty]);
         for (&ty, &id) in signature[1..].iter().zip(parameters) {
             encode(out, Op::FunctionParameter, &[ty, id], &[]);
@@ -413,7 +429,10 @@ impl Writer {
         let void = self.void_type();
         let main = self.end_function(ENTRY_POINT, &[void], &[], entry);
         let minor_version = if self.portable { 3 } else { 6 };
-        let mut out = vec![MAGIC_NUMBER, 1 << 16 | minor_version << 8, 0, self.last_id + 1, 0];
+        let sections = [&self.names, &self.decorations, &self.globals, &self.functions];
+        let length: usize = sections.iter().map(|section| section.len()).sum();
+        let mut out = Vec::with_capacity(length + self.interface.len() + 80);
+        out.extend([MAGIC_NUMBER, 1 << 16 | minor_version << 8, 0, self.last_id + 1, 0]);
         for &capability in &self.capabilities {
             encode(&mut out, Op::Capability, &[capability as u32], &[]);
         }
@@ -428,9 +447,9 @@ impl Writer {
         for mode in &self.modes {
             encode(&mut out, Op::ExecutionMode, &[main], mode);
         }
-        let words = [out, self.names, self.decorations, self.globals, self.functions].concat();
+        sections.into_iter().for_each(|section| out.extend_from_slice(section));
         // Only an `OpFunctionEnd` follows.
-        let code_start = words.len() - 1 - self.body.code.len();
-        (words, code_start)
+        let code_start = out.len() - 1 - self.body.code.len();
+        (out, code_start)
     }
 }

@@ -18,7 +18,10 @@ pub fn normalize(function: &mut Function) -> Result<(), Diagnostic> {
         return Ok(());
     }
     function.tidiness = Tidiness::Changed;
-    if function.block_ids().all(|block| function.block(block).terminator.successors().all(|next| next > block)) {
+    if function
+        .block_ids()
+        .all(|block| function.block(block).terminator.successors().all(|next| next > block))
+    {
         drop_unreachable_blocks(function);
         return Ok(());
     }

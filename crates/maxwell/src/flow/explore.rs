@@ -45,7 +45,12 @@ pub(super) fn explore(words: Vec<u64>, surroundings: Surroundings) -> Explorer {
         entry = Site { offset: instruction_offset(start), stack: stacks.push(second) };
     }
     let mut explorer = Explorer {
-        flow: Flow { words, index_at: vec![UNSEEN; room], ..Flow::default() },
+        flow: Flow {
+            instructions: Vec::with_capacity(words.len().min(4096)),
+            words,
+            index_at: vec![UNSEEN; room],
+            ..Flow::default()
+        },
         surroundings,
         entry,
         edges: FxHashMap::default(),

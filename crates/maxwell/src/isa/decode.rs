@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::field::{Form, Row, Setting, Suffix, bits};
+use super::field::{Form, Row, Setting, Suffix, Values, bits};
 use super::modifier::Modifiers;
 use super::slot::*;
 use super::*;
@@ -88,7 +88,11 @@ impl Instruction {
         let (row, word) = (self.row, self.word);
         row.requires.is_none_or(|test| test(word)).then_some(())?;
         for suffix in row.suffixes {
-            if suffix.exists(word) {
+            let is_plain_zero = matches!(suffix.values, Values::Flag(_))
+                && suffix.reserved == 0
+                && suffix.bits.width() > 0
+                && suffix.bits.of(word) == 0;
+            if !is_plain_zero && suffix.exists(word) {
                 self.read_suffix(suffix)?;
             }
         }

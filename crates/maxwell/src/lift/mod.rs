@@ -53,14 +53,16 @@ pub(crate) struct Lifter<'f> {
     starts_undefined: bool,
     /// Whether the current instruction's results depend on its operands where its guard is false.
     sees_other_lanes: bool,
+    /// Whether the shader reads no flag but the carry, as most do.
+    reads_only_carry: bool,
     usage: Usage,
     /// The words of constant buffers that the current block has read, by slot and offset.
     constants: FxHashMap<(u8, u32), Value>,
 }
 
 /// An empty function whose branches are per lane.
-fn new_function() -> Function {
-    let mut function = Function::new(WARP_SIZE);
+fn new_function(instructions: usize, blocks: usize) -> Function {
+    let mut function = Function::with_room(WARP_SIZE, instructions, blocks);
     function.branches_per_lane = true;
     function
 }
@@ -77,6 +79,7 @@ impl<'f> Lifter<'f> {
             interface: Interface::default(),
             starts_undefined: false,
             sees_other_lanes: false,
+            reads_only_carry: false,
             usage: Usage::default(),
             constants: FxHashMap::default(),
         }

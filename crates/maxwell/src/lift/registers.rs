@@ -154,6 +154,7 @@ impl Lifter<'_> {
     }
 
     pub fn flag(&mut self, flag: Flag) -> Value {
+        debug_assert!(flag == Flag::Carry || !self.reads_only_carry, "the other flags were not kept");
         self.get(Variable::Flag(flag))
     }
 

@@ -21,7 +21,7 @@ pub struct Step {
 }
 
 pub fn lift_step(instruction: &Instruction, machine: Machine) -> Result<Step, Diagnostic> {
-    let mut function = new_function();
+    let mut function = new_function(0, 0);
     let mut l = Lifter::new(&mut function, machine);
     l.begin(instruction);
     l.lift(instruction).map_err(|refusal| refusal.at(instruction.offset))?;

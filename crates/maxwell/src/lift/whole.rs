@@ -7,7 +7,7 @@ use shaderlift_ir::{
 use super::surface::{Slot, Surface};
 use super::{Lifter, Machine, Unit, Usage, Variable, memory, new_function, stage, system};
 use crate::flow::{Exit, Flow};
-use crate::isa::{Instruction, Opcode, Target};
+use crate::isa::{Condition, Instruction, Modifier, Opcode, Target};
 
 /// The most IR values that one shader may become.
 const MAX_VALUES: usize = 1 << 23;
@@ -28,7 +28,7 @@ pub(crate) fn lift_shader(
     surface: &mut dyn Surface,
     records_usage: bool,
 ) -> LiftedShader {
-    let mut function = new_function();
+    let mut function = new_function(flow.instruction_count(), flow.blocks.len());
     let blocks: Vec<Block> = flow.blocks.iter().map(|_| function.add_block()).collect();
     let exit = function.add_block();
     let mut l = Lifter::new(&mut function, machine);
@@ -37,6 +37,7 @@ pub(crate) fn lift_shader(
         l.variables.start_trace(None);
     }
     l.starts_undefined = true;
+    l.reads_only_carry = !flow.instructions().any(may_read_other_flags);
     l.set_slot(Slot::Killed, Value::FALSE);
     l.set_slot(Slot::Clock, Value::ZERO);
     let runs = surface.start(&mut l);
@@ -93,9 +94,19 @@ pub(crate) fn lift_shader(
     LiftedShader { function, interface, diagnostics, usage }
 }
 
+fn may_read_other_flags(i: &Instruction) -> bool {
+    use Opcode::*;
+    match i.opcode {
+        CSET | CSETP | P2R => true,
+        IMNMX => i.mode != Modifier::NONE,
+        IADD3 | ISET | ISETP => i.has(Modifier::X),
+        _ => Unit::of(i.opcode) == Unit::Control && i.condition != Condition::T,
+    }
+}
+
 /// A shader of one block, which has no machine code.
 pub(crate) fn build_shader(machine: Machine, build: impl FnOnce(&mut Lifter)) -> LiftedShader {
-    let mut function = new_function();
+    let mut function = new_function(0, 0);
     let mut l = Lifter::new(&mut function, machine);
     build(&mut l);
     let Lifter { diagnostics, interface, .. } = l;

@@ -56,8 +56,9 @@ impl<'a> Memories<'a> {
         pointer: Option<&Pointer>,
     ) -> Result<(), Diagnostic> {
         let Operands { guard, address: [offset, slot], data, .. } = Operands::of(function, pending);
-        let maximum =
+        let estimated =
             |value: Value| estimate::maximum_where(function, cx.interface.workgroup_size, guard, value);
+        let maximum = |value: Value| function.word(value).unwrap_or_else(|| estimated(value));
         let bytes = 4 * u32::from(access.transfer.values());
         match access.space {
             Space::Constant => {
@@ -164,6 +165,19 @@ impl<'a> Memories<'a> {
                 data,
             )
         };
+        // Nearly every instruction that reads a constant comes this way.
+        if access.space == Space::Constant
+            && access.transfer == Transfer::Bytes(4)
+            && let Some(&Some(number)) =
+                b.function.word(high).and_then(|slot| self.constants.get(slot as usize))
+            && self.pool.get(number).home != Home::Heap
+        {
+            let index = match b.function.word(low) {
+                Some(offset) => b.u32(offset >> 2),
+                None => b.shr_imm(low, 2),
+            };
+            return Ok(Values::from_elem(b.load(self.pool.get(number).resource, Value::TRUE, index), 1));
+        }
         let mut values = Values::from_elem(Value::ZERO, access.transfer.values().into());
         let mut spot = Spot::at(b, low);
         match (access.space, pointer) {

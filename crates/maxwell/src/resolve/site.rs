@@ -73,6 +73,9 @@ pub(super) fn find(cx: &mut Resolver, function: &mut Function, tables: &Tables) 
     let is_global =
         |&value: &Value| Access::of(function, value).is_some_and(|access| access.space == Space::Global);
     let globals: Vec<Value> = function.instructions().filter(is_global).collect();
+    if globals.is_empty() {
+        return Ok(sites);
+    }
     // A shader that writes global memory may have written a pointer that it loads from there.
     let writes = globals.iter().any(|&value| function.op(value) == Op::PendingWrite);
     let mut tracer = cx.tracer(function, if writes { from_constants } else { from_any_memory })?;

@@ -119,15 +119,14 @@ fn lay_out(
 ) -> Result<Tree, Diagnostic> {
     let Program { function, interface, .. } = program;
     simplify(function)?;
-    let reads: Vec<Value> =
-        function.instructions().filter(|&value| function.op(value).class() == Class::Read).collect();
-    if reads.iter().any(|&read| function.operands(read)[0] != Value::TRUE) {
-        for read in reads {
-            function.operands_mut(read)[0] = Value::TRUE;
-        }
-        remove_dead_code(function);
+    let is_guarded_read = |&value: &Value| {
+        function.op(value).class() == Class::Read && function.operands(value)[0] != Value::TRUE
+    };
+    for read in function.instructions().filter(is_guarded_read).collect::<Vec<Value>>() {
+        function.operands_mut(read)[0] = Value::TRUE;
     }
-    let has_barrier = function.instructions().any(|value| function.op(value) == Op::Barrier);
+    remove_dead_code(function);
+    let has_barrier = function.has_any(&[Op::Barrier]);
 
     let mut context = Context { function, variables: Vec::new(), labels: 0 };
     let mut nodes = nest::nest(&mut context, !has_barrier, layout)?;

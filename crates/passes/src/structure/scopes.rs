@@ -15,6 +15,9 @@ struct Scopes<'c, 'f> {
 }
 
 pub(super) fn repair(context: &mut Context, body: &mut Vec<Statement>) {
+    if body.iter().all(|statement| matches!(statement, Statement::Inst(_))) {
+        return;
+    }
     let homes = vec![0; context.function.value_count()];
     let mut scopes = Scopes { context, homes, is_open: Vec::new(), escapes: FxHashMap::default() };
     scopes.reload(body);
@@ -72,7 +75,12 @@ impl Scopes<'_, '_> {
                 Statement::Inst(value) => {
                     let inst = self.context.function.inst(*value);
                     self.homes[value.index()] = scope as u32;
-                    if inst.op.is_guarded() {
+                    let operands = self.context.function.operands(*value);
+                    let has_guard = inst.op.is_guarded() && operands[0] != Value::TRUE;
+                    if !has_guard && operands.iter().all(|&operand| self.is_visible(operand)) {
+                        continue;
+                    }
+                    if has_guard {
                         self.context.function.operands_mut(*value)[0] = Value::TRUE;
                     }
                     if inst.op == Op::Extract && !self.is_visible(inst.args[0]) {

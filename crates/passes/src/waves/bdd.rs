@@ -8,7 +8,7 @@ use std::ops::Not;
 use rustc_hash::FxHashMap;
 
 const MAX_STEPS: u32 = 512;
-const CACHE_SIZE: usize = 1 << 10;
+const CACHE_SIZE: usize = 1 << 8;
 
 /// A node's number, doubled, plus one if it is complemented.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -91,6 +91,7 @@ pub(super) fn is_kill_exit(function: &Function, block: Block, needs_outputs: boo
     let Terminator::Branch(condition, _, reject) = function.block(block).terminator else { return false };
     function
         .matches(condition, Op::Any)
+        .filter(|_| function.has_any(&[Op::Discard]))
         .is_some_and(|[alive, ..]| only_discards(function, block, reject, alive, needs_outputs))
 }
 

@@ -46,6 +46,10 @@ impl Decisions {
         Decisions(decisions)
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     fn apply(self, function: &mut Function) {
         for (place, holds) in self.0 {
             let constant = if holds { Value::TRUE } else { Value::FALSE };

@@ -28,6 +28,11 @@ use crate::fences::add_fences;
 use lane_form::Decisions;
 use lone::Lone;
 
+const CROSS_LANE: &[Op] = {
+    use Op::*;
+    &[Ballot, Any, QuadAny, ReadFirst, Shuffle, QuadSwizzle, Scatter, Derivative]
+};
+
 /// How a program's lanes run on the host.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Form {
@@ -88,12 +93,15 @@ pub fn lower_waves(
     if is_compute && lanes > 1 {
         add_fences(function, interface, lanes);
     }
-    lane_form::to_lane_form(function, stage, decisions);
+    let reads_live = function.inputs().iter().any(|&input| function.is_builtin(input, Builtin::Live));
+    if may_see_its_wave(function) || reads_live || !decisions.is_empty() {
+        lane_form::to_lane_form(function, stage, decisions);
+    }
     simplify(function)?;
     if stage == Stage::Fragment {
         quads::lower_quads(function);
     }
-    match find(function, |op| matches!(op, Op::Shuffle | Op::Scatter | Op::QuadSwizzle)) {
+    match find(function, &[Op::Shuffle, Op::Scatter, Op::QuadSwizzle]) {
         Some(value) => {
             Err(Diagnostic::error(Code::UnsupportedCrossLane, "this reads other lanes of the wave")
                 .at(function.offset(value))
@@ -116,7 +124,8 @@ fn find_cross_lane_work(function: &Function, stage: Stage) -> Result<(), proof::
 
 fn may_see_its_wave(function: &Function) -> bool {
     function.inputs().iter().any(|&input| function.is_builtin(input, Builtin::Lane))
-        || find(function, |op| op.class() == Class::CrossLane || op == Op::LaneBit).is_some()
+        || function.has_any(CROSS_LANE)
+        || function.has_any(&[Op::LaneBit])
 }
 
 fn analyze(
@@ -131,8 +140,8 @@ fn analyze(
     (proof::prove(&mut lone, interface, stage), Decisions::new(&mut lone))
 }
 
-fn find(function: &Function, wanted: impl Fn(Op) -> bool) -> Option<Value> {
-    function.instructions().find(|&value| wanted(function.op(value)))
+fn find(function: &Function, ops: &[Op]) -> Option<Value> {
+    function.has_any(ops).then(|| function.instructions().find(|&value| ops.contains(&function.op(value))))?
 }
 
 fn emulation_note() -> Diagnostic {
@@ -157,11 +166,11 @@ fn recover_booleans(program: &mut Program, diagnostics: &mut Vec<Diagnostic>) ->
     if spills::forward_spills(function, interface) {
         simplify(function)?;
     }
-    if find(function, |op| matches!(op, Op::Ballot | Op::LaneBit)).is_some() {
+    if function.has_any(&[Op::Ballot, Op::LaneBit]) {
         masks::cancel_masks(function, interface);
         simplify(function)?;
     }
-    if find(function, |op| op.class() == Class::CrossLane).is_some() {
+    if function.has_any(CROSS_LANE) {
         votes::drop_uniform_votes(function, interface);
         simplify(function)?;
     }

@@ -10,20 +10,33 @@ pub(super) fn spread(
     seeds: impl Fn(Value) -> bool,
     follows: impl Fn(Value, usize) -> bool,
 ) -> Vec<bool> {
-    let values = || function.blocks.iter().flat_map(|block| block.phis.iter().chain(&block.insts)).copied();
-    // Users as linked lists, so that a mark crosses any number of loops in one visit.
-    let mut first_use = vec![u32::MAX; function.value_count()];
-    let mut uses: Vec<(Value, u32)> = Vec::new();
-    for user in values() {
-        for (position, operand) in function.operands(user).iter().enumerate() {
-            if follows(user, position) {
-                uses.push((user, std::mem::replace(&mut first_use[operand.index()], uses.len() as u32)));
+    let mut marked = vec![false; function.value_count()];
+    for &input in function.inputs() {
+        marked[input.index()] = seeds(input);
+    }
+    // Only a loop can mark a value late. Its users are then found through linked lists, so that a
+    // mark crosses any number of loops in one visit.
+    let (mut first_use, mut uses) = (Vec::new(), Vec::<(Value, u32)>::new());
+    let mut carried: Vec<(Value, Value)> = Vec::new();
+    for (block, data) in function.block_ids().zip(&function.blocks) {
+        let is_header = data.predecessors.iter().any(|&from| from >= block);
+        if is_header && first_use.is_empty() {
+            first_use = vec![u32::MAX; function.value_count()];
+        }
+        for &user in data.phis.iter().chain(&data.insts) {
+            let operands = || function.operands(user).iter().copied().enumerate();
+            if operands().any(|(position, x)| marked[x.index()] && follows(user, position)) || seeds(user) {
+                marked[user.index()] = true;
+            } else if !first_use.is_empty() {
+                for (_, operand) in operands().filter(|&(position, _)| follows(user, position)) {
+                    carried.extend((is_header && function.op(user) == Op::Phi).then_some((user, operand)));
+                    uses.push((user, std::mem::replace(&mut first_use[operand.index()], uses.len() as u32)));
+                }
             }
         }
     }
-    let mut marked = vec![false; function.value_count()];
     let mut work: Vec<Value> =
-        function.inputs().iter().copied().chain(values()).filter(|&value| seeds(value)).collect();
+        carried.into_iter().filter(|(_, operand)| marked[operand.index()]).map(|(phi, _)| phi).collect();
     while let Some(value) = work.pop() {
         if !std::mem::replace(&mut marked[value.index()], true) {
             let mut next = first_use[value.index()];

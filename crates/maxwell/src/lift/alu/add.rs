@@ -1,7 +1,7 @@
 //! The adder. It negates an operand by inverting it and carrying one in; with `.X` the carry comes
 //! from the condition code instead, so the same instruction continues a subtraction.
 
-use shaderlift_ir::{Builder, Code, Diagnostic, Value};
+use shaderlift_ir::{Builder, Code, Diagnostic, Op, Value};
 
 use super::operands::{is_negative, piece, word, write_sum};
 use super::pair::Pair;
@@ -37,7 +37,9 @@ impl Addition {
     fn new(b: &mut Builder, x: Addend, y: Addend, carry_in: Value) -> Self {
         let (x, y) = if x.negate { (y, x) } else { (x, y) };
         let first = x.bits(b);
-        let sum = if y.negate {
+        let sum = if carry_in == b.bool(y.negate) {
+            b.pure(if y.negate { Op::ISub } else { Op::IAdd }, &[first, y.value])
+        } else if y.negate {
             let (difference, borrow) = (b.isub(first, y.value), b.not(carry_in));
             let borrow = b.bool_to_word(borrow);
             b.isub(difference, borrow)
@@ -51,6 +53,9 @@ impl Addition {
     fn carry(&self, b: &mut Builder) -> Value {
         let first = self.x.bits(b);
         let smaller = if self.y.negate { self.y.value } else { self.sum };
+        if self.carry_in == Value::FALSE {
+            return b.ult(smaller, first);
+        }
         let (with, without) = (b.ule(smaller, first), b.ult(smaller, first));
         b.select(self.carry_in, with, without)
     }
@@ -79,16 +84,18 @@ pub fn add(l: &mut Lifter, i: &Instruction, x: Addend, y: Addend) -> (Value, [Va
         let limit = b.xor_imm(wrong_sign, 1 << 31);
         sum = b.select(overflow, limit, sum);
     }
-    (sum, if i.sets_cc { [addition.carry(b), addition.overflow(b)] } else { [Value::FALSE; 2] })
+    let carry = if i.sets_cc { addition.carry(b) } else { Value::FALSE };
+    (sum, [carry, if i.sets_cc && !l.reads_only_carry { addition.overflow(b) } else { Value::FALSE }])
 }
 
 /// `IADD`, and the two that shift their first operand.
 pub fn two(l: &mut Lifter, i: &Instruction) {
-    let (a, y, count) = (word(l, i.a), word(l, i.b), l.b.u32(i.immediate));
+    let (a, y) = (word(l, i.a), word(l, i.b));
     let x = if i.has(Modifier::HI) {
+        let count = l.b.u32(i.immediate);
         Pair { low: a, high: word(l, i.c) }.shift_left(&mut l.b, count).high
     } else {
-        l.b.shl(a, count)
+        l.b.shl_imm(a, i.immediate)
     };
     let (sum, flags) =
         add(l, i, Addend { value: x, negate: i.a.negate }, Addend { value: y, negate: i.b.negate });

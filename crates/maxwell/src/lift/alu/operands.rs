@@ -95,7 +95,9 @@ pub fn write_integer(l: &mut Lifter, i: &Instruction, value: Value) {
 }
 
 pub fn write_sum(l: &mut Lifter, i: &Instruction, value: Value, [carry, overflow]: [Value; 2]) {
-    if i.sets_cc {
+    if i.sets_cc && l.reads_only_carry {
+        l.set_flag(Flag::Carry, carry);
+    } else if i.sets_cc {
         let flags = [is_zero(l, i, value), is_negative(&mut l.b, value), carry, overflow];
         set_flags(l, flags);
     }

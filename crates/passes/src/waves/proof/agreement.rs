@@ -27,6 +27,9 @@ struct Agreement<'l, 'f> {
 
 pub(super) fn find_agreeing_votes(lone: &mut Lone, interface: &Interface) -> Vec<bool> {
     let function = lone.function;
+    if !function.has_any(&[Op::Any, Op::ReadFirst]) {
+        return vec![false; function.value_count()];
+    }
     let mut varies = vec![false; function.value_count()];
     for &input in function.inputs() {
         varies[input.index()] = varies_by_itself(function, interface, input);

@@ -65,6 +65,9 @@ type Escaping = FxHashMap<Block, Vec<(Value, Block)>>;
 fn find_escaping(lone: &Lone, homes: &[Block]) -> Escaping {
     let function = lone.function;
     let mut escaping = Escaping::default();
+    if function.block_ids().all(|block| lone.cfg.last_of_loop(block).is_none()) {
+        return escaping;
+    }
     let mut note = |value: Value, user: Block| {
         let loops = lone.cfg.loops_around(homes[value.index()]);
         for header in loops.take_while(|&header| !lone.cfg.loop_contains(header, user)) {
