@@ -22,18 +22,18 @@ impl<'m> Index<'m> {
         let mut index = Self { definitions, names, decorations };
         for instruction in &module.instructions {
             match (instruction.op, &instruction.args[..]) {
-                (Op::Name, [id, name @ ..]) => drop(index.names.insert((*id, None), name)),
+                (Op::Name, [id, name @ ..]) => _ = index.names.insert((*id, None), name),
                 (Op::MemberName, [id, member, name @ ..]) => {
-                    drop(index.names.insert((*id, Some(*member)), name))
+                    index.names.insert((*id, Some(*member)), name);
                 }
                 (Op::Decorate, [id, kind, rest @ ..]) => {
-                    drop(index.decorations.insert(((*id, None), *kind), rest))
+                    index.decorations.insert(((*id, None), *kind), rest);
                 }
                 (Op::MemberDecorate, [id, member, kind, rest @ ..]) => {
                     index.decorations.insert(((*id, Some(*member)), *kind), rest);
                 }
                 _ if instruction.id != 0 => {
-                    drop(index.definitions.entry(instruction.id).or_insert(instruction))
+                    index.definitions.entry(instruction.id).or_insert(instruction);
                 }
                 _ => {}
             }

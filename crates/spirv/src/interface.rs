@@ -15,6 +15,9 @@ const MAX_DEPTH: usize = 16;
 /// The most resources, and the most inputs, outputs or members of one block.
 const MAX_ITEMS: usize = 4096;
 
+/// A group and a binding number.
+pub type Slot = (u32, u32);
+
 pub struct EntryPoint {
     /// Its place among the module's instructions.
     pub instruction: usize,
@@ -157,8 +160,8 @@ pub fn describe(module: &Module, entry: &EntryPoint) -> Result<Interface, Diagno
     Ok(interface)
 }
 
-/// Gives resources other numbers. `moves` has each one's old group and binding, and its new.
-pub fn move_resources(module: &mut Module, moves: &[((u32, u32), (u32, u32))]) {
+/// Gives resources other numbers. `moves` has each one's old place and its new.
+pub fn move_resources(module: &mut Module, moves: &[(Slot, Slot)]) {
     let index = Index::new(module);
     let moved = |decorate: &Instruction| {
         let (Op::Decorate, &[id, kind, _]) = (decorate.op, &decorate.args[..]) else { return None };
@@ -175,7 +178,7 @@ pub fn move_resources(module: &mut Module, moves: &[((u32, u32), (u32, u32))]) {
     }
 }
 
-pub(crate) fn slot(index: &Index, variable: Id) -> Option<(u32, u32)> {
+pub(crate) fn slot(index: &Index, variable: Id) -> Option<Slot> {
     let group = index.decoration((variable, None), Decoration::DescriptorSet).unwrap_or(0);
     Some((group, index.decoration((variable, None), Decoration::Binding)?))
 }

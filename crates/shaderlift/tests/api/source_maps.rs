@@ -135,7 +135,7 @@ fn find_changed_constants(
 
 #[test]
 fn a_changed_constant_is_found_on_the_mapped_line() {
-    for (isa, name) in [(Isa::Rdna2, "gallery-clouds.llvm-w64"), (Isa::Maxwell, "gallery-clouds.uam")] {
+    for (isa, name) in [(Isa::Rdna2, "gallery-aurora.aco-w32"), (Isa::Maxwell, "gallery-clouds.uam")] {
         for options in [mapped(Format::Wgsl, false), mapped(Format::Glsl, true), mapped(Format::Glasm, false)]
         {
             let found = find_changed_constants(&Fixture::load_of(isa, name), &options, 5).unwrap();
