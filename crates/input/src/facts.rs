@@ -98,8 +98,7 @@ impl Facts {
         let users = self.overruled(name)?;
         let overruled = self.overrides.contains_key(name);
         let witness = if overruled { "an option" } else { &self.witness };
-        let Finding { value, basis, reason } =
-            users.map_or(found, |value| Finding::given(value, witness));
+        let Finding { value, basis, reason } = users.map_or(found, |value| Finding::given(value, witness));
         let fact = Fact { name: name.into(), value: value.show(), basis, reason, overruled };
         match self.list.iter_mut().find(|known| known.name == name) {
             Some(known) => *known = fact,

@@ -5,9 +5,9 @@ pub mod amd;
 mod capture;
 pub mod container;
 mod dump;
+mod encoding;
 #[cfg(feature = "capture")]
 pub mod entry;
-mod encoding;
 mod facts;
 mod foreign;
 pub mod maxwell;
@@ -23,10 +23,10 @@ use std::collections::BTreeMap;
 
 use shaderlift_ir::{Code, Diagnostic, Stage};
 
-pub use encoding::decode_text;
 pub use dump::{has_an_end, stage_in_name, words};
-pub use foreign::is_spirv;
+pub use encoding::decode_text;
 pub use facts::{Basis, Fact, FactValue, Facts, Finding};
+pub use foreign::is_spirv;
 pub use memory::{GuestMemory, MAX_MEMORY_BYTES, Region};
 pub use stated::{ConstantWord, Embedded, Excerpt, NamedResource, Names, ResourcePlace, Stated, TextureType};
 
@@ -212,7 +212,8 @@ use entry::read as read_entry;
 
 #[cfg(not(feature = "capture"))]
 fn read_entry(_: &[u8]) -> Result<Source, Diagnostic> {
-    Err(Diagnostic::error(Code::FeatureMissing, "this build reads no entries").help("enable the `capture` feature"))
+    Err(Diagnostic::error(Code::FeatureMissing, "this build reads no entries")
+        .help("enable the `capture` feature"))
 }
 
 #[cfg(feature = "text")]

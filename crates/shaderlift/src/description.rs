@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 use shaderlift_input::container::is_by_product;
 
-use crate::{Diagnostic, Error, Input, Line, Listing, Options, Shader, SpirvSummary, Sidecar, Translation};
+use crate::{Diagnostic, Error, Input, Line, Listing, Options, Shader, Sidecar, SpirvSummary, Translation};
 
 /// The version of the JSON that `info` prints.
 const VERSION: u32 = 1;
@@ -195,8 +195,9 @@ fn describe_modules(translation: &Translation) -> String {
 }
 
 fn table<const COLUMNS: usize>(rows: Vec<[String; COLUMNS]>) -> String {
-    let widths: [usize; COLUMNS] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0).min(u16::MAX.into()));
+    let widths: [usize; COLUMNS] = std::array::from_fn(|column| {
+        rows.iter().map(|row| row[column].len()).max().unwrap_or(0).min(u16::MAX.into())
+    });
     let line = |row: &[String; COLUMNS]| {
         let cells: String = row.iter().zip(widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
         format!("{}\n", cells.trim_end())

@@ -43,10 +43,10 @@ mod graph;
 mod input;
 #[cfg(feature = "interpreter")]
 mod interpret;
+mod link;
 mod names;
 #[cfg(feature = "containers")]
 mod open;
-mod link;
 mod options;
 mod origin;
 mod phases;
@@ -61,11 +61,11 @@ mod reflection;
 #[doc(hidden)]
 pub mod scene;
 mod shader;
+#[cfg(feature = "triage")]
+mod sidecar;
 mod source_map;
 #[cfg(feature = "spirv-input")]
 mod spirv_input;
-#[cfg(feature = "triage")]
-mod sidecar;
 #[cfg(feature = "triage")]
 mod stored;
 #[cfg(feature = "triage")]
@@ -100,10 +100,10 @@ pub use scene::{Scene, SetUp, scene};
 pub use shader::{Basis, Block, Fact, Line, Listing, Shader, SpirvSummary};
 #[doc(hidden)]
 pub use shaderlift_job as job;
-pub use source_map::{Fate, Mapping, SourceMap};
 #[cfg(feature = "triage")]
 #[doc(hidden)]
 pub use sidecar::{Overrides, Sidecar};
+pub use source_map::{Fate, Mapping, SourceMap};
 #[cfg(feature = "interpreter")]
 #[doc(hidden)]
 pub use verify::{Difference, OutputComparison, Verdict, Verification, compare_runs};

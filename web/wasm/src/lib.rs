@@ -3,13 +3,13 @@
 //! Each returns `{ value }`, `{ diagnostics }` or `{ badOption }` and throws nothing, so the
 //! package can take anything thrown for a trap.
 
-mod open;
 #[cfg(feature = "full")]
 mod debug;
 #[cfg(feature = "full")]
 mod description;
 #[cfg(feature = "full")]
 mod explain;
+mod open;
 mod panic;
 mod reply;
 mod request;

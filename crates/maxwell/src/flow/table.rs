@@ -198,8 +198,9 @@ impl Explorer<'_> {
         }
         if words.is_empty() {
             let message = format!("this jump's table is missing: it needs {place}");
-            return Err(Diagnostic::error(Code::UnknownBranchTarget, message)
-                .help(format!("bring a capture or the emulator's cache, or give those words as the fact `{name}`")));
+            return Err(Diagnostic::error(Code::UnknownBranchTarget, message).help(format!(
+                "bring a capture or the emulator's cache, or give those words as the fact `{name}`"
+            )));
         }
         self.surroundings.facts.decide(&name, Finding::given(words, place))
     }

@@ -57,7 +57,8 @@ pub(crate) fn resolve(
     let sites = site::find(&mut cx, function, &tables)?;
     shaderlift_ir::remove_dead_code(function);
 
-    let (mut memories, mut textures) = (Memories::new(embedded), Textures::new(&tables, context.stated, context.handle_slot));
+    let (mut memories, mut textures) =
+        (Memories::new(embedded), Textures::new(&tables, context.stated, context.handle_slot));
     let is_pending = |op: Op| matches!(op, Op::PendingRead | Op::PendingWrite);
     let pending: Vec<Value> =
         function.instructions().filter(|&value| is_pending(function.op(value))).collect();

@@ -21,14 +21,46 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("spirv", &["ir"]),
     ("stages", &["ir", "job"]),
     ("sim", &["ir", "input", "job", "resources", "amd", "maxwell"]),
-    ("shaderlift", &["containers", "ir", "job", "input", "resources", "stages", "amd", "maxwell", "passes", "emit", "readable", "spirv", "sim"]),
+    (
+        "shaderlift",
+        &[
+            "containers",
+            "ir",
+            "job",
+            "input",
+            "resources",
+            "stages",
+            "amd",
+            "maxwell",
+            "passes",
+            "emit",
+            "readable",
+            "spirv",
+            "sim",
+        ],
+    ),
     ("gpu", &["job"]),
     ("glasm-eval", &["job", "sim"]),
     ("cli", &["shaderlift", "gpu"]),
     ("wasm", &["shaderlift"]),
     ("bindgen", &[]),
 ];
-const CORE: [&str; 14] = ["readable", "containers", "ir", "job", "input", "resources", "stages", "amd", "maxwell", "passes", "emit", "spirv", "sim", "shaderlift"];
+const CORE: [&str; 14] = [
+    "readable",
+    "containers",
+    "ir",
+    "job",
+    "input",
+    "resources",
+    "stages",
+    "amd",
+    "maxwell",
+    "passes",
+    "emit",
+    "spirv",
+    "sim",
+    "shaderlift",
+];
 
 fn short_name(item: &Value) -> &str {
     item["name"].as_str().unwrap().trim_start_matches("shaderlift-")
