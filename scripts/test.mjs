@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { buildPackage, buildPage } from "./lib/artifacts.mjs";
+import { installNodePackages } from "./lib/install.mjs";
 import { provideOracles } from "./lib/oracles.mjs";
 import { attempt, ROOT } from "./lib/shell.mjs";
 import { runSuites } from "./lib/suites.mjs";
@@ -27,5 +28,11 @@ await runSuites(
       return nodeTests("tests/browser");
     },
   },
-  { setUp: provideOracles, groups: [["node", "browser"]] },
+  {
+    setUp() {
+      installNodePackages();
+      provideOracles();
+    },
+    groups: [["node", "browser"]],
+  },
 );

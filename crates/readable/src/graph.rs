@@ -87,6 +87,8 @@ pub(crate) struct Graph {
     pub variables: Vec<Ty>,
     /// Each node that has given way to another, for the source map.
     pub successors: Vec<(Id, Id)>,
+    /// Each fused multiply-add's sum and product, which may end up on different lines.
+    pub products: Vec<(Id, Id)>,
 }
 
 impl Index<Id> for Graph {

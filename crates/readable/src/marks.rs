@@ -11,6 +11,8 @@ struct Finder<'a> {
     nodes: &'a [Option<Id>],
     /// For each node, the first line that computes it, and the first that branches on it.
     node_lines: Vec<[Option<u32>; 2]>,
+    /// For the sum of each fused multiply-add, the line of its product.
+    product_lines: Vec<Option<u32>>,
     /// For each value and each variable, the line of a reader.
     reader_lines: Vec<Option<u32>>,
     variable_lines: Vec<Option<u32>>,
@@ -34,9 +36,21 @@ pub(crate) fn of_values(
         let is_vector = graph.picked(node).0 == successor;
         node_lines[node.index()] = [if is_vector { computed } else { computed.or(own) }, tested.or(own_test)];
     }
+    let mut product_lines = vec![None; graph.nodes.len()];
+    for &(sum, product) in &graph.products {
+        product_lines[sum.index()] = node_lines[product.index()][0];
+    }
     let (reader_lines, variable_lines) =
         (vec![None; function.value_count()], vec![None; tree.variables.len()]);
-    let mut finder = Finder { function, nodes, node_lines, reader_lines, variable_lines, marks: Vec::new() };
+    let mut finder = Finder {
+        function,
+        nodes,
+        node_lines,
+        product_lines,
+        reader_lines,
+        variable_lines,
+        marks: Vec::new(),
+    };
     finder.list(&tree.body);
     finder.marks.reverse();
     finder.marks
@@ -86,6 +100,10 @@ impl Finder<'_> {
         }
         // The instruction that made a tuple is on the tuple's line alone.
         if inst.op != Op::Extract {
+            self.marks.push(Mark { position, subject: Subject::Value(value) });
+        }
+        let product_line = self.nodes[value.index()].and_then(|sum| self.product_lines[sum.index()]);
+        if let Some(position) = product_line.filter(|&other| inst.op == Op::FFma && other != position) {
             self.marks.push(Mark { position, subject: Subject::Value(value) });
         }
         for operand in operands.iter().filter(|&&operand| self.function.op(operand).class() != Class::Input) {

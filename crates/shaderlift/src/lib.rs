@@ -72,6 +72,7 @@ mod stored;
 #[doc(hidden)]
 pub mod triage;
 #[cfg(test)]
+#[path = "../tests/unit/typescript.rs"]
 mod typescript;
 #[cfg(feature = "interpreter")]
 mod verify;

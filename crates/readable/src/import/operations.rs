@@ -305,7 +305,9 @@ impl Importer<'_> {
             FFma if self.is_strict && self.dialect != Dialect::GlslEs => self.call(Function::Fma, &[x, y, z]),
             FFma => {
                 let product = self.multiply(x, y);
-                self.add(product, z)
+                let sum = self.add(product, z);
+                self.graph.products.push((sum, product));
+                sum
             }
             FNeg => self.negate(x),
             FAbs => self.plain(Op::Call(Function::Abs), Kind::Word, &[self.negated(x).unwrap_or(x)]),

@@ -66,11 +66,13 @@ pub(super) struct Survey {
     pub attributes: Vec<Attribute>,
 }
 
+/// Its value, and its home and that home's base if it is copied from one.
+type Parameter = (Option<u32>, Option<(Home, u64)>);
+
 /// What a binding's words are.
 enum Contents {
     Span(u64, u64),
-    /// Each with its value, and its home and that home's base if it is copied from one.
-    Parameters(Vec<(Option<u32>, Option<(Home, u64)>)>),
+    Parameters(Vec<Parameter>),
     Other,
 }
 
@@ -216,7 +218,7 @@ fn evaluate(
     for &value in order {
         let inst = function.inst(value);
         let operand = |value: Value| known[value.index()].or_else(|| function.constant(value));
-        let result = || match (inst.op, inst.op.class()) {
+        let result = |op: Op| match (op, op.class()) {
             (Op::Load, _) => match (&contents[usize::from(inst.imm)], function.word(inst.args[1])) {
                 (Contents::Span(base, _), Some(index)) => {
                     guest.word(base + 4 * u64::from(index)).map(u64::from)
@@ -233,7 +235,7 @@ fn evaluate(
             }
             _ => None,
         };
-        known[value.index()] = result();
+        known[value.index()] = result(inst.op);
     }
     known
 }
