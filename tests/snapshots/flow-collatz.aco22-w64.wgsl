@@ -6,17 +6,12 @@ fn main(@builtin(global_invocation_id) global_id: vec3u) {
     var data = load_uint_buffer0(global_id.x);
     var count = 0u;
     var most = data;
-    var test: bool;
-    loop {
-        test = data == 1;
-        if test { break; }
+    while data != 1 {
         data = select(data * 3 + 1, data >> 1, (data & 1) == 0);
         most = max(most, data);
         count++;
     }
-
-    let choice = select(data, count, test);
-    store_uint2_buffer1(global_id.x * 2, vec2u(choice, most));
+    store_uint2_buffer1(global_id.x * 2, vec2u(count, most));
 }
 
 fn load_uint_buffer0(index: u32) -> u32 {
