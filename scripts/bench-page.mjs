@@ -26,13 +26,12 @@ page.context().on("request", (request) => loaded.add(request.url().slice(site.ur
 await page.reload();
 await settled(page);
 const first = [...loaded].filter((file) => /\.(?:js|wasm)$/.test(file) && !LATER.test(file));
-const gzipped = (/** @type {string} */ file) =>
-  zlib.gzipSync(readBytes(path.join(SITE, file)), { level: 9 }).length;
-for (const extension of [".wasm", ".js"]) {
-  const bytes = first
-    .filter((file) => file.endsWith(extension))
-    .reduce((sum, file) => sum + gzipped(file), 0);
-  console.log(`First translation, ${extension}: ${Math.round(bytes / 1000)} KB with gzip`);
+for (const compress of [zlib.brotliCompressSync, zlib.gzipSync]) {
+  const sizes = first.map((file) => compress(readBytes(path.join(SITE, file))).length);
+  const kilobytes = Math.round(sizes.reduce((sum, size) => sum + size) / 1000);
+  console.log(
+    `First translation: ${kilobytes} KB with ${compress === zlib.gzipSync ? "gzip" : "Brotli"}`,
+  );
 }
 
 const devtools = await page.context().newCDPSession(page);

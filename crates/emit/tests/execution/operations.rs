@@ -193,8 +193,10 @@ fn the_text_form_assembles_to_the_same_words() {
     let probes = [on_constants(Type::B32, INTEGERS, FLOATS), on_memory(Type::B64)].concat();
     let words = Host::Vulkan.spirv(&draft(&probes, &[[0; 3]]).0);
     let text = crate::hosts::assembly(&words);
-    let assembled = tool("spirv-as", &["--preserve-numeric-ids", "-o", "-", "-"], text.as_bytes());
-    assert!(to_bytes(&words[5..]) == to_bytes(&to_words(&assembled)[5..]));
+    let assembled = tool("spirv-as", &["-o", "-", "-"], text.as_bytes());
+    // The assembler numbers named identifiers afresh.
+    let renumbered = |module: &[u8]| to_words(&tool("spirv-opt", &["--compact-ids", "-o", "-", "-"], module));
+    assert!(renumbered(&to_bytes(&words))[5..] == renumbered(&assembled)[5..]);
 }
 
 /// Each half, and the floats on and beside it and the tie above it.
