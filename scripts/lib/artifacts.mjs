@@ -19,10 +19,15 @@ const WASM_FOLDER = path.join(TARGET, "wasm");
 /** Leaves the WebAssembly modules in web/generated and the JavaScript in web/dist. */
 export function buildPackage() {
   installNodePackages();
-  buildModule("full", []);
-  for (const isa of ["rdna2", "maxwell"]) {
-    if (IS_QUICK) copyFullAs(isa);
-    else buildModule(isa, ["--no-default-features", "--features", isa]);
+  // The modules share one output file, so cargo would link all three again each time.
+  const stamp = path.join(WASM_FOLDER, "modules.sha256");
+  if (!fs.existsSync(stamp) || fs.readFileSync(stamp, "utf8") !== modulesDigest()) {
+    buildModule("full", []);
+    for (const isa of ["rdna2", "maxwell"]) {
+      if (IS_QUICK) copyFullAs(isa);
+      else buildModule(isa, ["--no-default-features", "--features", isa]);
+    }
+    fs.writeFileSync(stamp, modulesDigest());
   }
 
   say("Compiling the package's TypeScript");
@@ -43,21 +48,23 @@ function buildModule(name, features) {
   run("cargo", ["build", ...common, ...build, ...features], options);
 
   const module = path.join(WASM_FOLDER, WASM_TARGET, profile, "shaderlift_wasm.wasm");
-  // Writing the bindings takes seconds, so they are kept for as long as their module is the same.
-  const stamp = path.join(WASM_FOLDER, `${name}.sha256`);
-  const digest = () => digestOf(module, path.join(GENERATED, `${name}_bg.wasm`));
-  if (fs.existsSync(stamp) && fs.readFileSync(stamp, "utf8") === digest()) return;
-
   const bindgen = [module, GENERATED, name, ...(IS_QUICK ? ["--keep-names"] : [])];
   const tool = ["--package", "shaderlift-bindgen", "--profile", "wasm-quick"];
   run("cargo", ["run", ...common, ...tool, "--", ...bindgen], options);
-  fs.writeFileSync(stamp, digest());
 }
 
-/** @param {string[]} files */
-function digestOf(...files) {
-  const hash = createHash("sha256");
-  for (const file of files.filter(fs.existsSync)) hash.update(fs.readFileSync(file));
+/** A hash of the modules, and of all that they are made from. */
+function modulesDigest() {
+  const hash = createHash("sha256").update(`${IS_QUICK}`);
+  /** @param {string} name */
+  const add = (name) => {
+    const file = path.join(ROOT, name);
+    const kind = fs.statSync(file, { throwIfNoEntry: false });
+    if (kind?.isFile()) hash.update(name).update(fs.readFileSync(file));
+    const inside = kind?.isDirectory() ? fs.readdirSync(file).toSorted() : [];
+    for (const entry of inside) if (entry !== "tests") add(path.join(name, entry));
+  };
+  ["Cargo.toml", "Cargo.lock", "crates", "web/wasm", "web/bindgen", "web/generated"].forEach(add);
   return hash.digest("hex");
 }
 
