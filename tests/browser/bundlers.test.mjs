@@ -110,6 +110,6 @@ test("it translates in a webpack build", async () => {
     performance: false,
   });
   const stats = await promisify(compiler.run.bind(compiler))();
-  assert.equal(stats?.toString("errors-warnings"), "");
+  assert.equal(stats?.toString("errors-warnings"), "webpack compiled successfully");
   await checkSite(site, '<!doctype html><script src="main.js"></script>');
 });

@@ -4,8 +4,7 @@ import type { Bytes, Format, Listing, Options, Translation } from "./types.ts";
 
 export { ShaderliftError } from "./error.ts";
 export { explain } from "./explain.ts";
-export type { WasmSource } from "./instance.ts";
-export { initialize, type InitializeOptions } from "./modules.ts";
+export { initialize, type InitializeOptions } from "./initialize.ts";
 export { isContainer, open, type OpenOptions } from "./open.ts";
 export type * from "./origin.ts";
 export type * from "./types.ts";

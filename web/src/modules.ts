@@ -5,7 +5,7 @@ import * as fullExports from "../generated/full.js";
 import * as maxwellExports from "../generated/maxwell.js";
 import * as rdna2Exports from "../generated/rdna2.js";
 import { ShaderliftError } from "./error.ts";
-import { type Glue, Instance, type WasmSource } from "./instance.ts";
+import { type Glue, Instance } from "./instance.ts";
 import { likelyIsa } from "./likely-isa.ts";
 import type { Diagnostic } from "./types.ts";
 
@@ -14,36 +14,17 @@ export type ExportName = Exclude<keyof typeof fullExports, keyof Glue>;
 
 type Reply<T> = { value: T } | { diagnostics: Diagnostic[] } | { badOption: string };
 
-const full = new Instance(fullExports, () => new URL("../generated/full_bg.wasm", import.meta.url));
-const small = {
+export const full = new Instance(
+  fullExports,
+  () => new URL("../generated/full_bg.wasm", import.meta.url),
+);
+export const small = {
   rdna2: new Instance(rdna2Exports, () => new URL("../generated/rdna2_bg.wasm", import.meta.url)),
   maxwell: new Instance(
     maxwellExports,
     () => new URL("../generated/maxwell_bg.wasm", import.meta.url),
   ),
 };
-
-/** Where the WebAssembly is, and how much of it to load. */
-export interface InitializeOptions {
-  /** The file `shaderlift/full.wasm`, to use in place of those beside the package's scripts. */
-  wasm?: WasmSource;
-  /** Loads all that any call can need, and not only what SPIR-V and WGSL take. */
-  full?: boolean;
-}
-
-/**
- * Loads the WebAssembly. Only synchronous calls need this, or a file kept in an unusual place.
- *
- * @throws A `TypeError` for an unknown option.
- */
-export async function initialize(options: InitializeOptions = {}): Promise<void> {
-  const { wasm, full: wantsFull = false, ...others } = options;
-  const [unknown] = Object.keys(others);
-  if (unknown !== undefined) throw new TypeError(`bad option: unknown field \`${unknown}\``);
-  if (wasm !== undefined) full.locate(wasm);
-  const wanted = wantsFull || full.isLocated ? [full] : Object.values(small);
-  await Promise.all(wanted.map((instance) => instance.load()));
-}
 
 /** Calls a function of the WebAssembly, in the smallest module that can answer. */
 export async function invoke<T>(name: ExportName, ...parameters: unknown[]): Promise<T> {

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // The `shaderlift` command of the npm package: the native one, without what needs Vulkan.
 /// <reference types="node" />
-import { initialize } from "../modules.ts";
+import { initialize } from "../initialize.ts";
 import { parse, WrongCall } from "./arguments.ts";
 import { check, compare, disassemble, info, translate } from "./commands.ts";
 
