@@ -337,6 +337,8 @@ export type Resource = {
   format: string | null;
   /** Whether a sampler compares. */
   comparison: boolean;
+  /** Whether a sampler may filter. On WebGPU one that reads integers may not. */
+  filtering: boolean;
   /** The parts of a constant buffer that the module reads, in order. */
   members: Array<Member>;
   /** Where the guest keeps it. */

@@ -94,7 +94,7 @@ export interface BindGroupLayoutEntry {
   binding: number;
   visibility: number;
   buffer?: { type: "uniform" | "storage" | "read-only-storage"; minBindingSize: number };
-  sampler?: { type: "filtering" | "comparison" };
+  sampler?: { type: "filtering" | "non-filtering" | "comparison" };
   texture?: {
     sampleType: "float" | "unfilterable-float" | "depth" | "sint" | "uint";
     viewDimension: "1d" | "2d" | "2d-array" | "cube" | "cube-array" | "3d";

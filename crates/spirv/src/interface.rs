@@ -62,8 +62,10 @@ pub enum Kind {
         shape: &'static str,
         format: Option<String>,
     },
+    /// WebGPU lets only textures of floats be filtered.
     Sampler {
         comparison: bool,
+        filtering: bool,
     },
 }
 
@@ -106,7 +108,7 @@ pub fn describe(module: &Module, entry: &EntryPoint) -> Result<Interface, Diagno
     let index = Index::new(module);
     let declaration = &module.instructions[entry.instruction];
     let listed: FxHashSet<Id> = declaration.ids().collect();
-    let compared = compared_variables(module, &index);
+    let uses = [compared_variables(module, &index), unfiltered_samplers(module, &index)];
     let mut interface = Interface {
         workgroup_size: workgroup_size(module, &index, declaration.args[1]),
         workgroup_bytes: 0,
@@ -139,7 +141,7 @@ pub fn describe(module: &Module, entry: &EntryPoint) -> Result<Interface, Diagno
                 let size = size_of(&index, ty, MAX_DEPTH).checked_next_multiple_of(16).unwrap_or(u32::MAX);
                 interface.workgroup_bytes = interface.workgroup_bytes.saturating_add(size);
             }
-            _ => interface.resources.extend(resource(&index, variable, ty, &compared).map(|mut resource| {
+            _ => interface.resources.extend(resource(&index, variable, ty, &uses).map(|mut resource| {
                 while !names.insert(resource.name.clone()) {
                     resource.name += &format!("_{}", variable.id);
                 }
@@ -213,14 +215,31 @@ fn compared_variables(module: &Module, index: &Index) -> FxHashSet<Id> {
     loads.filter_map(|&load| Some(index.args(load, Op::Load)?[0])).collect()
 }
 
-fn resource(index: &Index, variable: &Instruction, mut ty: Id, compared: &FxHashSet<Id>) -> Option<Resource> {
+/// The samplers that are used with a texture of integers or of depths.
+fn unfiltered_samplers(module: &Module, index: &Index) -> FxHashSet<Id> {
+    let sampler = |pair: &Instruction| {
+        let image = index.args(index.get(pair.args[0])?.ty, Op::TypeImage)?;
+        let is_plain = matches!(index.numeric(image[0]), Some(Numeric::Float(_))) && image[2] != 1;
+        Some(index.args(pair.args[1], Op::Load).filter(|_| !is_plain)?[0])
+    };
+    module.all(Op::SampledImage).filter_map(sampler).collect()
+}
+
+fn resource(
+    index: &Index,
+    variable: &Instruction,
+    mut ty: Id,
+    [compared, unfiltered]: &[FxHashSet<Id>; 2],
+) -> Option<Resource> {
     let (id, (group, binding)) = (variable.id, slot(index, variable.id)?);
     for wrapper in [Op::TypeArray, Op::TypeRuntimeArray, Op::TypeSampledImage] {
         ty = index.args(ty, wrapper).map_or(ty, |args| args[0]);
     }
     let definition = index.get(ty)?;
     let kind = match (definition.op, &definition.args[..]) {
-        (Op::TypeSampler, _) => Kind::Sampler { comparison: compared.contains(&id) },
+        (Op::TypeSampler, _) => {
+            Kind::Sampler { comparison: compared.contains(&id), filtering: !unfiltered.contains(&id) }
+        }
         (Op::TypeImage, &[_, dimension, _, arrayed, _, 2, format, ..]) => {
             Kind::StorageTexture { shape: shape(dimension, arrayed), format: format_name(format) }
         }

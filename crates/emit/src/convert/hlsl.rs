@@ -38,7 +38,8 @@ pub(super) fn write(module: &Module, info: &ModuleInfo) -> Result<Converted, Dia
     let written = Writer::new(&mut text, &options, &pipeline).write(module, info, None);
     let mut names = written.map_err(|error| lacks("HLSL", &error))?.entry_point_names;
     let entry_point = names.swap_remove(0).map_err(|error| lacks("HLSL", &error))?;
-    let text = text.split_inclusive('\n').filter_map(bind_sampler).map(zero_array).collect();
+    let lines = text.split_inclusive('\n').filter_map(bind_sampler);
+    let text = lines.map(|line| without_calls(line, &text)).map(zero_array).collect();
     Ok(Converted { text, entry_point, places, origins: Vec::new() })
 }
 
@@ -56,15 +57,55 @@ fn bind_sampler(line: &str) -> Option<String> {
 /// naga clears an array by casting 0 to it, which glslang does not take.
 fn zero_array(line: String) -> String {
     let rewritten = || {
-        let (declaration, ty) = line.strip_suffix("])0;\n")?.split_once(" = (")?;
+        let (start, ty) = line.strip_suffix("])0;\n")?.rsplit_once('(')?;
         let (element, length) = ty.split_once('[')?;
-        Some(match declaration.starts_with("static ") && !declaration.starts_with("static const ") {
-            true => format!("{declaration};\n"),
-            false => format!(
-                "{declaration} = {{ {} }};\n",
-                vec![format!("({element})0"); length.parse().ok()?].join(", ")
-            ),
+        let zeros = || list_of_zeros(element, length);
+        Some(match start.strip_suffix(" = ") {
+            Some(global) if global.starts_with("static ") && !global.starts_with("static const ") => {
+                format!("{global};\n")
+            }
+            Some(declaration) => format!("{declaration} = {};\n", zeros()?),
+            None => {
+                let indent = start.strip_suffix("return ")?;
+                format!("{indent}{element} zeros[{length}] = {}; return zeros;\n", zeros()?)
+            }
         })
     };
     rewritten().unwrap_or(line)
+}
+
+fn list_of_zeros(element: &str, length: &str) -> Option<String> {
+    Some(format!("{{ {} }}", vec![format!("({element})0"); length.parse().ok()?].join(", ")))
+}
+
+/// naga gives a global its value by calling functions of its own, which glslang takes for recursion.
+/// This writes lists in braces instead. `text` has the functions.
+fn without_calls(line: String, text: &str) -> String {
+    let zero_of = |function: &str| {
+        let (_, body) = text.split_once(&format!(" {function}) {{\n    return ("))?;
+        let (ty, _) = body.split_once(")0;")?;
+        match ty.strip_suffix(']').and_then(|array| array.split_once('[')) {
+            Some((element, length)) => list_of_zeros(element, length),
+            None => Some(format!("({ty})0")),
+        }
+    };
+    let Some((declaration, value)) = line.split_once(" = ").filter(|_| line.starts_with("static ")) else {
+        return line;
+    };
+    let (mut rewritten, mut closings) = (format!("{declaration} = "), Vec::new());
+    for piece in value.split_inclusive(['(', ')', ' ']) {
+        let zero = piece.starts_with("ZeroValue").then(|| zero_of(piece)).flatten();
+        let (opening, closing) = match (zero.as_deref(), piece.strip_suffix(')')) {
+            (Some(zero), _) => (zero, ""),
+            (None, Some(before)) => {
+                rewritten.extend([before, closings.pop().unwrap_or(")")]);
+                continue;
+            }
+            _ if piece.starts_with("Construct") => ("{ ", " }"),
+            _ => (piece, ")"),
+        };
+        rewritten += opening;
+        closings.extend(piece.ends_with('(').then_some(closing));
+    }
+    rewritten
 }

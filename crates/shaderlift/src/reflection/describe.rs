@@ -147,7 +147,11 @@ impl Resource {
             sample_type,
             multisampled: matches!(own.kind, Kind::Texture { multisampled: true, .. }),
             format: if let Kind::StorageTexture { format, .. } = &own.kind { format.clone() } else { None },
-            comparison: own.kind == Kind::Sampler { comparison: true },
+            comparison: matches!(own.kind, Kind::Sampler { comparison: true, .. }),
+            filtering: matches!(
+                own.kind,
+                Kind::Sampler { filtering: true, .. } | Kind::Sampler { comparison: true, .. }
+            ),
             members: own.members.iter().map(member).collect(),
             description: origin.to_string(),
             origin,
@@ -160,9 +164,9 @@ impl Resource {
         match self.kind {
             BindingKind::UniformBuffer => buffer("uniform"),
             BindingKind::StorageBuffer => buffer(if self.writable { "storage" } else { "read-only-storage" }),
-            BindingKind::Sampler => {
-                BindingLayout::Sampler { r#type: if self.comparison { "comparison" } else { "filtering" } }
-            }
+            BindingKind::Sampler if self.comparison => BindingLayout::Sampler { r#type: "comparison" },
+            BindingKind::Sampler if self.filtering => BindingLayout::Sampler { r#type: "filtering" },
+            BindingKind::Sampler => BindingLayout::Sampler { r#type: "non-filtering" },
             BindingKind::Texture => {
                 let sample_type = match self.sample_type.unwrap_or_default() {
                     "float" if self.multisampled => "unfilterable-float",

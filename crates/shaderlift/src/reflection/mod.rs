@@ -92,6 +92,8 @@ pub struct Resource {
     pub format: Option<String>,
     /// Whether a sampler compares.
     pub comparison: bool,
+    /// Whether a sampler may filter. On WebGPU one that reads integers may not.
+    pub filtering: bool,
     /// The parts of a constant buffer that the module reads, in order.
     pub members: Vec<Member>,
     /// Where the guest keeps it.

@@ -204,8 +204,13 @@ impl<'a> Folding<'a> {
     }
 
     /// Carries each reader in `seeds` back from a definition to all that it comes from: through joins,
-    /// and for data through the instructions that have no code.
-    fn spread<T: Copy + PartialEq>(&self, seeds: impl Iterator<Item = (u32, T)>) -> Vec<Vec<T>> {
+    /// and for data through the instructions that have no code. With `keeps_older`, it also goes
+    /// through a partial write to what the other lanes keep.
+    fn spread<T: Copy + PartialEq>(
+        &self,
+        seeds: impl Iterator<Item = (u32, T)>,
+        keeps_older: bool,
+    ) -> Vec<Vec<T>> {
         let mut reached: Vec<Vec<T>> = vec![Vec::new(); self.trace.definitions.len()];
         let mut pending: VecDeque<(u32, T)> = seeds.collect();
         while let Some((index, reader)) = pending.pop_front() {
@@ -214,7 +219,11 @@ impl<'a> Folding<'a> {
                 continue;
             }
             known.push(reader);
-            let through = match self.trace.definitions[index as usize].offset {
+            let offset = self.trace.definitions[index as usize].offset;
+            let older =
+                self.sources.get(&Reader::Merge(offset)).filter(|_| keeps_older && offset != NO_OFFSET);
+            pending.extend(older.into_iter().flatten().map(|&source| (source, reader)));
+            let through = match offset {
                 NO_OFFSET => Reader::Join(index),
                 offset if !is_mask && self.subjects(offset).is_empty() => Reader::Instruction(offset),
                 _ => continue,
@@ -247,7 +256,9 @@ impl<'a> Folding<'a> {
                 seeds.extend(controlled.map(|controlled| (definition, controlled)));
             }
         }
-        for (definition, controlled) in self.trace.definitions.iter().zip(self.spread(seeds.into_iter())) {
+        for (definition, controlled) in
+            self.trace.definitions.iter().zip(self.spread(seeds.into_iter(), false))
+        {
             // A branch that was already open is not this instruction's, which only returns to it.
             let opened = controlled
                 .into_iter()
@@ -271,7 +282,7 @@ impl<'a> Folding<'a> {
                 _ => None,
             },
         );
-        let mut reached = self.spread(seeds);
+        let [mut reached, further] = [false, true].map(|keeps_older| self.spread(seeds.clone(), keeps_older));
         // What a partial write keeps in the other lanes goes on to that write's readers.
         for (index, definition) in
             trace.definitions.iter().enumerate().rev().filter(|(_, it)| it.offset != NO_OFFSET)
@@ -285,15 +296,19 @@ impl<'a> Folding<'a> {
             }
         }
         let mut additions = Vec::new();
-        for (definition, readers) in trace.definitions.iter().zip(reached) {
+        for ((definition, readers), further) in trace.definitions.iter().zip(reached).zip(further) {
             let Some(value) = definition.value.filter(|_| definition.offset != NO_OFFSET) else { continue };
             let is_placed = !self.subjects(definition.offset).is_empty();
             if is_placed && values.function.op(value) != Op::Const {
                 continue;
             }
             let mut added = FxHashSet::default();
-            for reader in readers {
-                let subjects = self.holders(value, reader, is_placed).into_iter();
+            // A register's older contents are mostly dead, so those readers must show that they have the value.
+            let further =
+                further.into_iter().filter(|reader| !readers.contains(reader)).map(|reader| (reader, true));
+            for (reader, must_be_operand) in readers.iter().map(|&reader| (reader, is_placed)).chain(further)
+            {
+                let subjects = self.holders(value, reader, must_be_operand).into_iter();
                 let new = subjects.filter(|&subject| has_code(subject) && added.insert(subject));
                 additions.extend(new.map(|subject| (definition.offset, subject)));
             }

@@ -19,10 +19,11 @@ pub fn sample() -> Vec<Fixture> {
     Fixture::of_every_isa().into_iter().filter(|fixture| is_corpus || FEW.contains(&&*fixture.name)).collect()
 }
 
-/// Nothing, if the portable profile refuses the capture for what it is known to lack.
+/// Nothing, if the capture is refused for what the portable profile or naga is known to lack.
 pub fn translated(fixture: &Fixture, options: &Options) -> Result<Option<Translation>, String> {
     match shaderlift::translate(fixture.input(), options).map_err(|error| error.to_string()) {
         Err(error) if error.contains("lacks f64") || error.contains("lacks 64-bit atomics") => Ok(None),
+        Err(error) if error.contains("in GLSL: A image was used with multiple samplers") => Ok(None),
         other => other.map(Some),
     }
 }

@@ -164,6 +164,20 @@ fn a_module_is_reflected_as_each_language_has_it() {
 }
 
 #[test]
+fn hlsl_with_arrays_of_zeros_compiles() {
+    let source = "#version 450\nlayout(location = 0) out float x;
+        void main() { float a[2] = float[](0.0, 0.0); a[gl_VertexIndex] = 1.0; x = a[0]; gl_Position = vec4(x); }";
+    let text = crate::tools::run("spirv-dis", &["-"], &glslang("vert", &[], source).unwrap()).unwrap();
+    let text = String::from_utf8(text).unwrap();
+    let nulled = text.replace(
+        "OpConstantComposite %_arr_float_uint_2 %float_0 %float_0",
+        "OpConstantNull %_arr_float_uint_2",
+    );
+    assert_ne!(nulled, text);
+    glslang("vert", &["-D", "-e", "main"], &text_of(nulled.as_bytes(), Format::Hlsl)).unwrap();
+}
+
+#[test]
 fn lone_modules_are_previewed() {
     for (stage, source) in [("frag", FRAGMENT), ("vert", VERTEX)] {
         let module = glslang(stage, &[], source).unwrap();
