@@ -56,7 +56,7 @@ async function saveFrozenWorkspace({ desk, bytes }) {
   await new Promise((resolve) => writing.addEventListener("complete", resolve));
 }
 
-test("the bare address opens a demo, whose first translation needs only the core module", async (context) => {
+test("the bare address opens a demo, whose first translation needs only a small module", async (context) => {
   const page = await site.open(context);
   assert.deepEqual(await shownPanes(page), ["Machine code", "WGSL", "Preview"]);
   assert.match(await page.getByRole("region", { name: "Preview" }).innerText(), /WebGPU/);

@@ -43,7 +43,7 @@ function SourcePane({ name, request }: SourceProps): VNode {
   const slice = usual.readable ? slices[sliceKey] : undefined;
   const options = { ...usual, slice, sourceMap: !isForeign };
 
-  // Naga's WGSL needs only the core module, so it is there to read while the full one loads.
+  // Naga's WGSL needs only a small module, so it is there to read while the full one loads.
   const first = useResult(async (call) => {
     return name === "wgsl" && !hasFullModule
       ? translated(call, request, { to: "wgsl" })
