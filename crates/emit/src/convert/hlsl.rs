@@ -38,7 +38,7 @@ pub(super) fn write(module: &Module, info: &ModuleInfo) -> Result<Converted, Dia
     let written = Writer::new(&mut text, &options, &pipeline).write(module, info, None);
     let mut names = written.map_err(|error| lacks("HLSL", &error))?.entry_point_names;
     let entry_point = names.swap_remove(0).map_err(|error| lacks("HLSL", &error))?;
-    let lines = text.split_inclusive('\n').filter_map(bind_sampler);
+    let lines = text.split_inclusive('\n').filter_map(bind_sampler).map(|line| size_distances(line, &text));
     let text = lines.map(|line| without_calls(line, &text)).map(zero_array).collect();
     Ok(Converted { text, entry_point, places, origins: Vec::new() })
 }
@@ -52,6 +52,16 @@ fn bind_sampler(line: &str) -> Option<String> {
         Some(format!("{declaration} : register(s{}, space{group});\n", register.split_once(']')?.0))
     };
     if is_heap(line) { parts() } else { Some(line.into()) }
+}
+
+/// In the entry point's own structure, naga leaves out the length of an array of distances.
+fn size_distances(line: String, text: &str) -> String {
+    let sized = |semantic: &str| {
+        let member = line.strip_suffix(semantic).filter(|member| !member.ends_with(']'))?;
+        let (_, length) = text.split_once(&format!("]{semantic}"))?.0.rsplit_once('[')?;
+        Some(format!("{member}[{length}]{semantic}"))
+    };
+    [" : SV_ClipDistance;\n", " : SV_CullDistance;\n"].into_iter().find_map(sized).unwrap_or(line)
 }
 
 /// naga clears an array by casting 0 to it, which glslang does not take.

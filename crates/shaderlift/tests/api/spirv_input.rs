@@ -164,9 +164,10 @@ fn a_module_is_reflected_as_each_language_has_it() {
 }
 
 #[test]
-fn hlsl_with_arrays_of_zeros_compiles() {
+fn hlsl_with_arrays_of_zeros_and_of_distances_compiles() {
     let source = "#version 450\nlayout(location = 0) out float x;
-        void main() { float a[2] = float[](0.0, 0.0); a[gl_VertexIndex] = 1.0; x = a[0]; gl_Position = vec4(x); }";
+        void main() { float a[2] = float[](0.0, 0.0); a[gl_VertexIndex] = 1.0; x = a[0]; gl_Position = vec4(x);
+        gl_ClipDistance[1] = x; }";
     let text = crate::tools::run("spirv-dis", &["-"], &glslang("vert", &[], source).unwrap()).unwrap();
     let text = String::from_utf8(text).unwrap();
     let nulled = text.replace(

@@ -52,6 +52,7 @@ const CASES: &[&str] = &[
     "%t = OpISubBorrow %pair %x %y %r = OpCompositeExtract %uint %t 1",
     "%t = OpUMulExtended %pair %x %y %r = OpCompositeExtract %uint %t 1",
     "%t = OpSMulExtended %pair %x %y %r = OpCompositeExtract %uint %t 1",
+    "%t = OpCompositeConstruct %pair %x %y %t1 = OpCopyLogical %other %t %r = OpCompositeExtract %uint %t1 1",
     "%t = OpImageFetch %v4 %picture %corner Lod|ConstOffset %u0 %offset %t1 = OpCompositeExtract %float %t 0
         %t2 = OpFMul %float %t1 %f9 %r = OpConvertFToU %uint %t2",
     "%t = OpAtomicCompareExchange %uint %own %u1 %u0 %u0 %y %x %r = OpAtomicLoad %uint %own %u1 %u0",
@@ -79,7 +80,7 @@ fn module() -> String {
         %void = OpTypeVoid %signature = OpTypeFunction %void %bool = OpTypeBool %uint = OpTypeInt 32 0
         %int = OpTypeInt 32 1 %float = OpTypeFloat 32 %v4 = OpTypeVector %float 4 %i2 = OpTypeVector %int 2
         %pair = OpTypeStruct %uint %uint %words = OpTypeRuntimeArray %uint %block = OpTypeStruct %words
-        %image = OpTypeImage %float 2D 0 0 0 1 Unknown
+        %other = OpTypeStruct %uint %uint %image = OpTypeImage %float 2D 0 0 0 1 Unknown
         %p_image = OpTypePointer UniformConstant %image %texture = OpVariable %p_image UniformConstant
         %p_block = OpTypePointer StorageBuffer %block %data = OpVariable %p_block StorageBuffer
         %p_index = OpTypePointer Input %uint %index = OpVariable %p_index Input %word = OpTypePointer StorageBuffer %uint

@@ -7,6 +7,7 @@ mod arithmetic;
 mod atomics;
 mod check;
 mod constants;
+mod copies;
 mod declarations;
 mod editor;
 mod expressions;
@@ -66,6 +67,7 @@ pub fn make_portable(
     e.rewrite_functions(images::rewrite)?;
     e.rewrite_functions(flow::rewrite)?;
     flow::join_barriers(&mut e)?;
+    copies::expand(&mut e)?;
     e.rewrite_functions(arithmetic::rewrite)?;
     e.rewrite_functions(|e, instruction| atomics::rewrite(e, instruction, settings.strong_swap))?;
     constants::hide(&mut e)?;
