@@ -216,28 +216,35 @@ fn evaluate(
         };
     }
     for &value in order {
-        let inst = function.inst(value);
-        let operand = |value: Value| known[value.index()].or_else(|| function.constant(value));
-        let result = |op: Op| match (op, op.class()) {
-            (Op::Load, _) => match (&contents[usize::from(inst.imm)], function.word(inst.args[1])) {
-                (Contents::Span(base, _), Some(index)) => {
-                    guest.word(base + 4 * u64::from(index)).map(u64::from)
-                }
-                (Contents::Parameters(words), Some(index)) => words.get(index as usize)?.0.map(u64::from),
-                _ => Some(0),
-            },
-            (op, Class::Pure) => {
-                let mut bits = [0; 3];
-                for (slot, &value) in bits.iter_mut().zip(function.operands(value)) {
-                    *slot = operand(value)?;
-                }
-                eval::apply(op, function.ty(*function.operands(value).first()?), bits)
-            }
-            _ => None,
-        };
-        known[value.index()] = result(inst.op);
+        known[value.index()] = outcome(function, value, contents, guest, &known);
     }
     known
+}
+
+fn outcome(
+    function: &Function,
+    value: Value,
+    contents: &[Contents],
+    guest: &Guest,
+    known: &[Option<u64>],
+) -> Option<u64> {
+    let inst = function.inst(value);
+    let operand = |value: Value| known[value.index()].or_else(|| function.constant(value));
+    match (inst.op, inst.op.class()) {
+        (Op::Load, _) => match (&contents[usize::from(inst.imm)], function.word(inst.args[1])) {
+            (Contents::Span(base, _), Some(index)) => guest.word(base + 4 * u64::from(index)).map(u64::from),
+            (Contents::Parameters(words), Some(index)) => words.get(index as usize)?.0.map(u64::from),
+            _ => Some(0),
+        },
+        (op, Class::Pure) => {
+            let mut bits = [0; 3];
+            for (slot, &value) in bits.iter_mut().zip(function.operands(value)) {
+                *slot = operand(value)?;
+            }
+            eval::apply(op, function.ty(*function.operands(value).first()?), bits)
+        }
+        _ => None,
+    }
 }
 
 /// Tells vectors of floats apart by their length, and by whether the position depends on them. Each
