@@ -16,13 +16,13 @@ test("an archive's entries translate by themselves, or by their names", async ()
     [entries.length, damaged, skipped.map(({ name }) => name)],
     [4, [], ["README.txt"]],
   );
-  const { name, bytes, stages, variation } = entries[1];
+  const { name, bytes, stages, variation } = entries[1] ?? assert.fail("an entry is missing");
   assert.deepEqual(
     [stages, Object.fromEntries(variation)],
     [["fragment"], { quality: "high", skinning: "0" }],
   );
   const alone = await translate(bytes, { to: "wgsl" });
-  assert.equal(alone.bindings[0].name, "scene");
+  assert.equal(alone.bindings[0]?.name, "scene");
   assert.deepEqual(await translate(ARCHIVE, { to: "wgsl", entry: name }), alone);
   await assert.rejects(translate(ARCHIVE), /has 4 entries/);
   assert.deepEqual([await isContainer(ARCHIVE), await isContainer(bytes)], [true, false]);
@@ -38,6 +38,6 @@ test("a zipped Ryujinx cache gives its shader, in Deflate and in Brotli", async 
       Buffer.from("the next shader"),
     ]);
     const zip = zipSync({ "guest.toc": new Uint8Array(toc.buffer), "guest.data": data });
-    assert.deepEqual((await disassemble(zip))[0].lines, (await disassemble(DUMP))[0].lines);
+    assert.deepEqual((await disassemble(zip))[0]?.lines, (await disassemble(DUMP))[0]?.lines);
   }
 });
