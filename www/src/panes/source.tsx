@@ -8,7 +8,7 @@ import { changeOutput, fates, output, reportDiagnostics } from "../state/output.
 import { Checkbox, Select, Spacer, Toolbar } from "../ui/controls.tsx";
 import { DownloadButton, stemOf } from "../ui/download.tsx";
 import { Busy, Failed, Notice } from "../ui/notice.tsx";
-import { sharedWorker } from "../worker/client.ts";
+import { PackageWorker, sharedWorker } from "../worker/client.ts";
 import { useResult } from "../worker/use-result.ts";
 import {
   hasReadableForm,
@@ -44,10 +44,11 @@ function SourcePane({ name, request }: SourceProps): VNode {
   const options = { ...usual, slice, sourceMap: !isForeign };
 
   // Naga's WGSL needs only a small module, so it is there to read while the full one loads.
-  const first = useResult(async (call) => {
-    return name === "wgsl" && !hasFullModule
-      ? translated(call, request, { to: "wgsl" })
-      : undefined;
+  // The shared worker takes calls in order, and may be waiting for that download.
+  const first = useResult(async () => {
+    if (name !== "wgsl" || hasFullModule) return undefined;
+    const worker = new PackageWorker();
+    return translated(worker.call, request, { to: "wgsl" }).finally(() => worker.close());
   }, []);
   const result = useResult(
     (call) => translated(call, request, options),
