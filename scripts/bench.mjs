@@ -3,9 +3,9 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { capturesIn, CORPUS, FIXTURES, ISAS, readCapture } from "../tests/support/captures.mjs";
-import { buildPackage, IS_QUICK } from "./lib/artifacts.mjs";
+import { buildPackage, IS_QUICK, nativeProgram } from "./lib/artifacts.mjs";
 import { report } from "./lib/bench-report.mjs";
-import { fail, outputOf, ROOT, run, say } from "./lib/shell.mjs";
+import { fail, outputOf, run, say } from "./lib/shell.mjs";
 
 /** @typedef {import("./lib/bench-report.mjs").Sample} Sample */
 
@@ -18,13 +18,7 @@ const FORMATS = /** @type {const} */ (["spv", "wgsl"]);
  * @returns {Sample[]}
  */
 function timeNatively(folders, to) {
-  const program = path.join(
-    ROOT,
-    "target",
-    IS_QUICK ? "debug" : "release",
-    "examples",
-    "time_phases",
-  );
+  const program = nativeProgram(IS_QUICK ? "debug" : "release", "examples", "time_phases");
   const printed = outputOf(program, [to, `${ROUNDS}`, ...folders]);
   if (printed === undefined) fail("the native benchmark failed");
   return printed
