@@ -1,7 +1,7 @@
 // Runs the tests. Name suites to run only those: `npm test -- node browser`.
 import fs from "node:fs";
 import path from "node:path";
-import { buildPackage, buildPage } from "./lib/artifacts.mjs";
+import { buildCheckedPrograms, buildPackage, buildPage } from "./lib/artifacts.mjs";
 import { installNodePackages } from "./lib/install.mjs";
 import { provideOracles } from "./lib/oracles.mjs";
 import { attempt, ROOT } from "./lib/shell.mjs";
@@ -20,6 +20,8 @@ await runSuites(
     rust: () => attempt("cargo", ["test", "--locked", "--no-fail-fast"]),
     node() {
       buildPackage();
+      // Some of these tests compare the package with the native command.
+      buildCheckedPrograms();
       return nodeTests("tests/node");
     },
     browser() {

@@ -1,10 +1,12 @@
 // The built page as a site: links, reloads, offline use, its security policy and accessibility.
 // Every test here serves it from a sub-path, and fails on a console error or a foreign request.
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
 import axe from "axe-core";
 import { UNTRANSLATABLE } from "../support/dumps.mjs";
+import { FROZEN } from "../support/frozen.mjs";
 import { download, drop, openPane, openSheet, settled, startSite } from "../support/site.mjs";
 import { arithmetic, line, scratchFolder } from "../support/workbench.mjs";
 
@@ -24,28 +26,12 @@ const shownPanes = (page) => page.locator(".pane-title h3").allInnerTexts();
 
 /**
  * Runs in the browser: replaces what the page has saved.
- * @param {{desk: object, bytes: number[]}} saved
+ * @param {Record<string, any>} records A shelf's blob is in Base64.
  */
-async function saveFrozenWorkspace({ desk, bytes }) {
-  const shaders = [{ isa: "rdna2", stage: "compute", instructions: 6 }];
-  const check = { status: "ok", diagnostics: [], shaders, instructions: {}, features: [] };
-  const item = {
-    id: "7.0",
-    name: "old.bin",
-    path: "old.bin",
-    span: [0, bytes.length],
-    fingerprint: null,
-  };
-  const records = {
-    desk,
-    "shelf 7": {
-      id: "7",
-      blob: new Blob([Uint8Array.from(bytes)]),
-      items: [item],
-      verdicts: [{ status: "ok", shaders, check: JSON.stringify(check) }],
-    },
-    "settings 7.0": { options: { facts: { "workgroup-size": "8,2,1" } }, partners: [], panes: {} },
-  };
+async function saveFrozenWorkspace(records) {
+  for (const shelf of Object.values(records).filter((record) => "blob" in record)) {
+    shelf.blob = new Blob([Uint8Array.from(atob(shelf.blob), (byte) => byte.charCodeAt(0))]);
+  }
   // As in a new tab, which remembers no shader of its own.
   history.replaceState(null, "");
   const opening = indexedDB.open("shaderlift");
@@ -114,20 +100,24 @@ test("the workspace survives a reload, and the page then works offline", async (
 
 test("a workspace of version 1 opens, and a newer one is refused and left alone", async (context) => {
   const page = await site.open(context, { link: "#view=report" });
-  const output = { isReadable: false, isWebGl: false, isPortable: false };
-  const desk = { version: 1, current: "7.0", panes: ["wgsl"], theme: "dark", output };
-  const bytes = [...arithmetic(1)];
-  await page.evaluate(saveFrozenWorkspace, { desk, bytes });
+  const frozen = JSON.parse(fs.readFileSync(path.join(FROZEN, "workspace.json"), "utf8"));
+  await page.evaluate(saveFrozenWorkspace, frozen);
   await page.reload();
-  await page.getByRole("heading", { name: "Translated 1 of 1 shader" }).waitFor();
+  await page.getByRole("heading", { name: "Translated 3 of 5 shaders" }).waitFor();
   await page.getByRole("link", { name: "Workbench" }).click();
-  await settled(page, "old.bin");
-  assert.match(
-    `${(await download(page.locator("main"), ".wgsl")).bytes}`,
-    /@workgroup_size\(8, 2, 1\)/,
-  );
+  await settled(page, "sum.bin");
+  assert.deepEqual(await shownPanes(page), ["Machine code", "WGSL"]);
+  assert.equal(await page.locator("html").getAttribute("data-theme"), "light");
+  assert.match(await page.getByRole("row", { name: /^wave/ }).innerText(), /given/);
+  const { bytes } = await download(page.getByRole("region", { name: "WGSL" }), ".wgsl");
+  assert.match(`${bytes}`, /\btotals\b.*@workgroup_size\(8, 2/s);
+  const listed = await page.getByRole("listbox").getByRole("option").allInnerTexts();
+  assert.match(listed.join(), /cut short.*vertex \+ fragment.*vertex\.bin.*sum\.bin.*s_trap/s);
+  await page.getByRole("option", { name: "fragment.bin" }).click();
+  await page.getByRole("group", { name: "Stage in view" }).waitFor();
+  await settled(page);
 
-  await page.evaluate(saveFrozenWorkspace, { desk: { version: 2 }, bytes });
+  await page.evaluate(saveFrozenWorkspace, { desk: { version: 2 } });
   for (let visit = 0; visit < 2; visit++) {
     await page.reload();
     await page.getByText("the saved workspace is of version 2").waitFor();
