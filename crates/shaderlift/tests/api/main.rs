@@ -12,8 +12,11 @@ mod layering;
 mod pasted;
 mod readable;
 mod saved;
+#[path = "../common/seeds.rs"]
+mod seeds;
 mod source_maps;
 mod spirv_input;
+mod surface;
 mod tools;
 mod triage;
 mod unaided;

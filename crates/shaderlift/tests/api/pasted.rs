@@ -18,6 +18,7 @@ fn dumps() -> [Vec<u8>; 2] {
 }
 
 fn translate(bytes: impl AsRef<[u8]>) -> Result<Code, Error> {
+    crate::seeds::offer(&[("pasted.txt", bytes.as_ref())]);
     Ok(shaderlift::translate(Input::new(bytes.as_ref()), &Options::default())?.modules.remove(0).code)
 }
 

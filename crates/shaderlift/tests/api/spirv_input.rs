@@ -32,6 +32,7 @@ fn to(format: Format) -> Options {
 }
 
 fn translate(bytes: &[u8], format: Format) -> Result<Translation, shaderlift::Error> {
+    crate::seeds::offer(&[("module.spv", bytes)]);
     shaderlift::translate(Input::new(bytes), &to(format))
 }
 

@@ -23,7 +23,9 @@ pub fn glslang(stage: &str, options: &[&str], source: &str) -> Result<Vec<u8>, S
     let fixed =
         ["--stdin", "-S", stage, "-V", "--target-env", "vulkan1.2", "-o", file.path().to_str().unwrap()];
     run("glslang", &[&fixed, options].concat(), source.as_bytes())?;
-    Ok(std::fs::read(file.path()).unwrap())
+    let module = std::fs::read(file.path()).unwrap();
+    crate::seeds::offer(&[("module.spv", &module)]);
+    Ok(module)
 }
 
 pub fn spirv_as(text: &[u8]) -> Result<Vec<u8>, String> {

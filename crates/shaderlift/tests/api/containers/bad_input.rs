@@ -133,6 +133,9 @@ fn no_damage_makes_a_reader_panic() {
     let rounds = std::env::var("SHADERLIFT_ROUNDS").map_or(120, |rounds| rounds.parse().unwrap());
     let mut random = fastrand::Rng::with_seed(5);
     for sample in samples() {
+        crate::seeds::offer(
+            &sample.files.iter().map(|(name, bytes)| (&**name, &**bytes)).collect::<Vec<_>>(),
+        );
         let (whole, mut noticed) = (sample.open(), 0);
         assert!(!whole.entries.is_empty() && whole.damaged.is_empty(), "{}", sample.name);
         for round in 0..rounds {

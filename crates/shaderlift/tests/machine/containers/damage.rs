@@ -1,8 +1,11 @@
 //! Damaged containers give shaders or diagnostics, and never a panic.
 
+#[path = "../../common/seeds.rs"]
+mod seeds;
+
 use shaderlift::{Input, Options};
 
-use super::agc::{Header, metadata};
+use super::agc::{Header, blob, metadata};
 use super::objects::{compute_with_fields, unlinked_kernels, with_registers};
 use super::{Captured, fixture};
 
@@ -18,8 +21,11 @@ fn no_damage_to_a_container_panics() {
         compute_with_fields(&kernel),
         unlinked_kernels("table"),
     ];
+    let code = blob(pixel.code);
+    seeds::offer(&[("a.header", &Header::of(1, pixel).bytes(code.len())), ("a.code", &code)]);
     let mut random = fastrand::Rng::with_seed(5);
     for file in files {
+        seeds::offer(&[("file", &file)]);
         let (mut translated, mut refused) = (0, 0);
         for _ in 0..TRIES {
             let mut bytes = file.clone();
