@@ -1,73 +1,51 @@
-// Times each phase of translation, natively and in WebAssembly. docs/performance.md has the method.
-import fs from "node:fs";
+// Prints the translator's speed against its targets. docs/performance.md has the options and the method.
 import os from "node:os";
-import path from "node:path";
-import { capturesIn, CORPUS, FIXTURES, ISAS, readCapture } from "../tests/support/captures.mjs";
-import { buildPackage, IS_QUICK, nativeProgram } from "./lib/artifacts.mjs";
-import { report } from "./lib/bench-report.mjs";
-import { fail, outputOf, run, say } from "./lib/shell.mjs";
+import { longTrace } from "./bench/debugger.mjs";
+import { growth } from "./bench/growth.mjs";
+import { memory } from "./bench/memory.mjs";
+import { phases } from "./bench/phases.mjs";
+import { runtime } from "./bench/runtime.mjs";
+import { CHOSEN } from "./bench/setup.mjs";
+import { HAS_PEERS } from "./bench/shaders.mjs";
+import { size } from "./bench/size.mjs";
+import { speed } from "./bench/speed.mjs";
+import { summary } from "./bench/table.mjs";
+import { threads } from "./bench/threads.mjs";
+import { work } from "./bench/work.mjs";
+import { IS_QUICK } from "./lib/artifacts.mjs";
+import { installNodePackages } from "./lib/install.mjs";
+import { fail, say } from "./lib/shell.mjs";
 
-/** @typedef {import("./lib/bench-report.mjs").Sample} Sample */
+/** @typedef {import("./bench/table.mjs").Result} Result */
 
-const ROUNDS = 7;
-const FORMATS = /** @type {const} */ (["spv", "wgsl"]);
+// These two need Playwright, which a fresh clone has yet to install.
+installNodePackages();
+const { pageLatency } = await import("./bench/page.mjs");
+const { responsiveness } = await import("./bench/responsiveness.mjs");
 
-/**
- * @param {string[]} folders
- * @param {(typeof FORMATS)[number]} to
- * @returns {Sample[]}
- */
-function timeNatively(folders, to) {
-  const program = nativeProgram(IS_QUICK ? "debug" : "release", "examples", "time_phases");
-  const printed = outputOf(program, [to, `${ROUNDS}`, ...folders]);
-  if (printed === undefined) fail("the native benchmark failed");
-  return printed
-    .split("\n")
-    .filter(Boolean)
-    .map((line) => JSON.parse(line));
+const TARGETS = { work, speed, growth, memory, size, runtime, threads, page: pageLatency };
+/** @type {Record<string, () => Result | Promise<Result>>} */
+const ALL = { ...TARGETS, phases, responsiveness, debugger: longTrace };
+
+const chosen = (CHOSEN.length > 0 ? CHOSEN : Object.keys(TARGETS)).map((name) => ({
+  name,
+  measure:
+    ALL[name] ?? fail(`there is no row \`${name}\`; there are ${Object.keys(ALL).join(", ")}`),
+}));
+/** @type {Result[]} */
+const results = [];
+for (const { name, measure } of chosen) {
+  const start = Date.now();
+  results.push(await measure());
+  say(`\`${name}\` took ${Math.round((Date.now() - start) / 1000)} s`);
 }
 
-/**
- * @param {string[]} folders
- * @param {(typeof FORMATS)[number]} to
- */
-async function timeInWasm(folders, to) {
-  const { ShaderliftError, translate } = await import("shaderlift");
-  const captures = folders.map(readCapture);
-  /** @type {Sample[]} */
-  const samples = [];
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const { folder, bytes, files } of captures) {
-      try {
-        const start = performance.now();
-        const { shaders, timings } = await translate(bytes, { to, files, timings: true });
-        const milliseconds = performance.now() - start;
-        const instructions = shaders.reduce((sum, shader) => sum + shader.instructions, 0);
-        samples.push({ folder, instructions, milliseconds, timings });
-      } catch (error) {
-        if (!(error instanceof ShaderliftError)) throw error;
-      }
-    }
-  }
-  return samples;
-}
-
-const EXAMPLE = ["--locked", "--package", "shaderlift", "--example", "time_phases"];
-if (!IS_QUICK) EXAMPLE.push("--release");
-const hasCorpus = fs.existsSync(CORPUS);
-
-buildPackage();
-say("Compiling the native benchmark");
-run("cargo", ["build", ...EXAMPLE], { isProgress: true });
-
-const build = IS_QUICK ? "unoptimised" : "optimised";
-console.log(`${os.cpus()[0]?.model}, one thread, Node ${process.versions.node}, ${build}.`);
-for (const isa of ISAS) {
-  const captureFolders = capturesIn(path.join(hasCorpus ? CORPUS : FIXTURES, isa));
-  const set = { name: `${isa} ${hasCorpus ? "corpus" : "fixtures"}`, size: captureFolders.length };
-  for (const to of FORMATS) {
-    say(`Timing ${set.size} captures to ${to}, ${ROUNDS} times each`);
-    console.log(report(`To ${to}, natively`, set, timeNatively(captureFolders, to)));
-    console.log(report(`To ${to}, in WebAssembly`, set, await timeInWasm(captureFolders, to)));
-  }
-}
+const machine = `${os.cpus()[0]?.model}, ${os.availableParallelism()} cores, Node ${process.versions.node}`;
+const shaders = HAS_PEERS ? "the shaders of peers.csv" : "the fixtures";
+const rows = results.flatMap((result) => result.rows);
+const parts = [
+  `${machine}; ${IS_QUICK ? "unoptimised" : "optimised"}, on ${shaders}.`,
+  ...(rows.length > 0 ? [summary(rows)] : []),
+  ...results.flatMap(({ details = [] }) => details),
+];
+console.log(parts.join("\n\n"));

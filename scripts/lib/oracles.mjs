@@ -46,7 +46,7 @@ function nvdisasmPath() {
  * 12's lavapipe has no mesh shaders and miscompiles now and then.
  * @returns {NodeJS.ProcessEnv}
  */
-function vulkanEnvironment() {
+export function vulkanEnvironment() {
   const programs = ["spirv-val", "glslang"];
   if (process.env.VK_ICD_FILENAMES && programs.every((name) => findProgram(name))) return {};
 

@@ -43,18 +43,41 @@ impl<'a> Execution<'a> {
     pub fn run(mut self) -> Result<Vec<Vec<u8>>, Error> {
         self.begin()?;
         let resources = self.create_resources()?;
+        self.record_passes(&resources)?;
+        let results = self.stage_readbacks(&resources)?;
+        self.barrier();
+        self.end()?;
+        self.submit_and_wait()?;
+        Ok(results.iter().map(|buffer| unsafe { buffer.contents() }.to_vec()).collect())
+    }
+
+    pub fn time(mut self, rounds: u32, clock: fn() -> f64) -> Result<f64, Error> {
+        self.begin()?;
+        let resources = self.create_resources()?;
+        self.end()?;
+        self.submit_and_wait()?;
+        self.begin()?;
+        self.record_passes(&resources)?;
+        self.end()?;
+        // A driver may compile when a pipeline is first used.
+        self.submit_and_wait()?;
+        (0..rounds).try_fold(f64::INFINITY, |least, _| {
+            let start = clock();
+            self.submit_and_wait()?;
+            Ok(least.min(clock() - start))
+        })
+    }
+
+    fn record_passes(&mut self, resources: &Resources) -> Result<(), Error> {
         for pass in &self.job.passes {
             self.barrier();
             match pass {
-                Pass::Compute(pass) => self.dispatch(&resources, pass)?,
-                Pass::Render(pass) => self.draw(&resources, pass)?,
+                Pass::Compute(pass) => self.dispatch(resources, pass)?,
+                Pass::Render(pass) => self.draw(resources, pass)?,
             }
         }
         self.barrier();
-        let results = self.stage_readbacks(&resources)?;
-        self.barrier();
-        self.submit_and_wait()?;
-        Ok(results.iter().map(|buffer| unsafe { buffer.contents() }.to_vec()).collect())
+        Ok(())
     }
 
     fn begin(&mut self) -> Result<(), Error> {
@@ -63,8 +86,11 @@ impl<'a> Execution<'a> {
         let pool = self.own(pool, ash::Device::destroy_command_pool)?;
         let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
         self.commands = unsafe { self.device.allocate_command_buffers(&info) }?[0];
-        let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        Ok(unsafe { self.device.begin_command_buffer(self.commands, &info) }?)
+        Ok(unsafe { self.device.begin_command_buffer(self.commands, &Default::default()) }?)
+    }
+
+    fn end(&self) -> Result<(), Error> {
+        Ok(unsafe { self.device.end_command_buffer(self.commands) }?)
     }
 
     /// Makes all earlier writes visible to later commands and to the host.
@@ -93,7 +119,6 @@ impl<'a> Execution<'a> {
         let submits = [vk::SubmitInfo::default().command_buffers(&commands)];
         let queue = self.gpu.queue.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         unsafe {
-            self.device.end_command_buffer(self.commands)?;
             self.device.queue_submit(*queue, &submits, vk::Fence::null())?;
             self.device.queue_wait_idle(*queue)?;
         }

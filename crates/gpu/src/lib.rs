@@ -39,4 +39,12 @@ impl Gpu {
         support::check(self, job)?;
         execution::Execution::new(self, job).run()
     }
+
+    /// Executes the job's passes `rounds` times, and returns the least that `clock` advanced in one.
+    /// Uploads and the compiling of pipelines come before.
+    pub fn time(&self, job: &Job, rounds: u32, clock: fn() -> f64) -> Result<f64, Error> {
+        job.check()?;
+        support::check(self, job)?;
+        execution::Execution::new(self, job).time(rounds, clock)
+    }
 }

@@ -1,55 +1,97 @@
-//! The native half of `npm run bench`: `time_phases FORMAT ROUNDS FOLDER...`.
+//! Times translations for `npm run bench`: `time_phases FORMAT ROUNDS INPUT...`.
 //!
-//! It translates each capture once a round, and prints a line of JSON for each translation.
+//! An input is a dump or the folder of a capture. Each is translated once a round, and each
+//! translation or refusal is printed as a line of JSON.
+//!
+//! `counting_starts` is called once an input has been read, and in the last round `counting_ends`
+//! once it has been translated, for callgrind to count between them.
 
-use shaderlift::{Input, Options};
-use std::collections::BTreeMap;
+mod support;
+
+use std::cell::Cell;
 use std::error::Error;
+use std::fs;
+use std::hint::black_box;
 use std::sync::LazyLock;
 use std::time::Instant;
-use std::{fs, io};
 
-type Files = BTreeMap<String, Vec<u8>>;
+use serde_json::{Value, json};
+use shaderlift::{Code, Options, Translation};
+use support::{Case, cpu_milliseconds};
+
+thread_local! {
+    /// How often the translator has read the clock in this call.
+    static READINGS: Cell<u32> = const { Cell::new(0) };
+}
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [format, rounds, folders @ ..] = arguments.as_slice() else {
-        return Err("usage: time_phases FORMAT ROUNDS FOLDER...".into());
+    let [format, rounds, paths @ ..] = arguments.as_slice() else {
+        return Err("usage: time_phases FORMAT ROUNDS INPUT...".into());
     };
     let mut options = Options::default();
     options.to = format.parse()?;
-    options.clock = Some(now);
-    let captures: Vec<Files> = folders.iter().map(|folder| read_files(folder)).collect::<Result<_, _>>()?;
+    options.clock = Some(phase_clock);
+    let cases: Vec<Case> = paths.iter().map(Case::read).collect::<Result<_, _>>()?;
 
-    for _ in 0..rounds.parse::<u32>()? {
-        for (folder, files) in folders.iter().zip(&captures) {
-            let capture = files.get("capture.json").ok_or("a folder has no capture.json")?;
-            let start = now();
-            let result = shaderlift::translate(Input::new(capture).with_files(files), &options);
-            let milliseconds = now() - start;
-            let Ok(translation) = result else { continue };
-            let instructions: usize = translation.shaders.iter().map(|shader| shader.instructions).sum();
-            let sample = serde_json::json!({
-                "folder": folder,
-                "instructions": instructions,
-                "milliseconds": milliseconds,
-                "timings": translation.timings,
-            });
+    for rounds_left in (0..rounds.parse::<u32>()?).rev() {
+        for (path, case) in paths.iter().zip(&cases) {
+            READINGS.set(0);
+            let (cpu_start, start) = (cpu_milliseconds(), now());
+            let result = shaderlift::translate(case.input(), &options);
+            if rounds_left == 0 {
+                counting_ends();
+            }
+            let (milliseconds, cpu) = (now() - start, cpu_milliseconds() - cpu_start);
+            let sample = match result {
+                Ok(translation) => sample(path, &translation, milliseconds, cpu),
+                Err(error) => json!({ "input": path, "refusal": error.to_string() }),
+            };
             println!("{sample}");
         }
     }
     Ok(())
 }
 
-fn read_files(folder: &str) -> io::Result<Files> {
-    let mut files = Files::new();
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        if entry.file_type()?.is_file() {
-            files.insert(entry.file_name().to_string_lossy().into(), fs::read(entry.path())?);
-        }
+fn sample(path: &str, translation: &Translation, milliseconds: f64, cpu_milliseconds: f64) -> Value {
+    let size = |code: &Code| match code {
+        Code::Words(words) => 4 * words.len(),
+        text => text.text().map_or(0, str::len),
+    };
+    json!({
+        "input": path,
+        "instructions": translation.shaders.iter().map(|shader| shader.instructions).sum::<usize>(),
+        "bytes": translation.modules.iter().map(|module| size(&module.code)).sum::<usize>(),
+        "milliseconds": milliseconds,
+        "cpuMilliseconds": cpu_milliseconds,
+        "peakKibibytes": peak_kibibytes(),
+        "timings": translation.timings,
+    })
+}
+
+/// The most resident memory that the process has had. Only Linux tells.
+fn peak_kibibytes() -> Option<u64> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()
+}
+
+/// The translator reads the clock when it starts, and next when it has read its input.
+fn phase_clock() -> f64 {
+    if READINGS.replace(READINGS.get() + 1) == 1 {
+        counting_starts();
     }
-    Ok(files)
+    now()
+}
+
+// The two bodies differ so that the compiler does not merge them.
+#[inline(never)]
+fn counting_starts() {
+    black_box(true);
+}
+
+#[inline(never)]
+fn counting_ends() {
+    black_box(false);
 }
 
 fn now() -> f64 {

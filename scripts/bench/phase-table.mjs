@@ -1,14 +1,7 @@
-// Sums up the benchmark's samples as a Markdown table.
+// Sums up the times of phases as a Markdown table.
 import path from "node:path";
 
-/**
- * One translation of one capture.
- * @typedef {object} Sample
- * @property {string} folder
- * @property {number} instructions
- * @property {number} milliseconds The whole call, as its caller sees it.
- * @property {{phase: string, milliseconds: number}[]} timings
- */
+/** @typedef {import("./wasm.mjs").Timed} Sample */
 
 /** One program at two sizes, by one compiler. */
 const SCALING = { small: "bench-branchy-5k.aco-w64", large: "bench-branchy-50k.aco-w64" };
@@ -20,7 +13,7 @@ const SCALING = { small: "bench-branchy-5k.aco-w64", large: "bench-branchy-50k.a
  */
 export function report(title, set, samples) {
   const slowestFirst = samples.toSorted((a, b) => b.milliseconds - a.milliseconds);
-  const best = new Map(slowestFirst.map((sample) => [path.basename(sample.folder), sample]));
+  const best = new Map(slowestFirst.map((sample) => [path.basename(sample.input), sample]));
   const names = [...best.keys()].toSorted();
   const benchmarks = names.filter((name) => name.startsWith("bench-"));
   const ordinary = names.filter((name) => !name.startsWith("bench-"));
@@ -43,7 +36,7 @@ export function report(title, set, samples) {
   ];
   const table = rows.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
   const refused = `${set.size - best.size} of ${set.size} captures were refused and are not counted.`;
-  return `\n### ${title}\n\n${table}\n\n${scaling(best)} ${refused}`;
+  return `### ${title}\n\n${table}\n\n${scaling(best)} ${refused}`;
 }
 
 /** @param {Map<string, Sample>} best */
