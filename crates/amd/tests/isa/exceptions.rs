@@ -43,8 +43,10 @@ pub fn only_we_accept(ours: &Instruction, words: &[u32]) -> bool {
         }
         // The hardware ignores these fields, so another compiler may set them.
         Fields::Buffer(buffer) => ours.info().has(Flags::ATOMIC) && buffer.cache.dlc,
-        Fields::Valu(Valu { swizzle: Swizzle::Sdwa(_), .. }) => {
-            ours.info().has(Flags::CMPX) && words[1] & 0xff00 != 0
+        Fields::Valu(Valu { swizzle: Swizzle::Sdwa(sdwa), .. }) => {
+            // LLVM has no way to write `sext` on an operand that may be a float.
+            let extends_float = (0..2).any(|index| sdwa.sext[index] && ours.info().src[index].is_float());
+            extends_float || ours.info().has(Flags::CMPX) && words[1] & 0xff00 != 0
         }
         _ => false,
     };

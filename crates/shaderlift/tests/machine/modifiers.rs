@@ -117,6 +117,9 @@ fn sdwa_selects_extends_and_places() {
         ("v_mul_f16_sdwa v1, -v2, v3 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:WORD_1", [0x4000_0000, 0x4200, 0], 0xc600_3344),
         ("v_cvt_f32_i32_sdwa v1, sext(v2) src0_sel:WORD_1", [0xfffe_0000, 0, 0], f(-2.0)),
         ("v_cvt_f16_i16_sdwa v1, sext(v2) dst_sel:WORD_0 dst_unused:UNUSED_PAD src0_sel:BYTE_0", [0xff, 0, 0], 0xbc00),
+        // LLVM cannot write these: v_cndmask_b32 v1, sext(v2.WORD_0), v3, and the same of -sext(v2.BYTE_0).
+        ("s_mov_b32 vcc_lo, 0; .long 0x020206f9, 0x060c0602", [0x1_8001, 0, 0], 0xffff_8001),
+        ("s_mov_b32 vcc_lo, 0; .long 0x020206f9, 0x06180602", [0x81, 0, 0], 0x7fff_ff81),
         ("v_cmp_lt_i16_sdwa s20, v2, v3 src0_sel:BYTE_0 src1_sel:WORD_1; v_mov_b32 v1, s20", [0xff, 0x1_0000, 0], 0),
         ("v_cmp_lt_i16_sdwa s20, sext(v2), v3 src0_sel:BYTE_0 src1_sel:WORD_1; v_mov_b32 v1, s20", [0xff, 0x1_0000, 0], 1),
     ]);

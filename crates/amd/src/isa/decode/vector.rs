@@ -77,7 +77,8 @@ impl Reader<'_> {
             valu.neg |= u8::from(self.bit(low + 4)) << index;
             valu.abs |= u8::from(self.bit(low + 5)) << index;
             let has_signs = self.field(low + 4, 2) != 0;
-            allow(if ty.is_float() { !sdwa.sext[index] } else { !has_signs || self.moves_floats() })?;
+            // `sext` acts on the selected bits, whatever their type. ACO uses it on `v_cndmask_b32`.
+            allow(!has_signs || ty.is_float() || self.moves_floats())?;
         }
         if info.encoding != Encoding::Vopc {
             sdwa.dst = select(self.field(40, 3))?;

@@ -105,12 +105,14 @@ impl Printer<'_> {
             (true, false) => ("|", "|"),
             (false, true) if is_constant => ("neg(", ")"),
             (false, true) => ("-", ""),
-            _ => match valu.swizzle {
-                Swizzle::Sdwa(sdwa) if sdwa.sext.get(index) == Some(&true) => ("sext(", ")"),
-                _ => ("", ""),
-            },
+            (false, false) => ("", ""),
         };
-        self.item(format_args!("{before}{operand}{after}"))
+        match valu.swizzle {
+            Swizzle::Sdwa(sdwa) if sdwa.sext.get(index) == Some(&true) => {
+                self.item(format_args!("{before}sext({operand}){after}"))
+            }
+            _ => self.item(format_args!("{before}{operand}{after}")),
+        }
     }
 
     fn output_modifiers(&mut self, valu: &Valu) -> fmt::Result {
