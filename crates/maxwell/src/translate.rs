@@ -100,7 +100,8 @@ fn bind(
 
 fn assumptions(analysis: &Analysis) -> impl Iterator<Item = (usize, Diagnostic)> {
     let assumed = analysis.facts.list().iter().filter(|fact| fact.basis == Basis::Assumed);
-    assumed.filter(|fact| RISKY_FACTS.contains(&&*fact.name)).map(|fact| {
+    let is_risky = |name: &str| RISKY_FACTS.contains(&name) || name.starts_with("jump-table-");
+    assumed.filter(move |fact| is_risky(&fact.name)).map(|fact| {
         let message = format!("assuming that `{}` is {}: {}", fact.name, fact.value, fact.reason);
         let warning = Diagnostic::warning(Code::AssumedFact, message);
         (analysis.index, warning.help("set this fact in the options, or bring a capture"))

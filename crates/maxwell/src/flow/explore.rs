@@ -194,7 +194,7 @@ impl Explorer<'_> {
                 Site { offset, ..site }
             }
             BRX | JMX => {
-                let entries = self.table(instruction)?.into_iter();
+                let entries = self.table(instruction, site.stack)?.into_iter();
                 return Ok(Exit::Table(
                     entries.map(|(word, offset)| (word, Site { offset, ..site })).collect(),
                 ));

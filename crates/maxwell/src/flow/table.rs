@@ -1,12 +1,14 @@
 //! Finds the table of a `BRX` or `JMX`, by slicing backwards along the path that led to it.
 //!
 //! The translated jump compares the word that it loaded with each entry. So a table that is too
-//! long does no harm, unless it leads outside the code.
+//! long does no harm, unless it leads where no table can. The slice gives only an upper bound: a
+//! compiler may have ruled out the last cases in another register, and then leaves them out.
 
 use shaderlift_input::{ConstantWord, Finding};
 use shaderlift_ir::{Code, Diagnostic};
 
-use super::explore::{Explorer, is_conditional, lost};
+use super::explore::{Explorer, Site, is_conditional, lost};
+use super::stack::Stack;
 use crate::isa::{
     Address, Condition, Instruction, Logic, Modifier, Opcode, Operand, Part, Predicate, Register, Source,
     Target,
@@ -168,12 +170,20 @@ impl Explorer<'_> {
         memory.word(buffer.address + u64::from(offset))
     }
 
+    /// Whether a word can be in a jump's table. Zeros after ptxas's lead to the entry point, from
+    /// where the stack would grow for ever.
+    fn may_be_entry(&mut self, jump: &Instruction, stack: Stack, word: u32) -> bool {
+        let Site { offset: start, stack: at_start } = self.entry;
+        self.destination(jump, word).is_ok_and(|offset| offset != start || stack == at_start)
+    }
+
     /// The words at `offsets`, from the input or from the user.
     fn read_table(
         &mut self,
         jump: &Instruction,
         slot: u8,
         offsets: Progression,
+        stack: Stack,
     ) -> Result<Vec<u32>, Diagnostic> {
         let name = format!("jump-table-{:#x}", jump.offset);
         let place = match offsets.count {
@@ -186,12 +196,12 @@ impl Explorer<'_> {
         let found =
             (0..offsets.count.unwrap_or(MAX_ENTRIES)).map_while(|n| self.constant_word(slot, offsets.nth(n)));
         let mut words: Vec<u32> = found.collect();
-        if offsets.count.is_none() {
-            let valid = words.iter().take_while(|&&word| self.destination(jump, word).is_ok()).count();
-            words.truncate(valid);
-        }
-        if offsets.count.is_some_and(|count| words.len() < count as usize) {
-            words.clear();
+        let valid = words.iter().take_while(|&&word| self.may_be_entry(jump, stack, word)).count();
+        // A bad first word is kept, for the error that it gives.
+        words.truncate(valid.max(usize::from(offsets.count.is_some())));
+        if valid > 0 && offsets.count.is_some_and(|count| valid < count as usize) {
+            let reason = format!("the index can reach {place}, but the table seems to end sooner");
+            return self.surroundings.facts.decide(&name, Finding::assumed(words, reason));
         }
         if words.is_empty() {
             words = self.surroundings.facts.overruled(&name)?.unwrap_or_default();
@@ -207,18 +217,18 @@ impl Explorer<'_> {
 
     /// The word from which an instruction with one target takes it.
     pub(super) fn constant_target(&mut self, jump: &Instruction) -> Result<u32, Diagnostic> {
-        let words =
-            self.read_table(jump, jump.address.slot, Progression::constant(jump.address.offset as u32))?;
+        let offset = Progression::constant(jump.address.offset as u32);
+        let words = self.read_table(jump, jump.address.slot, offset, self.entry.stack)?;
         Ok(words.first().copied().unwrap_or(0))
     }
 
     /// Each word that the jump may load, and where it leads.
-    pub(super) fn table(&mut self, jump: &Instruction) -> Result<Vec<(u32, u32)>, Diagnostic> {
+    pub(super) fn table(&mut self, jump: &Instruction, stack: Stack) -> Result<Vec<(u32, u32)>, Diagnostic> {
         let path = self.path_to(jump);
         let mut words = match (locate(&path), values(&path, 1, jump.a.register())) {
             (Some((slot, offsets)), _) => {
                 // An index of unknown scale still picks whole words.
-                self.read_table(jump, slot, Progression { step: offsets.step.max(4), ..offsets })?
+                self.read_table(jump, slot, Progression { step: offsets.step.max(4), ..offsets }, stack)?
             }
             (None, computed @ Progression { count: Some(count), .. }) => {
                 (0..count).map(|n| computed.nth(n)).collect()

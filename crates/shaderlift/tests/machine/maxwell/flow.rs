@@ -3,7 +3,7 @@
 use shaderlift::{Error, Input, Isa, Options, Stage};
 use shaderlift_maxwell::isa::{Opcode, assemble, decode};
 
-use super::kernel::Kernel;
+use super::kernel::{Kernel, mentions};
 use crate::harness::bytes;
 
 fn codes(error: &Error) -> Vec<&str> {
@@ -20,6 +20,11 @@ fn translate_words(words: &[u64], facts: &[(&str, &str)]) -> Result<shaderlift::
 
 /// Puts in `c[2]` a table of the instructions that follow each `NOP`, as `BRX R4` counts them.
 fn with_table(source: &str) -> Kernel {
+    with_table_before(source, |_| vec![0x7fff_0001])
+}
+
+/// The same, before other words. They may depend on the offset that entries count from.
+fn with_table_before(source: &str, rest: fn(u32) -> Vec<u32>) -> Kernel {
     let kernel = Kernel::new(source, &[0]);
     let words =
         kernel.capture.files["compute.bin"].as_chunks().0.iter().map(|&word| u64::from_le_bytes(word));
@@ -28,7 +33,7 @@ fn with_table(source: &str) -> Kernel {
     let after = code.iter().find(|i| i.opcode == Opcode::BRX).unwrap().offset + 8;
     let marked = code.iter().take_while(|i| i.opcode != Opcode::EXIT).filter(|i| i.opcode == Opcode::NOP);
     let mut table: Vec<u32> = marked.map(|i| i.next_offset().wrapping_sub(after)).collect();
-    table.push(0x7fff_0001);
+    table.extend(rest(after));
     kernel.with_constants(2, &table)
 }
 
@@ -67,6 +72,21 @@ fn a_table_s_length_comes_from_a_clamp_a_comparison_or_its_contents() {
             shaderlift::translate(Input::new(&kernel.capture.files["compute.bin"]), &Options::default());
         let needed = if index < 3 { "bytes 0x0 to 0xc of constant buffer 2" } else { "from 0x0 on" };
         assert!(error.unwrap_err().to_string().contains(needed), "{bound}");
+    }
+}
+
+#[test]
+fn a_table_may_be_shorter_than_its_index_s_mask_allows() {
+    let source = format!(
+        "SSY join; LOP.AND R5, R40, 0x3; ISETP.GT.U32.AND P0, PT, R5, 0x2, PT; @P0 BRA out;
+        LOP.AND R4, R40, 0x3; {CASES}"
+    );
+    let rests: [fn(u32) -> Vec<u32>; 3] =
+        [|_| Vec::new(), |_| vec![1.5f32.to_bits()], |base| vec![base.wrapping_neg()]];
+    for rest in rests {
+        let kernel = with_table_before(&source, rest);
+        kernel.expect(|thread| [[0x111, 0x110, 0x100, 0][thread as usize % 4], thread, 0, 0]);
+        assert!(mentions(&kernel.translate().unwrap(), "the table seems to end sooner"));
     }
 }
 
