@@ -1,6 +1,6 @@
 //! What happens between phases: timing, and dumps and checks of the IR.
 
-use shaderlift_ir::Function;
+use shaderlift_ir::{Function, Program, Tree};
 
 use crate::{Options, Timing};
 
@@ -8,11 +8,28 @@ pub(crate) struct Phases<'a> {
     options: &'a Options,
     started: f64,
     pub timings: Vec<Timing>,
+    /// Present if they are wanted.
+    #[cfg(feature = "interpreter")]
+    pub snapshots: Option<Vec<crate::debug::Snapshot>>,
 }
 
 impl<'a> Phases<'a> {
     pub fn start(options: &'a Options) -> Self {
-        Self { options, started: options.clock.map_or(0.0, |clock| clock()), timings: Vec::new() }
+        Self {
+            options,
+            started: options.clock.map_or(0.0, |clock| clock()),
+            timings: Vec::new(),
+            #[cfg(feature = "interpreter")]
+            snapshots: None,
+        }
+    }
+
+    #[cfg_attr(not(feature = "interpreter"), expect(unused_variables))]
+    pub fn snapshot(&mut self, phase: &'static str, program: &Program, tree: Option<&Tree>) {
+        #[cfg(feature = "interpreter")]
+        if let Some(snapshots) = &mut self.snapshots {
+            snapshots.push(crate::debug::Snapshot { phase, program: program.clone(), tree: tree.cloned() });
+        }
     }
 
     /// Charges the time since the last phase ended to `phase`.

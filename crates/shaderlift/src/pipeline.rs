@@ -27,7 +27,7 @@ pub(crate) struct Unit {
 pub(crate) struct Pipeline<'a> {
     options: &'a Options,
     pub capabilities: Capabilities,
-    phases: Phases<'a>,
+    pub phases: Phases<'a>,
     pub diagnostics: Vec<ir::Diagnostic>,
     pub source: Source,
     pub front_end: FrontEnd,
@@ -176,11 +176,14 @@ impl<'a> Pipeline<'a> {
             Some(Form::Lane) => passes::Form::Lane,
             Some(Form::Exact) => passes::Form::Exact,
         };
+        self.phases.snapshot("resolve", program, None);
         let form = passes::lower_waves(program, &self.capabilities, wanted, &mut self.diagnostics)?;
         self.phases.end_with("waves", &program.function);
+        self.phases.snapshot("waves", program, None);
         let lane_form = self.keeps_lane_form.then(|| program.function.clone());
         passes::legalize(program, &self.capabilities, &mut self.diagnostics)?;
         self.phases.end_with("legalize", &program.function);
+        self.phases.snapshot("legalize", program, None);
         // Reflection describes the SPIR-V, which readable source has the interface of.
         #[cfg(feature = "reflection")]
         let plain = (self.options.readable && self.options.reflection).then(|| program.clone());
@@ -189,6 +192,7 @@ impl<'a> Pipeline<'a> {
             true => {
                 passes::tidy(program, form)?;
                 self.phases.end_with("tidy", &program.function);
+                self.phases.snapshot("tidy", program, None);
                 passes::structure_for_reading
             }
             _ => passes::structure,
@@ -199,6 +203,7 @@ impl<'a> Pipeline<'a> {
         let tree = structure(program, self.options.loop_limit, &mut self.diagnostics)?;
         self.phases.dump("structure", || tree.display(&program.function).to_string());
         self.phases.end("structure");
+        self.phases.snapshot("structure", program, Some(&tree));
         back_end::move_resources(self.options, &name, &mut program.interface);
         let is_compute = program.stage == ir::Stage::Compute;
         let taken = if is_compute { &[][..] } else { &self.taken_numbers };

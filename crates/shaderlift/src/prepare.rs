@@ -53,10 +53,14 @@ pub fn prepare(input: Input, options: &Options) -> Result<Run, Error> {
         return crate::spirv_input::prepare(input, options);
     }
     let mut pipeline = Pipeline::open(input, options)?;
-    let stand_ins = pipeline.source.memory.is_none();
-    pipeline.keeps_lane_form = stand_ins;
+    pipeline.keeps_lane_form = pipeline.source.memory.is_none();
     pipeline.translate()?;
     add_missing_stage(&mut pipeline)?;
+    bind_plan(pipeline)
+}
+
+pub(crate) fn bind_plan(pipeline: Pipeline) -> Result<Run, Error> {
+    let stand_ins = pipeline.source.memory.is_none();
     let mut job = Job { modules: pipeline.modules.iter().map(job_module).collect(), ..Job::default() };
     let (outputs, placements) = fill(&pipeline, &mut job).map_err(reflect::diagnostic)?;
     Ok(Run { translation: pipeline.finish(), job, outputs, placements, stand_ins })
@@ -72,9 +76,7 @@ pub fn prepare_within(dump: Input, capture: Input, options: &Options) -> Result<
     pipeline.translate()?;
     Pipeline { source: pipeline.source, front_end: pipeline.front_end, .. } =
         Pipeline::open(capture, options)?;
-    let mut job = Job { modules: pipeline.modules.iter().map(job_module).collect(), ..Job::default() };
-    let (outputs, placements) = fill(&pipeline, &mut job).map_err(reflect::diagnostic)?;
-    Ok(Run { translation: pipeline.finish(), job, outputs, placements, stand_ins: false })
+    Ok(Run { stand_ins: false, ..bind_plan(pipeline)? })
 }
 
 /// A capture with no fragment shader draws depth alone, and needs none.

@@ -41,6 +41,7 @@ const ARROWS: &[(&str, &[&str])] = &[
     ),
     ("gpu", &["job"]),
     ("glasm-eval", &["job", "sim"]),
+    ("generate", &["shaderlift", "gpu", "ir", "input", "amd", "maxwell", "sim"]),
     ("cli", &["shaderlift", "gpu"]),
     ("wasm", &["shaderlift"]),
     ("bindgen", &[]),
