@@ -37,15 +37,23 @@ pub fn has_an_end(words: &[u32]) -> bool {
     const S_SETPC: u32 = 0xbe80_2000;
     const S_WAITCNT: u32 = 0xbf8c_0000;
     let has = |wanted: u32, mask: u32| words.iter().any(|word| word & mask == wanted);
-    has(S_ENDPGM, !0)
+    words.contains(&S_ENDPGM)
+        || words
+            .as_chunks()
+            .0
+            .iter()
+            .rev()
+            .any(|&[low, high]| is_exit(u64::from(high) << 32 | u64::from(low)))
         || has(S_SETPC, !0x7f) && has(S_WAITCNT, !0xffff)
-        || words.as_chunks().0.iter().any(|&[low, high]| is_exit(u64::from(high) << 32 | u64::from(low)))
 }
 
 /// Where the code ends, if a trailer follows. Some dumps run on past it, so it is searched for.
 ///
 /// The cut is at the trailer rather than at the length that it states: constants may lie between.
 pub(crate) fn ps5_code_length(bytes: &[u8]) -> Option<usize> {
+    let words = bytes.as_chunks::<4>().0;
+    // A pass that never stops early is quicker, and most dumps have no trailer.
+    words.iter().fold(false, |found, word| found | TRAILER_MAGIC.starts_with(word)).then_some(())?;
     (0..bytes.len()).step_by(4).find(|&start| {
         bytes[start..].starts_with(TRAILER_MAGIC) && {
             let stated = bytes.get(start + TRAILER_CODE_LENGTH..).and_then(<[u8]>::first_chunk);

@@ -4,6 +4,7 @@ pub mod amd;
 #[cfg(feature = "capture")]
 mod capture;
 pub mod container;
+mod decoded;
 mod dump;
 mod encoding;
 #[cfg(feature = "capture")]
@@ -23,6 +24,7 @@ use std::collections::BTreeMap;
 
 use shaderlift_ir::{Code, Diagnostic, Stage};
 
+pub use decoded::sort_decoded;
 pub use dump::{has_an_end, stage_in_name, words};
 pub use encoding::decode_text;
 pub use facts::{Basis, Fact, FactValue, Facts, Finding};

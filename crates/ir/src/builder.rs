@@ -82,6 +82,7 @@ impl<'f> Builder<'f> {
         insts.push(value);
     }
 
+    #[inline(always)]
     fn share(&mut self, inst: &Inst) -> Value {
         self.function.seen.find(&self.function.insts, inst).unwrap_or_else(|slot| {
             let value = self.add(*inst);
@@ -91,6 +92,7 @@ impl<'f> Builder<'f> {
     }
 
     /// Like [`Builder::push`], for an instruction that has a value but is in no block.
+    #[inline(always)]
     pub(crate) fn reinsert(&mut self, value: Value, may_fold: bool) -> Value {
         let inst = self.function.inst(value);
         if matches!(inst.op.class(), Class::Pure | Class::CrossLane) && inst.op != Op::Tuple {
@@ -121,6 +123,14 @@ impl<'f> Builder<'f> {
     }
 
     fn compute(&mut self, op: Op, x: Value, y: Value, z: Value) -> Value {
+        if y == Value::ZERO && op.keeps_with_zero() && self.function.op(x) != Op::Undef {
+            return x;
+        }
+        self.compute_anew(op, x, y, z)
+    }
+
+    #[inline(never)]
+    fn compute_anew(&mut self, op: Op, x: Value, y: Value, z: Value) -> Value {
         let inst = Inst { op, ty: result_type(self.function, op, &[x, y]), imm: 0, args: [x, y, z] };
         self.fold(&inst).unwrap_or_else(|| self.share(&inst))
     }

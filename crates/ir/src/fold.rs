@@ -16,6 +16,10 @@ impl Builder<'_> {
         let (first, second) = (self.function.op(x), self.function.op(y));
         match inst.op {
             Select => self.fold_select(x, y, z),
+            Extract if first > Undef => self.fold_extract(x, inst.imm),
+            _ if first == Const && second == Const && matches!(inst.op.arity(), Some(1 | 2)) => {
+                self.evaluate(inst)
+            }
             _ if first <= Undef || second == Undef || self.function.op(z) == Undef => {
                 self.fold_constants(inst)
             }
@@ -27,14 +31,35 @@ impl Builder<'_> {
         }
     }
 
+    #[inline(always)]
+    fn fold_extract(&self, tuple: Value, component: u16) -> Option<Value> {
+        self.function.matches(tuple, Op::Tuple)?;
+        self.function.operands(tuple).get(usize::from(component)).copied()
+    }
+
+    /// For an instruction whose operands are all constants.
+    #[inline(never)]
+    fn evaluate(&mut self, inst: &Inst) -> Option<Value> {
+        let [x, y, z] = inst.args;
+        let z = if inst.op.arity() == Some(3) { z } else { Value::FALSE };
+        let bits = [x, y, z].map(|operand| self.function.constant(operand).unwrap_or(0));
+        let result =
+            (inst.op.class() == Class::Pure).then(|| eval::apply(inst.op, self.function.ty(x), bits));
+        match (result.flatten(), inst.ty) {
+            (Some(result), Type::Bool) => Some(self.bool(result != 0)),
+            (Some(result), ty) => Some(self.function.intern_constant(ty, result)),
+            (None, _) => self.fold_by_operation(inst),
+        }
+    }
+
     #[inline(never)]
     fn fold_constants(&mut self, inst: &Inst) -> Option<Value> {
-        let (mut bits, mut are_constant) = ([0; 3], inst.op.class() == Class::Pure);
+        let mut are_constant = true;
         for (position, &operand) in inst.args[..inst.op.arity()?].iter().enumerate() {
-            match (self.function.constant(operand), self.function.op(operand)) {
-                (Some(constant), _) => bits[position] = constant,
-                (_, Op::Undef) if inst.op == Op::Extract => return Some(self.function.undef(Type::B32)),
-                (_, Op::Undef) => {
+            match self.function.op(operand) {
+                Op::Const => {}
+                Op::Undef if inst.op == Op::Extract => return Some(self.function.undef(Type::B32)),
+                Op::Undef => {
                     let mut defined = *inst;
                     defined.args[position] = self.function.intern_constant(self.function.ty(operand), 0);
                     return Some(self.push(defined));
@@ -42,13 +67,7 @@ impl Builder<'_> {
                 _ => are_constant = false,
             }
         }
-        if are_constant && let Some(result) = eval::apply(inst.op, self.function.ty(inst.args[0]), bits) {
-            return Some(match inst.ty {
-                Type::Bool => self.bool(result != 0),
-                ty => self.function.intern_constant(ty, result),
-            });
-        }
-        self.fold_by_operation(inst)
+        if are_constant { self.evaluate(inst) } else { self.fold_by_operation(inst) }
     }
 
     #[inline(never)]
@@ -76,9 +95,6 @@ impl Builder<'_> {
             Pack => {
                 let whole = self.function.matches(x, Low)?[0];
                 (self.function.matches(y, High)?[0] == whole).then_some(whole)
-            }
-            Extract if self.function.op(x) == Tuple => {
-                self.function.operands(x).get(usize::from(inst.imm)).copied()
             }
             LaneBit => self.fold_lane_bit(x, y),
             Ballot if inst.imm == 1 && self.function.wave_size == 32 => Some(Value::ZERO),
@@ -120,7 +136,12 @@ impl Builder<'_> {
 
     /// What `value` is in the lanes where `guard` holds: it drops the selects that `guard` decides.
     #[inline]
-    pub fn under_guard(&self, guard: Value, mut value: Value) -> Value {
+    pub fn under_guard(&self, guard: Value, value: Value) -> Value {
+        if self.function.op(value) == Op::Select { self.decide_selects(guard, value) } else { value }
+    }
+
+    #[inline(never)]
+    fn decide_selects(&self, guard: Value, mut value: Value) -> Value {
         for _ in 0..LOOK_THROUGH {
             match self.function.matches(value, Op::Select) {
                 Some([condition, accept, _]) if self.implies(guard, condition) => value = accept,

@@ -1,5 +1,7 @@
 //! Functions: instructions in one arena, and the blocks that order them.
 
+use std::hash::{Hash, Hasher};
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -52,7 +54,7 @@ pub enum Type {
     Tuple,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Inst {
     pub op: Op,
     pub ty: Type,
@@ -63,6 +65,15 @@ pub struct Inst {
 }
 
 const _: () = assert!(size_of::<Inst>() == 16);
+
+impl Hash for Inst {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let [x, y, z] = self.args.map(|value| u64::from(value.0));
+        state.write_u64(self.op as u64 | (self.ty as u64) << 8 | u64::from(self.imm) << 16 | z << 32);
+        state.write_u64(x | y << 32);
+    }
+}
 
 impl Inst {
     /// An instruction whose operands, three at most, are inline.
@@ -82,6 +93,22 @@ impl Inst {
     pub const fn with_aux(mut self, aux: u32) -> Self {
         self.args[2] = Value(aux);
         self
+    }
+
+    /// Visits every operand of an instruction that is no constant, and perhaps [`Value::FALSE`] too,
+    /// which is quicker than counting them.
+    #[inline(always)]
+    pub(crate) fn visit(&self, lists: &[Value], mut visit: impl FnMut(Value)) {
+        match self.op.arity() {
+            Some(arity) => {
+                visit(self.args[0]);
+                visit(self.args[1]);
+                if arity == 3 {
+                    visit(self.args[2]);
+                }
+            }
+            None => lists[self.list_range()].iter().copied().for_each(visit),
+        }
     }
 
     fn list_range(self) -> std::ops::Range<usize> {
@@ -131,6 +158,12 @@ pub struct BlockData {
 }
 
 impl BlockData {
+    /// Whether this block, which is number `own` in a normalized function, starts a loop.
+    #[inline]
+    pub fn is_header(&self, own: Block) -> bool {
+        self.predecessors.iter().any(|&from| from >= own)
+    }
+
     /// Which operand of this block's phis comes from `predecessor`.
     #[inline]
     pub fn edge_from(&self, predecessor: Block) -> usize {
@@ -153,10 +186,12 @@ pub(crate) enum Tidiness {
 pub struct Function {
     pub(crate) insts: Vec<Inst>,
     offsets: Vec<u32>,
-    lists: Vec<Value>,
+    pub(crate) lists: Vec<Value>,
     interned: FxHashMap<Inst, Value>,
     inputs: Vec<Value>,
     words: Words,
+    /// By type, the [`Op::Undef`], or else [`Value::FALSE`].
+    undefined: [Value; 5],
     pub(crate) seen: Seen,
     /// The values that were made or changed without the builder, since the last rewrite.
     pub(crate) unfolded: Vec<Value>,
@@ -184,7 +219,7 @@ impl Function {
 
     /// The same, with room for what a number of machine instructions and blocks usually become.
     pub fn with_room(wave_size: u32, instructions: usize, blocks: usize) -> Self {
-        let values = 64 + 8 * instructions.min(4096) + 4 * instructions;
+        let values = 64 + 4 * instructions.min(4096) + 2 * instructions;
         let mut function = Function {
             insts: Vec::with_capacity(values),
             offsets: Vec::with_capacity(values),
@@ -192,6 +227,7 @@ impl Function {
             interned: FxHashMap::with_capacity_and_hasher(instructions.min(56), Default::default()),
             inputs: Vec::with_capacity(instructions.min(56)),
             words: Words::new(),
+            undefined: [Value::FALSE; 5],
             seen: Seen::new(),
             unfolded: Vec::with_capacity(instructions.min(256)),
             tidiness: Tidiness::Changed,
@@ -252,6 +288,12 @@ impl Function {
         }
     }
 
+    /// Visits every operand of an instruction or a phi, and perhaps [`Value::FALSE`] too.
+    #[inline(always)]
+    pub fn visit_operands(&self, value: Value, visit: impl FnMut(Value)) {
+        self.insts[value.index()].visit(&self.lists, visit);
+    }
+
     #[inline]
     pub fn operands_mut(&mut self, value: Value) -> &mut [Value] {
         self.note_change(value);
@@ -309,6 +351,21 @@ impl Function {
     /// Every instruction but phis and inputs, block by block.
     pub fn instructions(&self) -> impl Iterator<Item = Value> + '_ {
         self.blocks.iter().flat_map(|block| block.insts.iter().copied())
+    }
+
+    /// The instructions that are one of `ops`, in order.
+    #[inline]
+    pub fn find_all(&self, ops: &[Op]) -> Vec<Value> {
+        let mut found = Vec::new();
+        if self.has_any(ops) {
+            found.reserve(32);
+            self.instructions().for_each(|value| {
+                if ops.contains(&self.op(value)) {
+                    found.push(value);
+                }
+            });
+        }
+        found
     }
 
     pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = Block> + use<> {
@@ -413,10 +470,14 @@ impl Function {
     }
 
     pub fn undef(&mut self, ty: Type) -> Value {
-        self.intern(Inst::new(Op::Undef, ty, 0, &[]))
+        if self.undefined[ty as usize] == Value::FALSE {
+            self.undefined[ty as usize] = self.intern(Inst::new(Op::Undef, ty, 0, &[]));
+        }
+        self.undefined[ty as usize]
     }
 
     pub(crate) fn retain_inputs(&mut self, keep: impl Fn(Value) -> bool) {
+        self.undefined = [Value::FALSE; 5];
         self.inputs.retain(|&value| {
             if !keep(value) {
                 self.interned.remove(&self.insts[value.index()]);

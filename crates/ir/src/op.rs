@@ -243,6 +243,18 @@ operations! {
 }
 
 impl Op {
+    /// Whether an instruction is needed even if nothing uses its result.
+    #[inline]
+    pub const fn is_root(self) -> bool {
+        matches!(self.class(), Class::Effect | Class::Control)
+    }
+
+    /// Whether a second operand of zero leaves the first as it is.
+    #[inline]
+    pub(crate) const fn keeps_with_zero(self) -> bool {
+        matches!(self, Op::IAdd | Op::ISub | Op::Or | Op::Xor | Op::Shl | Op::Shr | Op::Sar)
+    }
+
     /// Whether operand 0 is a guard.
     #[inline]
     pub const fn is_guarded(self) -> bool {

@@ -5,10 +5,10 @@
 
 use std::cell::RefCell;
 use std::fmt;
+use std::ops::Deref;
 
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
-use smallvec::SmallVec;
 
 use crate::guest::{self, Guest};
 use crate::{Op, Type, eval};
@@ -26,8 +26,45 @@ impl Word {
     }
 }
 
+/// Up to three words.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Operands {
+    /// Those past `count` are zero.
+    words: [Word; 3],
+    count: u8,
+}
+
+impl Operands {
+    #[inline]
+    pub fn new(words: &[Word]) -> Self {
+        let word = |index: usize| words.get(index).copied().unwrap_or(Word(0));
+        Operands { words: [word(0), word(1), word(2)], count: words.len() as u8 }
+    }
+}
+
+impl Deref for Operands {
+    type Target = [Word];
+
+    #[inline]
+    fn deref(&self) -> &[Word] {
+        &self.words[..self.count.into()]
+    }
+}
+
+impl fmt::Debug for Operands {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self[..].fmt(out)
+    }
+}
+
+impl Serialize for Operands {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter())
+    }
+}
+
 /// One step, which uses only earlier ones. A condition is 0 or 1.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "camelCase", tag = "type")]
 pub enum Step {
     Constant {
@@ -55,8 +92,7 @@ pub enum Step {
     Apply {
         #[serde(serialize_with = "by_name")]
         op: Op,
-        #[serde(serialize_with = "as_list")]
-        operands: SmallVec<[Word; 3]>,
+        operands: Operands,
     },
     /// A value that only the running shader has. No exported recipe holds one.
     Unknown {
@@ -68,17 +104,13 @@ fn by_name<S: Serializer>(op: &Op, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(op.name())
 }
 
-fn as_list<S: Serializer>(words: &SmallVec<[Word; 3]>, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(words)
-}
-
 impl Step {
     #[inline]
-    pub fn operands(&self) -> SmallVec<[Word; 3]> {
-        match self {
-            Self::Load { low, high, offset } => SmallVec::from_buf([*low, *high, *offset]),
-            Self::Apply { operands, .. } => SmallVec::from_slice(operands),
-            _ => SmallVec::new(),
+    pub fn operands(&self) -> Operands {
+        match *self {
+            Self::Load { low, high, offset } => Operands::new(&[low, high, offset]),
+            Self::Apply { operands, .. } => operands,
+            _ => Operands::new(&[]),
         }
     }
 
@@ -89,15 +121,18 @@ impl Step {
                 Self::Load { low: map(*low), high: map(*high), offset: map(*offset) }
             }
             Self::Apply { op, operands } => {
-                let mut operands = SmallVec::from_slice(operands);
-                operands.iter_mut().for_each(|operand| *operand = map(*operand));
+                let mut operands = *operands;
+                operands.words[..operands.count.into()]
+                    .iter_mut()
+                    .for_each(|operand| *operand = map(*operand));
                 Self::Apply { op: *op, operands }
             }
-            _ => self.clone(),
+            _ => *self,
         }
     }
 
     /// All that the step is, in a form that is quick to hash.
+    #[inline(always)]
     fn key(&self) -> u128 {
         let (kind, [x, y, z]): (u32, [u32; 3]) = match *self {
             Self::Constant { value } => (0, [value, 0, 0]),
@@ -106,9 +141,7 @@ impl Step {
             Self::ConstantBuffer { slot, field } => (3, [slot.into(), field.into(), 0]),
             Self::Load { low, high, offset } => (4, [low.0, high.0, offset.0]),
             Self::Unknown { value } => (5, [value, 0, 0]),
-            Self::Apply { op, ref operands } => {
-                (6 + op as u32, [0, 1, 2].map(|index| operands.get(index).map_or(0, |word| word.0)))
-            }
+            Self::Apply { op, operands } => (6 + op as u32, operands.words.map(|word| word.0)),
         };
         u128::from(kind) << 96 | u128::from(x) << 64 | u128::from(y) << 32 | u128::from(z)
     }
@@ -132,7 +165,7 @@ impl Step {
             }
             Self::Apply { op, operands } => {
                 let mut bits = [0; 3];
-                for (slot, &operand) in bits.iter_mut().zip(operands) {
+                for (slot, &operand) in bits.iter_mut().zip(operands.iter()) {
                     *slot = earlier(operand)?.into();
                 }
                 Some(eval::apply(*op, Type::B32, bits)? as u32)
@@ -166,32 +199,48 @@ impl Recipe {
 
     /// One word as an expression, such as `load(user[2], 0x80, 0x20)`.
     pub fn describe(&self, word: Word) -> String {
-        let call = |name: &str, operands: &[Word]| {
-            let operands: Vec<String> = operands.iter().map(|&operand| self.describe(operand)).collect();
-            format!("{name}({})", operands.join(", "))
-        };
-        match &self.steps[word.index()] {
-            Step::Constant { value: value @ 0..10 } => value.to_string(),
-            Step::Constant { value } => format!("{value:#x}"),
-            Step::UserData { index } => format!("user[{index}]"),
-            Step::CodeAddress { high } => format!("code.{}", if *high { "high" } else { "low" }),
+        fmt::from_fn(|out| self.write_word(out, word)).to_string()
+    }
+
+    fn write_word(&self, out: &mut fmt::Formatter, word: Word) -> fmt::Result {
+        let step = &self.steps[word.index()];
+        let name = match *step {
+            Step::Constant { value: value @ 0..10 } => return write!(out, "{value}"),
+            Step::Constant { value } => return write!(out, "{value:#x}"),
+            Step::UserData { index } => return write!(out, "user[{index}]"),
+            Step::CodeAddress { high } => return out.write_str(if high { "code.high" } else { "code.low" }),
             Step::ConstantBuffer { slot, field } => {
-                format!("c[{slot}].{}", ["low", "high", "size"][usize::from(*field).min(2)])
+                return write!(out, "c[{slot}].{}", ["low", "high", "size"][usize::from(field).min(2)]);
             }
-            Step::Load { low, high, offset } => match self.steps[low.index()] {
-                Step::ConstantBuffer { slot, .. } => format!("c[{slot}][{}]", self.describe(*offset)),
-                _ => call("load", &[*low, *high, *offset]),
+            Step::Load { low, offset, .. } => match self.steps[low.index()] {
+                Step::ConstantBuffer { slot, .. } => {
+                    return write!(out, "c[{slot}][{}]", fmt::from_fn(|out| self.write_word(out, offset)));
+                }
+                _ => "load",
             },
-            Step::Apply { op, operands } => call(op.name(), operands),
-            Step::Unknown { .. } => "?".into(),
+            Step::Apply { op, .. } => op.name(),
+            Step::Unknown { .. } => return out.write_str("?"),
+        };
+        out.write_str(name)?;
+        out.write_str("(")?;
+        self.write_words(out, &step.operands())?;
+        out.write_str(")")
+    }
+
+    fn write_words(&self, out: &mut fmt::Formatter, words: &[Word]) -> fmt::Result {
+        for (position, &word) in words.iter().enumerate() {
+            if position > 0 {
+                out.write_str(", ")?;
+            }
+            self.write_word(out, word)?;
         }
+        Ok(())
     }
 }
 
 impl fmt::Display for Recipe {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let words: Vec<String> = self.words.iter().map(|&word| self.describe(word)).collect();
-        out.write_str(&words.join(", "))
+        self.write_words(out, &self.words)
     }
 }
 
@@ -215,7 +264,7 @@ pub struct Cookbook<'a> {
     entries: Vec<Entry>,
     numbers: FxHashMap<u128, Word>,
     /// Room for [`Cookbook::export`] to work in.
-    copies: RefCell<Vec<Word>>,
+    copies: RefCell<Copies>,
 }
 
 impl<'a> Cookbook<'a> {
@@ -231,14 +280,19 @@ impl<'a> Cookbook<'a> {
     /// Adds a step, or a simpler one that equals it.
     pub fn add(&mut self, step: Step) -> Word {
         let key = step.key();
-        if let Some(word) = self.numbers.get(&key).copied().or_else(|| self.fold(&step)) {
+        self.numbers.get(&key).copied().unwrap_or_else(|| self.add_new(step, key))
+    }
+
+    #[inline(never)]
+    fn add_new(&mut self, step: Step, key: u128) -> Word {
+        if let Some(word) = self.fold(&step) {
             return word;
         }
         let is_complete = !matches!(step, Step::Unknown { .. });
         let value = step.evaluate(self.guest, |word| self.value(word));
         let operands = step.operands();
         let mut entry = Entry { step, value, size: 1, depth: 0, is_complete };
-        for operand in &operands {
+        for operand in operands.iter() {
             let operand = &self.entries[operand.index()];
             entry.size = entry.size.saturating_add(operand.size);
             entry.depth = entry.depth.max(operand.depth + 1);
@@ -276,7 +330,7 @@ impl<'a> Cookbook<'a> {
     }
 
     pub fn apply(&mut self, op: Op, operands: &[Word]) -> Word {
-        self.add(Step::Apply { op, operands: SmallVec::from_slice(operands) })
+        self.add(Step::Apply { op, operands: Operands::new(operands) })
     }
 
     /// A binary operation with a constant on the right.
@@ -324,30 +378,36 @@ impl<'a> Cookbook<'a> {
 
     /// A recipe for words that [fit](Self::fits).
     pub fn export(&self, words: &[Word]) -> Recipe {
-        let size: u32 = words.iter().map(|word| self.entries[word.index()].size).sum();
-        let room = self.entries.len().min(size as usize).min(ROOM);
-        let (mut steps, mut originals) = (Vec::with_capacity(room), Vec::with_capacity(room));
-        let mut copies = self.copies.borrow_mut();
-        copies.resize(self.entries.len(), Word(0));
-        let words =
-            words.iter().map(|&word| self.copy(word, &mut steps, &mut originals, &mut copies)).collect();
+        let copies = &mut *self.copies.borrow_mut();
+        copies.places.resize(self.entries.len(), (0, Word(0)));
+        copies.stamp += 1;
+        let size =
+            words.iter().fold(0, |size: u32, word| size.saturating_add(self.entries[word.index()].size));
+        let mut steps = Vec::with_capacity(self.entries.len().min(size as usize).min(ROOM));
+        let words = words.iter().map(|&word| self.copy(word, &mut steps, copies)).collect();
         Recipe { steps, words }
     }
 
-    /// `copies` may hold anything: an entry counts only if `originals` points back at it.
-    fn copy(
-        &self,
-        word: Word,
-        steps: &mut Vec<Step>,
-        originals: &mut Vec<Word>,
-        copies: &mut [Word],
-    ) -> Word {
-        if originals.get(copies[word.index()].index()) != Some(&word) {
-            let step = self.step(word).map(|operand| self.copy(operand, steps, originals, copies));
-            copies[word.index()] = Word(steps.len() as u32);
-            steps.push(step);
-            originals.push(word);
+    #[inline(always)]
+    fn copy(&self, word: Word, steps: &mut Vec<Step>, copies: &mut Copies) -> Word {
+        match copies.places[word.index()] {
+            (stamp, copy) if stamp == copies.stamp => copy,
+            _ => self.copy_anew(word, steps, copies),
         }
-        copies[word.index()]
     }
+
+    fn copy_anew(&self, word: Word, steps: &mut Vec<Step>, copies: &mut Copies) -> Word {
+        let step = self.step(word).map(|operand| self.copy(operand, steps, copies));
+        let copy = Word(steps.len() as u32);
+        copies.places[word.index()] = (copies.stamp, copy);
+        steps.push(step);
+        copy
+    }
+}
+
+/// Where each word is in the recipe being exported, if it has that recipe's stamp.
+#[derive(Default)]
+struct Copies {
+    places: Vec<(u32, Word)>,
+    stamp: u32,
 }

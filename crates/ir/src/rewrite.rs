@@ -39,18 +39,12 @@ impl Fates {
         }
     }
 
-    /// Replaces operands, and gives all their fates together.
-    #[inline(always)]
-    fn apply(&self, operands: &mut [Value]) -> u32 {
-        let mut all = 0;
+    fn apply(&self, operands: &mut [Value]) {
         for operand in operands {
-            let fate = self.entries[operand.index()];
-            all |= fate;
-            if fate & Self::REPLACED != 0 {
-                *operand = self.last(Value(fate >> 2));
+            if let Some(new) = self.replacement(*operand) {
+                *operand = self.last(new);
             }
         }
-        all
     }
 }
 
@@ -117,11 +111,15 @@ pub(crate) fn rewrite_from(
 #[inline(always)]
 fn prepare(b: &mut Builder, fates: &mut Fates, value: Value) -> Option<bool> {
     b.offset = b.function.offset(value);
-    let (op, operands) = b.function.parts_mut(value);
-    let news = fates.apply(operands);
-    if op.is_guarded() {
-        let guard = operands[0];
-        if guard == Value::FALSE || b.function.op(guard) == Op::Undef {
+    let (inst, mut news) = (&b.function.insts[value.index()], 0);
+    let is_guarded = inst.op.is_guarded();
+    inst.visit(&b.function.lists, |operand| news |= fates.entries[operand.index()]);
+    if news & Fates::REPLACED != 0 {
+        fates.apply(b.function.parts_mut(value).1);
+    }
+    if is_guarded {
+        let guard = b.function.operands(value)[0];
+        if guard != Value::TRUE && (guard == Value::FALSE || b.function.op(guard) == Op::Undef) {
             let undefined = b.function.undef(b.function.ty(value));
             fates.replace(value, undefined);
             b.function.tidiness = Tidiness::Changed;
@@ -133,7 +131,7 @@ fn prepare(b: &mut Builder, fates: &mut Fates, value: Value) -> Option<bool> {
     Some(news | *own != 0)
 }
 
-#[inline]
+#[inline(always)]
 fn keep(b: &mut Builder, fates: &mut Fates, value: Value, has_news: bool) {
     let inst = b.function.inst(value);
     let has_news = has_news || b.function.unfolded.last() == Some(&value);
@@ -141,6 +139,11 @@ fn keep(b: &mut Builder, fates: &mut Fates, value: Value, has_news: bool) {
     if !has_news && inst.ty != Type::Bool && inst.op.class() != Class::CrossLane {
         return b.append(value);
     }
+    fold_again(b, fates, value, has_news);
+}
+
+#[inline(never)]
+fn fold_again(b: &mut Builder, fates: &mut Fates, value: Value, has_news: bool) {
     let new = b.reinsert(value, has_news);
     if new != value {
         fates.replace(value, new);

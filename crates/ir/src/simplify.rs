@@ -102,9 +102,7 @@ fn sole_operand(function: &Function, fates: &mut Fates, phi: Value) -> Option<Va
 fn remove_trivial_phis(function: &mut Function) -> Option<Fates> {
     function.blocks.iter().find(|block| !block.phis.is_empty())?;
     let (mut fates, mut removed) = (Fates::new(function), Vec::new());
-    let has_loop = function
-        .block_ids()
-        .any(|block| function.block(block).predecessors.iter().any(|&from| from >= block));
+    let has_loop = function.block_ids().any(|block| function.block(block).is_header(block));
     // A sweep settles one more level of nested loops.
     for _ in 0..=cfg::MAX_LOOP_DEPTH {
         let earlier = removed.len();
@@ -175,21 +173,28 @@ pub fn remove_dead_code(function: &mut Function) {
         return;
     }
     let mut live = vec![false; function.value_count()];
-    let mut work: Vec<Value> = Vec::new();
+    let (mut work, mut present) = (Vec::new(), [false; 128]);
+    let insts = &function.insts[..];
+    let live = &mut live[..insts.len()];
     for (block, data) in function.block_ids().rev().zip(function.blocks.iter().rev()) {
         if let Terminator::Branch(condition, ..) = data.terminator {
             live[condition.index()] = true;
         }
         for &value in data.insts.iter().rev() {
-            if live[value.index()] || matches!(function.op(value).class(), Class::Effect | Class::Control) {
-                live[value.index()] = true;
-                function.operands(value).iter().for_each(|operand| live[operand.index()] = true);
+            let inst = &insts[value.index()];
+            if live[value.index()] || inst.op.is_root() {
+                (live[value.index()], present[inst.op as usize]) = (true, true);
+                inst.visit(&function.lists, |operand| live[operand.index()] = true);
             }
         }
+        if data.phis.is_empty() {
+            continue;
+        }
         // What a back edge brings has been passed already, so it is followed from here.
-        let is_header = data.predecessors.iter().any(|&from| from >= block);
+        let is_header = data.is_header(block);
         work.extend(data.phis.iter().filter(|phi| live[phi.index()]));
         while let Some(value) = work.pop() {
+            present[function.op(value) as usize] |= function.op(value).class() != Class::Input;
             for &operand in function.operands(value) {
                 if !std::mem::replace(&mut live[operand.index()], true) && is_header {
                     work.push(operand);
@@ -197,17 +202,15 @@ pub fn remove_dead_code(function: &mut Function) {
             }
         }
     }
-    function.present = [false; 128];
+    function.present = present;
     for block in &mut function.blocks {
         for values in [&mut block.phis, &mut block.insts] {
-            let (slots, mut kept) = (&mut values[..], 0);
-            for position in 0..slots.len() {
+            let Some(mut kept) = values.iter().position(|value| !live[value.index()]) else { continue };
+            let slots = &mut values[..];
+            for position in kept + 1..slots.len() {
                 let value = slots[position];
-                if live[value.index()] {
-                    function.present[function.insts[value.index()].op as usize] = true;
-                    slots[kept] = value;
-                    kept += 1;
-                }
+                slots[kept] = value;
+                kept += usize::from(live[value.index()]);
             }
             values.truncate(kept);
         }

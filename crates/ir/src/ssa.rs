@@ -14,11 +14,13 @@ use crate::{Block, Function, Inst, NO_OFFSET, Op, Type, Value};
 const AT_START: u32 = 1 << 31;
 
 pub struct Variables {
-    types: Vec<Type>,
+    type_of: fn(u32) -> Type,
     /// Each variable's column in the rows below. Column 0 stands for all that are still untouched,
     /// so that rows are only as long as the program needs.
     columns: Vec<u16>,
     current: Vec<u32>,
+    /// For each column, the undecided entry that was last read there, and what it came to.
+    last_read: Vec<(u32, Value)>,
     rows: Vec<u32>,
     row_of_block: Vec<std::ops::Range<u32>>,
     at_start: FxHashMap<(Block, u32), Value>,
@@ -27,15 +29,16 @@ pub struct Variables {
 }
 
 impl Variables {
-    /// Variable n has the type `types[n]`. Starts in the entry block, where a variable that is
+    /// Variable n has the type `type_of(n)`. Starts in the entry block, where a variable that is
     /// read before it is written gives [`Op::Argument`].
-    pub fn new(types: Vec<Type>) -> Self {
+    pub fn new(count: u32, type_of: fn(u32) -> Type) -> Self {
         let mut current = Vec::with_capacity(128);
         current.push(AT_START | Block::ENTRY.0);
         Variables {
-            columns: vec![0; types.len()],
-            types,
+            columns: vec![0; count as usize],
+            type_of,
             current,
+            last_read: Vec::with_capacity(128),
             rows: Vec::with_capacity(1024),
             row_of_block: Vec::with_capacity(32),
             at_start: FxHashMap::default(),
@@ -99,8 +102,16 @@ impl Variables {
         self.row_of_block[block.index()] = start..self.rows.len() as u32;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, variable: u32, value: Value) {
+        match self.columns[variable as usize] {
+            column @ 1.. if self.log.is_none() => self.current[usize::from(column)] = value.0,
+            _ => self.write_slowly(variable, value),
+        }
+    }
+
+    #[inline(never)]
+    fn write_slowly(&mut self, variable: u32, value: Value) {
         self.record(Event::Write(variable, value));
         let column = self.column(variable);
         self.current[column] = value.0;
@@ -119,14 +130,30 @@ impl Variables {
         self.current[column] = merged.0;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, function: &mut Function, variable: u32) -> Value {
+        match self.written(variable) {
+            Some(value) if self.log.is_none() => value,
+            _ => self.read_slowly(function, variable),
+        }
+    }
+
+    #[inline(never)]
+    fn read_slowly(&mut self, function: &mut Function, variable: u32) -> Value {
         self.record(Event::Read(variable));
         let column = self.column(variable);
-        self.value_of(function, self.current[column], variable)
+        let entry = self.current[column];
+        if self.last_read.len() <= column {
+            self.last_read.resize(column + 8, (0, Value::FALSE));
+        }
+        if self.last_read[column].0 != entry {
+            self.last_read[column] = (entry, self.value_of(function, entry, variable));
+        }
+        self.last_read[column].1
     }
 
     /// The value of a variable that has been written, if it needs no phi.
+    #[inline(always)]
     pub fn written(&self, variable: u32) -> Option<Value> {
         let entry = self.current[usize::from(self.columns[variable as usize])];
         (entry & AT_START == 0).then_some(Value(entry))
@@ -146,7 +173,7 @@ impl Variables {
             function.set_list(phi, &operands);
         }
         if let Some(log) = self.log {
-            function.trace = Some(Box::new(log.replay(function, self.types.len())));
+            function.trace = Some(Box::new(log.replay(function, self.columns.len())));
         }
     }
 
@@ -170,7 +197,7 @@ impl Variables {
         if entry & AT_START == 0 {
             return Value(entry);
         }
-        let (block, ty) = (Block(entry & !AT_START), self.types[variable as usize]);
+        let (block, ty) = (Block(entry & !AT_START), (self.type_of)(variable));
         if block == Block::ENTRY {
             return function.intern(Inst::new(Op::Argument, ty, 0, &[]).with_aux(variable));
         }

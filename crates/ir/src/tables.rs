@@ -1,9 +1,12 @@
 //! The two hash tables that every new instruction goes through. They hold only values, and read
 //! the keys from the function's instructions.
 
+use std::cell::Cell;
+
 use crate::{Inst, Value};
 
 const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
+const MAX_SPARE_SLOTS: usize = 8192;
 
 /// The `B32` constants. An empty slot holds [`Value::FALSE`], which is none of them.
 #[derive(Clone, Debug)]
@@ -55,9 +58,27 @@ pub(crate) struct Seen {
     count: usize,
 }
 
+thread_local! {
+    /// The slots and the stamp of the last table, which spare the next the cost of clearing its own.
+    static SPARE: Cell<(Vec<(u32, Value)>, u32)> = const { Cell::new((Vec::new(), 0)) };
+}
+
+impl Drop for Seen {
+    fn drop(&mut self) {
+        if self.slots.len() <= MAX_SPARE_SLOTS && self.stamp < u32::MAX / 2 {
+            // This fails only while the thread ends.
+            let _ = SPARE.try_with(|spare| spare.set((std::mem::take(&mut self.slots), self.stamp)));
+        }
+    }
+}
+
 impl Seen {
     pub(crate) fn new() -> Self {
-        Seen { slots: vec![(0, Value::FALSE); 512], stamp: 1, count: 0 }
+        let (mut slots, stamp) = SPARE.try_with(Cell::take).unwrap_or_default();
+        if slots.is_empty() {
+            slots = vec![(0, Value::FALSE); 512];
+        }
+        Seen { slots, stamp: stamp + 1, count: 0 }
     }
 
     #[inline]

@@ -76,7 +76,7 @@ impl Log {
         for (copy, block) in shadow.blocks.iter_mut().zip(&function.blocks) {
             copy.predecessors = block.predecessors.clone();
         }
-        let mut variables = Variables::new(vec![Type::B32; variable_count]);
+        let mut variables = Variables::new(variable_count as u32, |_| Type::B32);
         let (mut offset, mut writes, mut reads) = (NO_OFFSET, Vec::new(), Vec::new());
         for event in self.events {
             match event {

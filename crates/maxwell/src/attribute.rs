@@ -34,7 +34,14 @@ pub struct AttributeSet([u64; 4]);
 
 impl AttributeSet {
     pub fn of(range: Range<u32>) -> Self {
-        range.step_by(4).collect()
+        let (first, count) = (range.start / 4, range.end.saturating_sub(range.start).div_ceil(4));
+        let below = |word: u32, index: usize| !u64::MAX.unbounded_shl(word.saturating_sub(64 * index as u32));
+        Self(std::array::from_fn(|index| below(first + count, index) & !below(first, index)))
+    }
+
+    /// From bits for 64 words at a time, the lowest address first.
+    pub const fn from_bits(bits: [u64; 4]) -> Self {
+        Self(bits)
     }
 
     /// An address outside the space is dropped.
@@ -61,7 +68,13 @@ impl AttributeSet {
 
     /// In rising order.
     pub fn iter(self) -> impl Iterator<Item = u32> {
-        (0..END).step_by(4).filter(move |&address| self.contains(address))
+        let mut rest = self.0;
+        std::iter::from_fn(move || {
+            let (index, bits) = rest.iter_mut().enumerate().find(|(_, bits)| **bits != 0)?;
+            let lowest = bits.trailing_zeros();
+            *bits &= *bits - 1;
+            Some(4 * (64 * index as u32 + lowest))
+        })
     }
 }
 

@@ -83,7 +83,11 @@ impl Header {
     }
 
     fn map(&self, first: u32) -> AttributeSet {
-        (0..MAPPED_END).step_by(4).filter(|address| self.bits(first + address / 4, 1) != 0).collect()
+        let word = |index: usize| u128::from(self.0.get(first as usize / 32 + index).copied().unwrap_or(0));
+        let bits = |index: usize| {
+            ((word(index) | word(index + 1) << 32 | word(index + 2) << 64) >> (first % 32)) as u64
+        };
+        AttributeSet::from_bits([0, 2, 4, 6].map(bits)) & AttributeSet::of(0..MAPPED_END)
     }
 
     /// How a fragment shader's input is interpolated, unless it is unused or a system value.

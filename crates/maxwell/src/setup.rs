@@ -103,11 +103,12 @@ impl Evidence<'_> {
         let (stage, accesses) = (self.machine.stage, Accesses::of(self.flow.instructions()));
         let (mut inputs, mut outputs) = Default::default();
         if stage != Stage::Compute {
-            inputs = self.facts.decide("inputs", accesses.inputs.finding(self.header.map(|h| h.inputs())))?;
+            inputs =
+                self.facts.decide("inputs", accesses.inputs.finding(|| self.header.map(|h| h.inputs())))?;
         }
         if !matches!(stage, Stage::Compute | Stage::Fragment) {
             let declared = self.header.filter(|_| self.first_part.is_none()).map(|h| h.outputs());
-            outputs = self.facts.decide("outputs", accesses.outputs.finding(declared))?;
+            outputs = self.facts.decide("outputs", accesses.outputs.finding(|| declared))?;
         }
         let patch_words = self.header.filter(|_| stage == Stage::TessControl).map(|h| h.patch_words());
         let patch = AttributeSet::of(0..patch_words.map_or(infer::PATCH_END, |words| 4 * words.max(8)));

@@ -18,6 +18,7 @@ use shaderlift_ir::{
 const ADDED: u32 = 1;
 /// With more accesses waiting for a barrier than this, their addresses are forgotten.
 const MAX_PENDING: usize = 24;
+const ACCESSES: &[Op] = &[Op::Load, Op::Store, Op::StoreBits, Op::Atomic, Op::ImageRead, Op::ImageWrite];
 
 pub(crate) fn added_barrier(fence: u16) -> Inst {
     Inst::new(Op::Barrier, Type::Void, fence, &[]).with_aux(ADDED)
@@ -75,9 +76,15 @@ struct Fencer<'f, 'i> {
 /// `lanes` is the size of the guest's workgroup.
 pub(crate) fn add_fences(function: &mut Function, interface: &Interface, lanes: u32) {
     let is_one_wave = lanes <= function.wave_size;
+    if !is_one_wave
+        && !interface.resources.iter().any(|resource| matches!(resource.kind, ResourceKind::Shared { .. }))
+    {
+        return;
+    }
     let mut fencer = Fencer { b: Builder::new(function), interface, is_one_wave };
     let mut all = Pending::new();
-    for access in fencer.b.function.instructions().filter_map(|value| fencer.access_anywhere(value)) {
+    let accesses = fencer.b.function.find_all(ACCESSES);
+    for access in accesses.into_iter().filter_map(|value| fencer.access_anywhere(value)) {
         add(&mut all, access);
     }
     if !all.iter().any(|&first| all.iter().any(|&second| fencer.conflict(first, second))) {
@@ -196,21 +203,30 @@ impl Fencer<'_, '_> {
                     add(&mut pending, Access { site: access.site.filter(|_| from < block), ..access });
                 }
             }
-            let old = std::mem::take(&mut self.b.function.block_mut(block).insts);
-            let mut insts = Vec::with_capacity(old.len());
-            for value in old {
+            let mut insts = std::mem::take(&mut self.b.function.blocks[block.index()].insts);
+            let mut barriers = Vec::new();
+            for (position, &value) in insts.iter().enumerate() {
                 let inst = self.b.function.inst(value);
                 if inst.op == Op::Barrier {
                     pending.retain(|access| access.fence & inst.imm == 0);
-                } else if let Some(access) = self.access(value) {
+                } else if inst.op.is_guarded()
+                    && let Some(access) = self.access(value)
+                {
                     if inserts && pending.iter().any(|&earlier| self.conflict(earlier, access)) {
-                        insts.push(self.barrier(&mut pending, self.b.function.offset(value)));
+                        barriers.push((position, self.barrier(&mut pending, self.b.function.offset(value))));
                     }
                     add(&mut pending, access);
                 }
-                insts.push(value);
             }
-            self.b.function.block_mut(block).insts = insts;
+            if !barriers.is_empty() {
+                let (old, mut start) = (std::mem::take(&mut insts), 0);
+                for (position, barrier) in barriers {
+                    insts.extend_from_slice(&old[std::mem::replace(&mut start, position)..position]);
+                    insts.push(barrier);
+                }
+                insts.extend_from_slice(&old[start..]);
+            }
+            self.b.function.blocks[block.index()].insts = insts;
             let kinds = |list: &Pending| {
                 let mut kinds: Vec<(u16, Kind)> =
                     list.iter().map(|access| (access.resource, access.kind)).collect();

@@ -39,6 +39,9 @@ pub fn for_each(
     selector: Value,
     mut lower: impl FnMut(&mut Builder, Value, &Words) -> Result<Values, Diagnostic>,
 ) -> Result<Values, Diagnostic> {
+    if let ([only], Value::ZERO) = (&choice.candidates[..], selector) {
+        return lower(b, guard, only);
+    }
     let mut merged = Values::new();
     for (number, words) in (0..).zip(&choice.candidates) {
         let is_meant = b.ieq_imm(selector, number);
@@ -115,7 +118,7 @@ impl Search<'_, '_, '_> {
         match self.tracer.book.step(word) {
             _ if self.tracer.book.is_complete(word) => {}
             Step::Unknown { value } if !unknowns.contains(&Value(*value)) => unknowns.push(Value(*value)),
-            step => step.operands().into_iter().for_each(|operand| self.collect(operand, unknowns)),
+            step => step.operands().iter().for_each(|&operand| self.collect(operand, unknowns)),
         }
     }
 
@@ -166,7 +169,7 @@ impl Search<'_, '_, '_> {
     }
 
     fn substitute_in(&mut self, word: Word, pairs: &[(Value, Word)]) -> Word {
-        match self.tracer.book.step(word).clone() {
+        match *self.tracer.book.step(word) {
             _ if self.tracer.book.is_complete(word) => word,
             Step::Unknown { value } => {
                 pairs.iter().find(|pair| pair.0.0 == value).map_or(word, |pair| pair.1)
@@ -229,7 +232,7 @@ impl Search<'_, '_, '_> {
                 operands[1..].iter().all(|&arm| self.only_indexes(arm, unknown))
             }
             step => {
-                !is_it(word) && step.operands().into_iter().all(|operand| self.only_indexes(operand, unknown))
+                !is_it(word) && step.operands().iter().all(|&operand| self.only_indexes(operand, unknown))
             }
         }
     }

@@ -9,6 +9,8 @@ const BUDGET: u32 = 96;
 struct Walk<'f> {
     function: &'f Function,
     budget: u32,
+    /// More zero bits than this need not be shown.
+    enough: u32,
     open_phis: SmallVec<[Value; 8]>,
     /// The most that some values are, in this lane and at this time.
     limits: SmallVec<[(Value, u32); 4]>,
@@ -32,14 +34,16 @@ pub fn zero_bits(function: &Function, value: Value) -> u32 {
     Walk::new(function).zero_bits(value, 0)
 }
 
-/// The same, trusting terms that show nothing. If this is low, the code itself makes those bits.
-pub fn apparent_zero_bits(function: &Function, value: Value) -> u32 {
-    Walk::new(function).zero_bits(value, 32)
+/// Whether that many are. With `trusts`, terms that show nothing count as aligned, so that the
+/// answer is no only if the code itself makes those bits.
+pub fn is_aligned(function: &Function, value: Value, bits: u32, trusts: bool) -> bool {
+    bits == 0
+        || Walk { enough: bits, ..Walk::new(function) }.zero_bits(value, if trusts { 32 } else { 0 }) >= bits
 }
 
 impl<'f> Walk<'f> {
     fn new(function: &'f Function) -> Self {
-        Walk { function, budget: BUDGET, open_phis: SmallVec::new(), limits: SmallVec::new() }
+        Walk { function, budget: BUDGET, enough: 32, open_phis: SmallVec::new(), limits: SmallVec::new() }
     }
 
     /// What `value` is made of, while the budget lasts.
@@ -100,7 +104,10 @@ impl<'f> Walk<'f> {
                 let (x, y) = (of(x), of(y));
                 x.saturating_add(y).min(filled(x | y))
             }
-            (IAdd, &[x, y]) => of(x).saturating_add(of(y)),
+            (IAdd, &[x, y]) => match of(x) {
+                u32::MAX => u32::MAX,
+                bound => bound.saturating_add(of(y)),
+            },
             (ISub, &[x, y]) => function.word(x).filter(|&x| of(y) <= x).unwrap_or(u32::MAX),
             (IMul, &[x, y]) => of(x).saturating_mul(of(y)),
             (Shl, &[x, y]) => count(y).map_or(u32::MAX, |count| of(x).saturating_mul(1 << count)),
@@ -122,7 +129,9 @@ impl<'f> Walk<'f> {
             (BitCount, _) => 32,
             (Phi, _) if !self.open_phis.contains(&value) && operands.len() <= self.budget as usize => {
                 self.open_phis.push(value);
-                let bound = operands.iter().map(|&operand| self.maximum(workgroup, operand)).max();
+                let bound = operands.iter().try_fold(0, |bound: u32, &operand| {
+                    Some(bound.max(self.maximum(workgroup, operand))).filter(|&bound| bound != u32::MAX)
+                });
                 self.open_phis.pop();
                 bound.unwrap_or(u32::MAX)
             }
@@ -142,6 +151,18 @@ impl<'f> Walk<'f> {
         };
         let bits = match (op, operands) {
             (Undef, _) => 32,
+            (Shl, &[_, y])
+                if let Some(count) = function.word(y)
+                    && count & 31 >= self.enough =>
+            {
+                count & 31
+            }
+            (And | IMul, &[_, y])
+                if let Some(mask) = function.word(y)
+                    && mask.trailing_zeros() >= self.enough =>
+            {
+                mask.trailing_zeros()
+            }
             (IAdd | ISub | Or | Xor | UMin | UMax | SMin | SMax, &[x, y]) | (Select, &[_, x, y]) => {
                 self.zero_bits(x, opaque).min(self.zero_bits(y, opaque))
             }

@@ -46,14 +46,24 @@ impl Tracer<'_, '_> {
     /// `goes_forward` says that what the access adds to this address is not negative.
     pub fn pointer(&mut self, [low, high]: [Value; 2], goes_forward: bool) -> Option<Pointer> {
         let is_bare = self.book.guest.regions().is_empty();
-        let own = [low, high].map(|half| self.trace(half));
-        let is_traced = own.iter().all(|&word| self.book.is_complete(word));
         let root = self.root(high);
         let is_user_data = |[low, _]: [Word; 2]| matches!(self.book.step(low), Step::UserData { .. });
         let leads = self.user_pointers_lead && root.is_some_and(is_user_data);
         // Constants may lie on either side of the code.
         let is_code = root.is_some_and(|[_, high]| matches!(self.book.step(high), Step::CodeAddress { .. }));
-        if let Some(root) = root.filter(|&root| root != own && !(is_code && (is_traced || !is_bare)))
+        let own_words = |tracer: &mut Self| {
+            let own = [low, high].map(|half| tracer.trace(half));
+            (own, own.iter().all(|&word| tracer.book.is_complete(word)))
+        };
+        // A sum is no pointer by itself, so the index in it need not be traced.
+        let mut is_displaced = |root: [Word; 2]| {
+            !is_code && self.function.op(high) == Op::IAdd || {
+                let (own, is_traced) = own_words(self);
+                root != own && !(is_code && (is_traced || !is_bare))
+            }
+        };
+        if let Some(root) = root
+            && is_displaced(root)
             && (is_bare || leads || self.starts_allocation(root))
         {
             let choice =
@@ -67,6 +77,7 @@ impl Tracer<'_, '_> {
             });
         }
         // Trying each outcome of an offset would only make bindings that overlap.
+        let (own, is_traced) = own_words(self);
         let is_sum = matches!(self.book.step(own[0]), Step::Apply { op: Op::IAdd, .. });
         if (root.is_some() || is_sum) && !is_traced {
             return None;
@@ -187,6 +198,10 @@ impl Tracer<'_, '_> {
             Some(rest) => (rest, y),
             None => (self.remove_term(y, word, depth)?, x),
         };
-        Some(self.add_after(sum, Op::IAdd, Type::B32, &[rest, other]))
+        Some(if rest == Value::ZERO {
+            other
+        } else {
+            self.add_after(sum, Op::IAdd, Type::B32, &[rest, other])
+        })
     }
 }

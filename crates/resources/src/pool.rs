@@ -22,6 +22,7 @@ pub enum Home {
 }
 
 pub struct Buffer {
+    /// It moves to the resource, if the buffer gets one.
     pub origin: Origin,
     pub written: bool,
     /// It is an array of records.
@@ -122,7 +123,8 @@ impl Pool {
                 Home::Storage => ResourceKind::Storage { writable: buffer.written },
                 Home::Heap => continue,
             };
-            buffer.resource = cx.interface.add_resource(&buffer.name, kind, Some(buffer.origin.clone()));
+            let origin = std::mem::replace(&mut buffer.origin, Origin::Unknown);
+            buffer.resource = cx.interface.add_resource(&buffer.name, kind, Some(origin));
         }
         if self.needs_heap() {
             self.heap = Some(self.allocate_heap(cx)?);
@@ -147,10 +149,16 @@ impl Pool {
             return;
         }
         let guest = cx.book.guest;
-        let ranges: Vec<_> = stored.iter().map(|buffer| buffer.origin.range()?.evaluate(guest)).collect();
-        if ranges.len() > 1 && guest.regions().is_empty() {
-            cx.assume("buffers that the shader writes overlap no others", "translate a capture, if they may");
+        if stored.len() < 2 {
+            return;
         }
+        if guest.regions().is_empty() {
+            return cx.assume(
+                "buffers that the shader writes overlap no others",
+                "translate a capture, if they may",
+            );
+        }
+        let ranges: Vec<_> = stored.iter().map(|buffer| buffer.origin.range()?.evaluate(guest)).collect();
         for (first, second) in
             (0..stored.len()).flat_map(|second| (0..second).map(move |first| (first, second)))
         {

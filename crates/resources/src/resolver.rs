@@ -29,6 +29,7 @@ pub struct Resolver<'r> {
     pub facts: &'r mut Facts,
     diagnostics: &'r mut Vec<Diagnostic>,
     reported: FxHashSet<String>,
+    assumed: FxHashSet<String>,
     /// The machine offset of the access at hand.
     pub offset: u32,
     parameter_resource: Option<u16>,
@@ -54,6 +55,7 @@ impl<'r> Resolver<'r> {
             facts,
             diagnostics,
             reported: FxHashSet::default(),
+            assumed: FxHashSet::default(),
             offset: NO_OFFSET,
             parameter_resource: None,
             parameters: Vec::new(),
@@ -127,8 +129,11 @@ impl<'r> Resolver<'r> {
     }
 
     pub fn assume(&mut self, assumption: &str, remedy: &str) {
-        let warning = Diagnostic::warning(Code::AssumedFact, format!("assuming that {assumption}"));
-        self.report(warning.help(remedy).at(self.offset));
+        if !self.assumed.contains(assumption) {
+            self.assumed.insert(assumption.into());
+            let warning = Diagnostic::warning(Code::AssumedFact, ["assuming that ", assumption].concat());
+            self.diagnostics.push(warning.help(remedy).at(self.offset));
+        }
     }
 
     pub fn note_table(&mut self, choice: &Choice) -> Result<(), Diagnostic> {

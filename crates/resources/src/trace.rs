@@ -31,8 +31,8 @@ pub struct Tracer<'t, 'g> {
     /// One more than the word of each value that has been traced.
     words: Vec<u32>,
     places: Vec<(Block, u32)>,
-    /// New instructions, by the one that they follow. Zero stands for every input.
-    additions: FxHashMap<Value, Vec<Value>>,
+    /// New instructions, each with the one that it follows. Zero stands for every input.
+    additions: Vec<(Value, Value)>,
 }
 
 impl<'t, 'g> Tracer<'t, 'g> {
@@ -53,7 +53,7 @@ impl<'t, 'g> Tracer<'t, 'g> {
             user_pointers_lead: false,
             loaded,
             places: Vec::new(),
-            additions: FxHashMap::default(),
+            additions: Vec::new(),
         }
     }
 
@@ -160,7 +160,7 @@ impl<'t, 'g> Tracer<'t, 'g> {
     pub fn add_after(&mut self, anchor: Value, op: Op, ty: Type, operands: &[Value]) -> Value {
         let value = self.function.allocate(Inst::new(op, ty, 0, operands), self.function.offset(anchor));
         let anchor = if self.function.op(anchor).class() == Class::Input { Value::ZERO } else { anchor };
-        self.additions.entry(anchor).or_default().push(value);
+        self.additions.push((anchor, value));
         value
     }
 
@@ -169,21 +169,37 @@ impl<'t, 'g> Tracer<'t, 'g> {
     }
 
     /// Puts the new instructions into their blocks.
-    pub fn finish(self) {
+    pub fn finish(mut self) {
         if self.additions.is_empty() {
             return;
         }
-        let after = |value: &Value| self.additions.get(value).into_iter().flatten().copied();
-        let mut leading: Vec<Value> = after(&Value::ZERO).collect();
+        self.additions.sort_unstable();
+        // The table of words has done its work, and now says where each value's additions start.
+        let (mut starts, additions) = (self.words, &self.additions);
+        starts.clear();
+        starts.resize(self.function.value_count(), u32::MAX);
+        for (position, (anchor, _)) in additions.iter().enumerate().rev() {
+            starts[anchor.index()] = position as u32;
+        }
+        let add_after = |anchor: Value, insts: &mut Vec<Value>| {
+            if let Some(rest) = additions.get(starts[anchor.index()] as usize..) {
+                insts.extend(
+                    rest.iter().take_while(|addition| addition.0 == anchor).map(|addition| addition.1),
+                );
+            }
+        };
+        let mut insts = Vec::new();
+        add_after(Value::ZERO, &mut insts);
         for block in self.function.block_ids() {
             let block = self.function.block_mut(block);
-            let mut insts = std::mem::take(&mut leading);
-            insts.extend(block.phis.iter().flat_map(after));
-            for value in &block.insts {
-                insts.push(*value);
-                insts.extend(after(value));
+            block.phis.iter().for_each(|&phi| add_after(phi, &mut insts));
+            insts.reserve(block.insts.len());
+            for &value in &block.insts {
+                insts.push(value);
+                add_after(value, &mut insts);
             }
-            block.insts = insts;
+            block.insts.clear();
+            block.insts.append(&mut insts);
         }
     }
 }

@@ -325,7 +325,8 @@ impl<'a> Pipeline<'a> {
     }
 
     pub fn finish(mut self) -> Translation {
-        let interfaces = self.units.iter().map(|unit| &unit.program.interface).enumerate();
+        let interfaces =
+            self.units.iter_mut().map(|unit| std::mem::take(&mut unit.program.interface)).enumerate();
         let bindings =
             interfaces.flat_map(|(module, interface)| reflect::bindings(module, interface)).collect();
         let passes = self.passes();

@@ -1,11 +1,14 @@
 //! Describes the translator's internal types with the public ones, which may never change.
 
-use std::collections::BTreeMap;
+use std::fmt::Write;
 
 use shaderlift_input as input;
 use shaderlift_ir::{self as ir, Interface, Interpolation, Output, ResourceKind, SampleType, Sampling};
 
 use crate::{Basis, Binding, BindingKind, Diagnostic, Fact, Origin, Severity, Stage, Varying};
+
+/// The bytes that most descriptions of an origin fit in.
+const USUAL_DESCRIPTION: usize = 128;
 
 pub(crate) fn stage(stage: ir::Stage) -> Stage {
     match stage {
@@ -45,9 +48,9 @@ pub(crate) fn fact(fact: &input::Fact) -> Fact {
     Fact { name: fact.name.clone(), value: fact.value.clone(), basis, reason: fact.reason.clone() }
 }
 
-pub(crate) fn bindings(module: usize, interface: &Interface) -> impl Iterator<Item = Binding> {
-    interface.resources.iter().enumerate().filter_map(move |(index, resource)| {
-        let (group, binding) = interface.slot(index);
+pub(crate) fn bindings(module: usize, interface: Interface) -> impl Iterator<Item = Binding> {
+    let slots: Vec<_> = (0..interface.resources.len()).map(|index| interface.slot(index)).collect();
+    interface.resources.into_iter().zip(slots).filter_map(move |(resource, (group, binding))| {
         let (kind, writable) = match resource.kind {
             ResourceKind::Uniform { .. } => (BindingKind::UniformBuffer, false),
             ResourceKind::Storage { writable } => (BindingKind::StorageBuffer, writable),
@@ -56,16 +59,18 @@ pub(crate) fn bindings(module: usize, interface: &Interface) -> impl Iterator<It
             ResourceKind::Sampler { .. } => (BindingKind::Sampler, false),
             ResourceKind::Shared { .. } | ResourceKind::Private { .. } => return None,
         };
-        let origin = Origin(resource.origin.clone()?);
+        let origin = Origin(resource.origin?);
+        let mut description = String::with_capacity(USUAL_DESCRIPTION);
+        write!(description, "{origin}").expect("a string takes any text");
         Some(Binding {
             module,
             group,
             binding,
-            name: resource.name.clone(),
+            name: resource.name,
             kind,
             writable,
             min_size: if let ResourceKind::Uniform { words } = resource.kind { 4 * words } else { 0 },
-            description: origin.to_string(),
+            description,
             origin,
         })
     })
@@ -78,22 +83,25 @@ pub(crate) fn inputs(interface: &Interface) -> Vec<Varying> {
 pub(crate) fn outputs(interface: &Interface) -> Vec<Varying> {
     by_location(interface.outputs.iter().filter_map(|output| match output {
         Output::Varying(varying) => Some((varying.location, interpolated(varying))),
-        Output::Color { location, sample_type: SampleType::Uint, .. } => Some((*location, "4 x u32".into())),
-        Output::Color { location, sample_type: SampleType::Sint, .. } => Some((*location, "4 x i32".into())),
-        Output::Color { location, .. } => Some((*location, "4 x f32".into())),
+        Output::Color { location, sample_type: SampleType::Uint, .. } => Some((*location, ["4 x u32", ""])),
+        Output::Color { location, sample_type: SampleType::Sint, .. } => Some((*location, ["4 x i32", ""])),
+        Output::Color { location, .. } => Some((*location, ["4 x f32", ""])),
         _ => None,
     }))
 }
 
-fn by_location(components: impl Iterator<Item = (u8, String)>) -> Vec<Varying> {
-    let locations: BTreeMap<_, _> = components.collect();
-    locations
-        .into_iter()
-        .map(|(location, description)| Varying { location: location.into(), description })
-        .collect()
+/// The last component of a location describes it.
+fn by_location(components: impl DoubleEndedIterator<Item = (u8, [&'static str; 2])>) -> Vec<Varying> {
+    let mut varyings: Vec<Varying> = Vec::new();
+    for (location, words) in components.rev() {
+        if let Err(place) = varyings.binary_search_by_key(&location.into(), |varying| varying.location) {
+            varyings.insert(place, Varying { location: location.into(), description: words.concat() });
+        }
+    }
+    varyings
 }
 
-fn interpolated(varying: &ir::Varying) -> String {
+fn interpolated(varying: &ir::Varying) -> [&'static str; 2] {
     let manner = match varying.interpolation {
         Interpolation::Perspective => "4 x f32, perspective",
         Interpolation::Linear => "4 x f32, linear",
@@ -104,5 +112,5 @@ fn interpolated(varying: &ir::Varying) -> String {
         Sampling::Centroid => ", centroid",
         Sampling::Sample => ", sample",
     };
-    format!("{manner}{place}")
+    [manner, place]
 }

@@ -72,7 +72,7 @@ pub(super) struct Explorer<'a> {
 
 pub(super) fn explore<'a>(code: &[u32], decoder: Decoder, surroundings: Surroundings<'a>) -> Explorer<'a> {
     let flow = Flow {
-        words: Vec::new(),
+        words: Vec::with_capacity(code.len() + 1),
         segments: Vec::new(),
         instructions: Vec::with_capacity(code.len().min(MAX_INSTRUCTIONS)),
         index_at: Vec::new(),
@@ -177,6 +177,14 @@ impl Explorer<'_> {
             }
             if self.flow.index_at[word] == UNSEEN {
                 self.decode(site.offset, end)?;
+            }
+            // Only the scalar unit branches.
+            if let Some(instruction) = self.flow.instruction_at(site.offset)
+                && !matches!(instruction.fields, Fields::Salu(_))
+                && !self.has_indirect_jumps
+            {
+                site.offset = instruction.end();
+                continue;
             }
             let Some(&instruction) = self.flow.instruction_at(site.offset) else {
                 let next = site.offset + invalid_length(self.flow.words[word]);

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
+use shaderlift_input::sort_decoded;
 use shaderlift_ir::{Code, Diagnostic};
 
 use super::addresses::{Addresses, Pointer};
@@ -11,6 +12,11 @@ use super::{Block, Exit, Flow};
 use crate::isa::{Fields, Opcode};
 
 pub(super) fn build(mut explorer: Explorer) -> Flow {
+    let flow = &mut explorer.flow;
+    if !flow.instructions.is_sorted_by_key(|instruction| instruction.offset) {
+        sort_decoded(&mut flow.instructions, &mut flow.index_at);
+    }
+    flow.steps.reserve(flow.instructions.len());
     let (blocks, sites) = cut(&mut explorer);
     let order = reverse_postorder(&blocks);
     let mut position = vec![0; blocks.len()];

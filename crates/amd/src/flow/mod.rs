@@ -15,7 +15,7 @@ use shaderlift_input::amd::Ending;
 use shaderlift_ir::Diagnostic;
 
 use crate::isa::{Decoder, Instruction};
-pub(crate) use sgprs::{read_sgprs, written_sgprs};
+pub(crate) use sgprs::{ignores_sgprs, read_sgprs, written_sgprs};
 
 /// The most instructions in a shader, once calls are inlined.
 pub const MAX_INSTRUCTIONS: usize = 1 << 19;
@@ -83,6 +83,7 @@ struct Segment {
 pub struct Flow {
     words: Vec<u32>,
     segments: Vec<Segment>,
+    /// By offset, once the graph is built.
     instructions: Vec<Instruction>,
     /// For each word, the index of the instruction that starts there.
     index_at: Vec<u32>,
@@ -124,7 +125,7 @@ impl Flow {
 
     /// Each instruction once, in the order of their offsets.
     pub fn instructions(&self) -> impl DoubleEndedIterator<Item = &Instruction> {
-        self.index_at.iter().filter_map(|&index| self.instructions.get(index as usize))
+        self.instructions.iter()
     }
 
     pub fn instruction_count(&self) -> usize {

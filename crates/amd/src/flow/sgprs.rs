@@ -2,6 +2,20 @@
 
 use crate::isa::{Encoding, Fields, Instruction, Opcode, Operand, Type};
 
+/// Whether it is sure to name no scalar register, as most vector instructions are.
+#[inline]
+pub(crate) fn ignores_sgprs(instruction: &Instruction) -> bool {
+    let is_scalar = |operand: Operand| matches!(operand, Operand::Sgpr(_));
+    match &instruction.fields {
+        Fields::Valu(valu) => {
+            ![valu.dst, valu.sdst, valu.src[0], valu.src[1], valu.src[2]].into_iter().any(is_scalar)
+        }
+        Fields::Salu(_) => instruction.encoding == Encoding::Sopp,
+        Fields::Ds(_) | Fields::Export(_) => true,
+        _ => false,
+    }
+}
+
 pub(crate) fn written_sgprs(instruction: &Instruction) -> impl Iterator<Item = u8> + use<> {
     let span = |operand: Operand, ty: Type| match operand {
         Operand::Sgpr(first) => first..first.saturating_add(ty.dwords(instruction.wave64)),

@@ -3,9 +3,9 @@
 //! The telling pattern is a global id, `group × size + thread`, however it is scaled or spelt.
 
 use shaderlift_input::Finding;
-use shaderlift_ir::{Function, Op, Value};
+use shaderlift_ir::{Function, Inst, Op, Value};
 
-use super::live_in::{Roles, argument, numeric_sgprs, vgpr_uses};
+use super::live_in::{Numeric, Roles, argument, end_below, vgpr_uses};
 use crate::abi::compute::{Findings, MAX_THREADS, SystemSgpr};
 use crate::flow::Flow;
 use crate::lift::Register;
@@ -44,9 +44,10 @@ pub(crate) fn findings(flow: &Flow, function: &Function) -> Findings {
     let roles = Roles::new(flow);
     let surely_user = roles.last_address.map_or(0, |last| (last + 1).min(MAX_INPUT_SGPRS));
     let limit = roles.scratch_offset.unwrap_or(u8::MAX).min(MAX_INPUT_SGPRS);
-    let plainly_used = numeric_sgprs(function, limit, false).last().map_or(0, |last| last + 1);
-    let mut used = numeric_sgprs(function, limit.min(plainly_used.max(surely_user) + 1), true);
-    used.retain(|&sgpr| sgpr >= surely_user);
+    let numeric = Numeric::new(function);
+    let limit = limit.min(end_below(numeric.plainly, limit).max(surely_user) + 1);
+    let mut used: Vec<u8> =
+        (surely_user..limit).filter(|sgpr| numeric.through_phis >> sgpr & 1 != 0).collect();
     let wave_info = used.pop_if(|&mut last| is_wave_info(function, last));
     // Nothing but the group's ids can follow user data now, so they are among the last three.
     let candidates = &used[used.partition_point(|&sgpr| sgpr + 3 <= used[used.len() - 1])..];
@@ -102,8 +103,9 @@ fn judged<T>(value: T, evidence: Option<String>) -> Finding<T> {
 /// Whether an SGPR is only ever cut into the fields that describe a wave.
 fn is_wave_info(function: &Function, sgpr: u8) -> bool {
     let is_it = |&operand: &Value| argument(function, operand) == Some(Register::Sgpr(sgpr));
+    let Some(own) = function.inputs().iter().find(|input| is_it(input)) else { return false };
     let mut fields =
-        function.instructions().filter(|&user| function.operands(user).iter().any(is_it)).map(|user| {
+        function.instructions().filter(|&user| function.operands(user).contains(own)).map(|user| {
             (function.op(user), function.operands(user).get(1).and_then(|&constant| function.word(constant)))
         });
     let is_index =
@@ -117,12 +119,19 @@ fn is_wave_info(function: &Function, sgpr: u8) -> bool {
 
 /// One more than the highest axis whose thread id is computed with.
 fn dimensions(flow: &Flow, function: &Function) -> u8 {
-    vgpr_uses(flow, function).map(|(vgpr, ..)| vgpr).filter(|&vgpr| vgpr < 3).max().map_or(1, |axis| axis + 1)
+    vgpr_uses(flow, function)
+        .into_iter()
+        .map(|(vgpr, ..)| vgpr)
+        .filter(|&vgpr| vgpr < 3)
+        .max()
+        .map_or(1, |axis| axis + 1)
 }
 
 fn sums(function: &Function, candidates: &[u8], dimensions: u8) -> Sums {
     // Each value's factors of the three thread ids, then of the candidates. Other terms are ignored.
-    let mut factors = vec![[0u32; 6]; function.value_count()];
+    // Most values have none, and share row 0.
+    let (mut factors, mut rows) = (Vec::with_capacity(32), vec![0u32; function.value_count()]);
+    factors.push([0u32; 6]);
     for &value in function.inputs() {
         let column = match argument(function, value) {
             Some(Register::Vgpr(axis @ 0..3)) => Some(axis.into()),
@@ -131,29 +140,36 @@ fn sums(function: &Function, candidates: &[u8], dimensions: u8) -> Sums {
             }
             _ => None,
         };
-        column.into_iter().for_each(|column: usize| factors[value.index()][column] = 1);
+        if let Some(column) = column {
+            rows[value.index()] = factors.len() as u32;
+            factors.push(std::array::from_fn(|other| (other == column).into()));
+        }
     }
     let mut sums = Sums { smallest_likely: if dimensions == 1 { 64 } else { 4 }, ..Sums::default() };
-    for value in function.instructions() {
-        let [x, y, _] = function.inst(value).args;
-        let scaled = |by: u32| factors[x.index()].map(|factor| factor.wrapping_mul(by));
-        let op = function.op(value);
-        let constant = matches!(op, Op::Shl | Op::IMul | Op::And).then(|| function.word(y)).flatten();
-        factors[value.index()] = match (op, constant) {
+    function.instructions().for_each(|value| {
+        let Inst { op, args: [x, y, _], .. } = function.inst(value);
+        if !matches!(op, Op::IAdd | Op::Or | Op::Shl | Op::IMul | Op::And | Op::Select)
+            || rows[x.index()] | rows[y.index()] == 0
+        {
+            return;
+        }
+        let [of_x, of_y] = [x, y].map(|operand| factors[rows[operand.index()] as usize]);
+        let scaled = |by: u32| of_x.map(|factor| factor.wrapping_mul(by));
+        let row = match (op, function.word(y)) {
             (Op::IAdd | Op::Or, _) => {
-                let sum = std::array::from_fn(|column| {
-                    factors[x.index()][column].wrapping_add(factors[y.index()][column])
-                });
+                let sum = std::array::from_fn(|column| of_x[column].wrapping_add(of_y[column]));
                 sums.observe(sum, candidates, function.offset(value));
                 sum
             }
             (Op::Shl, Some(count)) => scaled(1 << (count & 31)),
             (Op::IMul, Some(factor)) => scaled(factor),
-            (Op::And, Some(0xffff | 0xff_ffff)) => scaled(1),
-            (Op::Select, _) => factors[y.index()],
-            _ => continue,
+            (Op::And, Some(0xffff | 0xff_ffff)) => of_x,
+            (Op::Select, _) => of_y,
+            _ => return,
         };
-    }
+        rows[value.index()] = factors.len() as u32;
+        factors.push(row);
+    });
     sums
 }
 

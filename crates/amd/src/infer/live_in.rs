@@ -2,7 +2,7 @@
 
 use shaderlift_ir::{Function, Op, Terminator, Value};
 
-use crate::flow::{Flow, written_sgprs};
+use crate::flow::{Flow, ignores_sgprs, written_sgprs};
 use crate::isa::{Encoding, Fields, Instruction, M0, Opcode, Operand, Type};
 use crate::lift::Register;
 
@@ -22,64 +22,87 @@ pub(super) fn argument(function: &Function, value: Value) -> Option<Register> {
 ///
 /// It leaves out what a write keeps of a register: the inactive lanes, or the other half.
 /// Interpolation is left out too.
-pub(super) fn vgpr_uses<'a>(
-    flow: &'a Flow,
-    function: &'a Function,
-) -> impl Iterator<Item = (u8, Value, usize)> + 'a {
-    let operands = function.instructions().flat_map(|user| {
-        function.operands(user).iter().enumerate().map(move |(index, &operand)| (operand, user, index))
-    });
-    operands.filter_map(|(operand, user, index)| {
-        let Register::Vgpr(number) = argument(function, operand)? else { return None };
-        let register = Operand::Vgpr(number);
-        let is_source = match flow.instruction_at(function.offset(user)).map(|instruction| instruction.fields)
-        {
-            Some(Fields::Valu(valu)) if function.op(user) == Op::Select => {
-                valu.dst != register && valu.src.contains(&register)
-            }
-            Some(Fields::Valu(valu)) if valu.dst == register => valu.src.contains(&register),
-            Some(Fields::Interp(_)) => false,
-            _ => function.op(user) != Op::Select,
-        };
-        is_source.then_some((number, user, index))
-    })
-}
-
-/// The SGPRs below `limit` whose first contents are used as numbers, in order.
-///
-/// Compilers also merge bits into masks that start as anything, which says nothing of the inputs.
-/// Likewise a loop's variable may start as anything, so `through_phis` gives weaker evidence.
-pub(super) fn numeric_sgprs(function: &Function, limit: u8, through_phis: bool) -> Vec<u8> {
-    let only_carries = |value: Value| match function.op(value) {
-        Op::Phi | Op::Select | Op::Not => true,
-        Op::And | Op::Or | Op::Xor => function.word(function.operands(value)[1]).is_none(),
-        _ => false,
-    };
-    let computes = |&value: &Value| !only_carries(value) && function.op(value) != Op::LaneBit;
-    let mut work: Vec<Value> = function.instructions().filter(computes).collect();
-    work.extend(function.blocks.iter().filter_map(|block| match block.terminator {
-        Terminator::Branch(condition, ..) if only_carries(condition) => Some(condition),
-        _ => None,
-    }));
-    let mut is_numeric = vec![false; function.value_count()];
-    while let Some(user) = work.pop() {
-        for &operand in function.operands(user) {
-            if !std::mem::replace(&mut is_numeric[operand.index()], true)
-                && only_carries(operand)
-                && (through_phis || function.op(operand) != Op::Phi)
+pub(super) fn vgpr_uses(flow: &Flow, function: &Function) -> Vec<(u8, Value, usize)> {
+    let mut uses = Vec::with_capacity(16);
+    function.instructions().for_each(|user| {
+        let mut has_argument = false;
+        function.visit_operands(user, |operand| has_argument |= function.op(operand) == Op::Argument);
+        if !has_argument {
+            return;
+        }
+        for (index, &operand) in function.operands(user).iter().enumerate() {
+            if let Some(Register::Vgpr(number)) = argument(function, operand)
+                && is_source(flow, function, user, Operand::Vgpr(number))
             {
-                work.push(operand);
+                uses.push((number, user, index));
             }
         }
+    });
+    uses
+}
+
+fn is_source(flow: &Flow, function: &Function, user: Value, register: Operand) -> bool {
+    match flow.instruction_at(function.offset(user)).map(|instruction| &instruction.fields) {
+        Some(Fields::Valu(valu)) if function.op(user) == Op::Select => {
+            valu.dst != register && valu.src.contains(&register)
+        }
+        Some(Fields::Valu(valu)) if valu.dst == register => valu.src.contains(&register),
+        Some(Fields::Interp(_)) => false,
+        _ => function.op(user) != Op::Select,
     }
-    let mut sgprs: Vec<u8> = arguments(function)
-        .filter_map(|(register, value)| match register {
-            Register::Sgpr(number) if number < limit && is_numeric[value.index()] => Some(number),
-            _ => None,
-        })
-        .collect();
-    sgprs.sort_unstable();
-    sgprs
+}
+
+/// The SGPRs whose first contents are used as numbers, as bits.
+///
+/// Compilers also merge bits into masks that start as anything, which says nothing of the inputs.
+pub(super) struct Numeric {
+    pub plainly: u128,
+    /// A loop's variable may start as anything too, so this is weaker evidence.
+    pub through_phis: u128,
+}
+
+impl Numeric {
+    pub fn new(function: &Function) -> Self {
+        let only_carries = |value: Value| match function.op(value) {
+            Op::Phi | Op::Select | Op::Not => true,
+            Op::And | Op::Or | Op::Xor => function.word(function.inst(value).args[1]).is_none(),
+            _ => false,
+        };
+        let sgprs = |is_numeric: &[bool]| {
+            arguments(function).fold(0, |set: u128, (register, value)| match register {
+                Register::Sgpr(number) if is_numeric[value.index()] => set | 1 << number,
+                _ => set,
+            })
+        };
+        let mut is_numeric = vec![false; function.value_count()];
+        for block in function.blocks.iter().rev() {
+            if let Terminator::Branch(condition, ..) = block.terminator {
+                is_numeric[condition.index()] = true;
+            }
+            for &user in block.insts.iter().rev() {
+                let computes = function.op(user) != Op::LaneBit;
+                if computes && (is_numeric[user.index()] || !only_carries(user)) {
+                    function.visit_operands(user, |operand| is_numeric[operand.index()] = true);
+                }
+            }
+        }
+        let plainly = sgprs(&is_numeric);
+        let phis = function.blocks.iter().flat_map(|block| &block.phis);
+        let mut work: Vec<Value> = phis.copied().filter(|phi| is_numeric[phi.index()]).collect();
+        while let Some(user) = work.pop() {
+            for &operand in function.operands(user) {
+                if !std::mem::replace(&mut is_numeric[operand.index()], true) && only_carries(operand) {
+                    work.push(operand);
+                }
+            }
+        }
+        Numeric { plainly, through_phis: sgprs(&is_numeric) }
+    }
+}
+
+/// One more than the highest SGPR of a set that is below `limit`, or zero.
+pub(super) fn end_below(sgprs: u128, limit: u8) -> u8 {
+    (u128::BITS - (sgprs & ((1 << limit) - 1)).leading_zeros()) as u8
 }
 
 /// The parts that first contents play, found by following copies from block to block.
@@ -105,7 +128,8 @@ impl Roles {
     pub fn new(flow: &Flow) -> Self {
         let mut roles = Roles::default();
         let mut holds: [Holds; 128] = std::array::from_fn(|number| Holds::Copy(number as u8));
-        for instruction in flow.blocks().iter().flat_map(|block| flow.instructions_of(block)) {
+        let in_order = flow.blocks().iter().flat_map(|block| flow.instructions_of(block));
+        in_order.filter(|instruction| !ignores_sgprs(instruction)).for_each(|instruction| {
             let held = |operand: Operand, index: u8| match operand {
                 Operand::Sgpr(first) => holds[usize::from((first + index) & 127)],
                 _ => Holds::Other,
@@ -125,7 +149,7 @@ impl Roles {
             for (index, register) in written_sgprs(instruction).enumerate() {
                 holds[usize::from(register & 127)] = results.get(index).copied().unwrap_or(Holds::Other);
             }
-        }
+        });
         roles.scratch_offset = roles.scratch_offset.filter(|&offset| Some(offset) > roles.last_address);
         roles
     }
@@ -169,5 +193,5 @@ impl Roles {
 /// How many SGPRs from `first` on hold user data, in a stage where only the scratch offset follows.
 pub(super) fn user_sgprs(function: &Function, roles: &Roles, first: u8) -> u32 {
     let limit = roles.scratch_offset.filter(|&offset| offset > first).unwrap_or(u8::MAX).min(first + 32);
-    numeric_sgprs(function, limit, true).last().map_or(0, |last| (last + 1).saturating_sub(first).into())
+    end_below(Numeric::new(function).through_phis, limit).saturating_sub(first).into()
 }

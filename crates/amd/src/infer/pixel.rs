@@ -158,29 +158,30 @@ fn cost(input: PixelInput, previous: Option<PixelInput>, uses: &[Use]) -> u32 {
 
 fn best_inputs(uses: &[Use; INPUT_VGPRS]) -> Vec<PixelInput> {
     // For each input and number of VGPRs, the cheapest set that ends with that input and fills them.
-    let mut best: Vec<[Option<(u32, u16)>; INPUT_VGPRS + 1]> = Vec::new();
+    let mut best: Vec<(usize, (u32, u16))> = Vec::with_capacity(128);
+    let mut unexplained = [0; INPUT_VGPRS + 1];
+    for filled in (0..INPUT_VGPRS).rev() {
+        unexplained[filled] =
+            unexplained[filled + 1] + if uses[filled] == Use::None { 0 } else { MISFIT / 2 };
+    }
+    // Costs only grow, so a set that is already dearer than this is not extended.
+    let mut cheapest = (u32::MAX, 0);
     for &input in PixelInput::ALL {
-        let mut row = [None; INPUT_VGPRS + 1];
-        let earlier = best
-            .iter()
-            .flat_map(|row| row.iter().enumerate().filter_map(|(filled, &entry)| Some((filled, entry?))));
+        let mut row = [(u32::MAX, 0); INPUT_VGPRS + 1];
         // The hardware hangs unless some barycentrics are enabled.
-        for (filled, (so_far, set)) in earlier.chain(input.qualifiers().map(|_| (0, (0, 0)))) {
+        let first = input.qualifiers().map(|_| (0, (0, 0)));
+        for &(filled, (so_far, set)) in best.iter().chain(&first).filter(|entry| entry.1.0 <= cheapest.0) {
             let previous = set.checked_ilog2().map(|last| PixelInput::ALL[last as usize]);
             let end = filled + input.width();
-            let candidate = (so_far + cost(input, previous, &uses[filled..end]), set | 1 << input as u16);
-            row[end] = row[end].into_iter().chain([candidate]).min();
+            row[end] =
+                row[end].min((so_far + cost(input, previous, &uses[filled..end]), set | 1 << input as u16));
         }
-        best.push(row);
+        for (filled, (cost, set)) in row.into_iter().enumerate().filter(|(_, entry)| entry.0 != u32::MAX) {
+            best.push((filled, (cost, set)));
+            cheapest = cheapest.min((cost + unexplained[filled], set));
+        }
     }
-    let unexplained = |filled: usize| uses[filled..].iter().filter(|&&used| used != Use::None).count() as u32;
-    let totals = best.iter().flat_map(|row| {
-        row.iter().enumerate().filter_map(|(filled, entry)| {
-            entry.map(|(cost, set)| (cost + MISFIT / 2 * unexplained(filled), set))
-        })
-    });
-    let set = totals.min().map_or(0, |(_, set)| set);
-    PixelInput::ALL.iter().copied().filter(|&input| set >> input as u16 & 1 != 0).collect()
+    PixelInput::ALL.iter().copied().filter(|&input| cheapest.1 >> input as u16 & 1 != 0).collect()
 }
 
 /// A compressed export has the format of the instruction that packed it.

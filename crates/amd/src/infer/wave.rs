@@ -4,8 +4,8 @@ use shaderlift_input::Finding;
 use shaderlift_ir::cfg::MAX_LOOP_DEPTH;
 
 use super::cite;
-use crate::flow::{Block, Flow, read_sgprs, written_sgprs};
-use crate::isa::{EXEC_HI, EXEC_LO, Fields, Instruction, Opcode, Operand, Type, VCC_LO, Valu};
+use crate::flow::{Flow, ignores_sgprs, read_sgprs, written_sgprs};
+use crate::isa::{EXEC_HI, EXEC_LO, Fields, Instruction, Opcode, Operand, PerOpcode, Type, VCC_LO, Valu};
 
 /// What an instruction can show, from the weakest evidence to the strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,7 +52,11 @@ struct Scan {
 /// `flow` is decoded as wave32, which accepts the code of both sizes.
 pub(crate) fn wave_size(flow: &Flow) -> Finding<u32> {
     let mut scan = Scan::default();
-    let signs = flow.instructions().filter_map(|instruction| Some((scan.step(instruction)?, instruction)));
+    let telling = flow.instructions().filter(|instruction| {
+        !ignores_sgprs(instruction)
+            || matches!(instruction.opcode, Opcode::v_mbcnt_lo_u32_b32 | Opcode::v_mbcnt_hi_u32_b32)
+    });
+    let signs = telling.filter_map(|instruction| Some((scan.step(instruction)?, instruction)));
     let strongest = |signs: &mut dyn Iterator<Item = _>| {
         signs.min_by_key(|&(sign, _): &(Sign, _)| std::cmp::Reverse(sign))
     };
@@ -72,6 +76,9 @@ fn set_of(registers: impl Iterator<Item = u8>) -> u128 {
 
 /// Takes the registers whose contents will be read as numbers from after an instruction to before it.
 fn step_back(live: u128, instruction: &Instruction) -> u128 {
+    if ignores_sgprs(instruction) {
+        return live;
+    }
     let numbers = read_sgprs(instruction).filter(|&(_, ty)| ty != Type::Mask);
     let read = numbers.flat_map(|(first, ty)| first..first.saturating_add(ty.dwords(false)));
     live & !set_of(written_sgprs(instruction)) | set_of(read)
@@ -79,39 +86,42 @@ fn step_back(live: u128, instruction: &Instruction) -> u128 {
 
 /// What becomes of the register after each mask that a vector instruction writes.
 fn neighbours(flow: &Flow) -> Vec<(Sign, &Instruction)> {
-    let blocks = flow.blocks();
-    let mut at_start = vec![0; blocks.len()];
-    let at_end = |block: &Block, at_start: &[u128]| {
-        block.exit.successors().fold(0, |live, next| live | at_start[next])
+    let mask_of = |instruction: &Instruction| match instruction.fields {
+        Fields::Valu(Valu { sdst: Operand::Sgpr(first @ ..=VCC_LO), .. }) => Some(first),
+        _ => None,
     };
+    let (blocks, mut masks) = (flow.blocks(), Vec::new());
+    if flow.instructions().find_map(mask_of).is_none() {
+        return Vec::new();
+    }
+    let has_loop = blocks.iter().any(|block| block.has_backward_edge);
+    let mut at_start = vec![0; blocks.len()];
     // Blocks are in an order in which each sweep settles one more level of loops.
     for _ in 0..=MAX_LOOP_DEPTH {
         let mut changed = false;
+        masks.clear();
         for (index, block) in blocks.iter().enumerate().rev() {
-            let live = flow.instructions_of(block).rfold(at_end(block, &at_start), step_back);
+            let at_end = block.exit.successors().fold(0, |live, next| live | at_start[next]);
+            let live = flow.instructions_of(block).rfold(at_end, |live: u128, instruction| {
+                masks.extend(
+                    mask_of(instruction).map(|first| (index, instruction, first, live >> first & 0b11)),
+                );
+                step_back(live, instruction)
+            });
             changed |= std::mem::replace(&mut at_start[index], live) != live;
         }
-        if !changed {
+        if !changed || !has_loop {
             break;
         }
     }
-    let mut signs = Vec::new();
-    for block in blocks {
-        flow.instructions_of(block).rfold(at_end(block, &at_start), |live, instruction| {
-            if let Fields::Valu(Valu { sdst: Operand::Sgpr(first @ ..=VCC_LO), .. }) = instruction.fields {
-                match live >> first & 0b11 {
-                    0b10 => signs.push((Sign::KeepsNeighbour, instruction)),
-                    0b11 if !was_just_set(flow, instruction, first + 1) => {
-                        signs.push((Sign::ReadsWideMask, instruction))
-                    }
-                    0b11 => signs.push((Sign::KeepsNeighbour, instruction)),
-                    _ => {}
-                }
-            }
-            step_back(live, instruction)
-        });
-    }
-    signs
+    masks.retain(|&(.., live)| live >= 0b10);
+    masks.sort_by_key(|&(block, ..)| block);
+    let sign =
+        |(_, instruction, first, live)| match live == 0b11 && !was_just_set(flow, instruction, first + 1) {
+            true => (Sign::ReadsWideMask, instruction),
+            false => (Sign::KeepsNeighbour, instruction),
+        };
+    masks.into_iter().map(sign).collect()
 }
 
 /// Whether a register is written shortly before an instruction and not read in between, as the high
@@ -130,12 +140,14 @@ fn was_just_set(flow: &Flow, instruction: &Instruction, register: u8) -> bool {
 
 impl Scan {
     fn step(&mut self, instruction: &Instruction) -> Option<Sign> {
-        let name = instruction.opcode.name();
+        static KINDS: PerOpcode<(bool, bool)> = PerOpcode::new();
         let is_scalar = matches!(instruction.fields, Fields::Salu(_));
-        let is_logic = is_scalar
-            && ["s_and", "s_or", "s_xor", "s_xnor", "s_nand", "s_nor", "s_not", "s_cselect", "s_wqm"]
-                .iter()
-                .any(|prefix| name.starts_with(prefix));
+        let (is_logic, saves_exec) = KINDS.get(instruction.opcode, || {
+            let name = instruction.opcode.name();
+            let logic =
+                ["s_and", "s_or", "s_xor", "s_xnor", "s_nand", "s_nor", "s_not", "s_cselect", "s_wqm"];
+            (logic.iter().any(|prefix| name.starts_with(prefix)), name.contains("exec"))
+        });
         let is_wide = instruction.info().dst.dwords(false) == 2;
         let by_width = |narrow: Sign, wide: Sign| if is_wide { wide } else { narrow };
         let mut strongest = match instruction.opcode {
@@ -144,7 +156,7 @@ impl Scan {
             _ => None,
         };
         let mut note = |sign: Sign| strongest = strongest.max(Some(sign));
-        if is_logic && name.contains("exec") {
+        if is_logic && saves_exec {
             note(by_width(Sign::NarrowSaveExec, Sign::WideExec));
         }
         for (first, ty) in read_sgprs(instruction) {

@@ -14,6 +14,7 @@ pub mod help;
 mod info;
 mod instruction;
 mod operand;
+mod per_opcode;
 mod print;
 mod tables;
 
@@ -21,4 +22,5 @@ pub use decode::{DecodeError, DecodeErrorKind, Decoder};
 pub use info::{Chip, Flags, Info};
 pub use instruction::*;
 pub use operand::*;
+pub(crate) use per_opcode::PerOpcode;
 pub use tables::Opcode;

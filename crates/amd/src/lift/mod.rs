@@ -45,7 +45,7 @@ impl<'f> Lifter<'f> {
         Lifter {
             b: Builder::new(function),
             machine,
-            variables: Variables::new(Register::types()),
+            variables: Variables::new(Register::COUNT, |variable| Register::from_variable(variable).ty()),
             diagnostics: Vec::new(),
             images: image::Accesses::default(),
             displacement: 0,

@@ -58,10 +58,6 @@ impl Register {
     pub const fn ty(self) -> ir::Type {
         if matches!(self, Self::Exec | Self::Scc | Self::Alive) { ir::Type::Bool } else { ir::Type::B32 }
     }
-
-    pub(super) fn types() -> Vec<ir::Type> {
-        Self::all().map(Self::ty).collect()
-    }
 }
 
 impl Lifter<'_> {
@@ -152,12 +148,19 @@ impl Lifter<'_> {
     /// Writes a VGPR in the lanes where `guard` holds, whatever EXEC is.
     #[inline]
     pub fn set_vgpr_where(&mut self, number: u8, guard: Value, value: Value) {
-        let old = self.vgpr_raw(number);
-        let merged = if self.machine.first_shared_vgpr.is_some_and(|first| number >= first) {
-            self.merge_shared(guard, value, old)
+        let is_shared = self.machine.first_shared_vgpr.is_some_and(|first| number >= first);
+        if guard == Value::TRUE && !is_shared {
+            self.set(Register::Vgpr(number), value);
         } else {
-            self.b.select(guard, value, old)
-        };
+            self.merge_vgpr(number, guard, value, is_shared);
+        }
+    }
+
+    #[inline(never)]
+    fn merge_vgpr(&mut self, number: u8, guard: Value, value: Value, is_shared: bool) {
+        let old = self.vgpr_raw(number);
+        let merged =
+            if is_shared { self.merge_shared(guard, value, old) } else { self.b.select(guard, value, old) };
         let is_partial = guard != Value::TRUE && !self.b.function.is_builtin(guard, Builtin::Live);
         self.variables.write_merged(Register::Vgpr(number).variable(), merged, value, is_partial);
     }

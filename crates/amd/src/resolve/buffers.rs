@@ -9,7 +9,7 @@ use shaderlift_resources::pool::{self, MAX_UNIFORM_WORDS, Pool};
 use shaderlift_resources::{Resolver, estimate};
 
 use super::descriptor::{self, *};
-use crate::lift::memory::{Access, Address, Operands, Space, Transfer};
+use crate::lift::memory::{Access, Address, Space, Transfer};
 
 struct Buffer {
     /// A pointer, or a V# and then any other last words that it is used with.
@@ -64,7 +64,9 @@ impl Buffer {
         if self.is_pointer() {
             return Origin::Pointer { pointer: source, range };
         }
-        source.words = cx.book.export(&self.words);
+        if self.words.len() > 4 {
+            source.words = cx.book.export(&self.words);
+        }
         source.requires.clone_from(&self.requires);
         Origin::Buffer { descriptor: source, range }
     }
@@ -104,7 +106,7 @@ impl Buffers {
                 is_open: false,
             });
         }
-        let (buffer, address) = (&mut self.list[number], Operands::of(function, pending).address);
+        let (buffer, address) = (&mut self.list[number], Address::of(function, pending));
         buffer.written |= function.op(pending) == Op::PendingWrite;
         buffer.indexed |= access.indexed;
         let start =

@@ -74,6 +74,18 @@ impl Addressing {
         }
     }
 
+    /// The same, for words that are known.
+    pub fn known(b: &mut Builder, word1: u32, records: Option<Value>, word3: u32) -> Self {
+        Addressing {
+            stride: b.u32(field(word1, STRIDE)),
+            records,
+            swizzled: b.bool(word1 & SWIZZLE_ENABLE != 0),
+            interleaved: b.u32(field(word3, INDEX_STRIDE) + 3),
+            adds_lane: b.bool(word3 & ADD_TID != 0),
+            check: b.u32(field(word3, OOB_SELECT)),
+        }
+    }
+
     /// Where the scalar unit reads, which knows only the stride and the records.
     pub fn scalar(&self, b: &mut Builder, offset: Value) -> Spot {
         let mut spot = Spot::at(b, offset);
@@ -94,9 +106,11 @@ impl Addressing {
             let added = b.select(self.adds_lane, lane, Value::ZERO);
             index = b.iadd(index, added);
         }
-        let start = b.imul(index, self.stride);
-        let mut spot = Spot::at(b, Value::ZERO);
-        spot.offset = b.iadd(start, address.offset);
+        let mut spot = Spot::at(b, address.offset);
+        if index != Value::ZERO {
+            let start = b.imul(index, self.stride);
+            spot.offset = b.iadd(start, address.offset);
+        }
         if self.swizzled != Value::FALSE {
             let (offset, step) = self.swizzle(b, index, address.offset);
             spot.offset = b.select(self.swizzled, offset, spot.offset);

@@ -42,8 +42,7 @@ impl Lowering<'_, '_> {
             _ => return false,
         };
         let needed = bytes.min(4);
-        let zeros = if unit < needed { estimate::zero_bits } else { estimate::apparent_zero_bits };
-        zeros(b.function, offset) < needed.ilog2()
+        !estimate::is_aligned(b.function, offset, needed.ilog2(), unit >= needed)
     }
 
     fn transfer(
@@ -127,7 +126,7 @@ impl Lowering<'_, '_> {
             if checks {
                 let size = descriptor::usual_size(&mut self.cx.book, words[1], words[2]);
                 let size = self.cx.runtime(b, size);
-                spot = Addressing::new(b, Value::ZERO, Some(size), Value::ZERO).scalar(b, address.offset);
+                spot = Addressing::known(b, 0, Some(size), 0).scalar(b, address.offset);
             }
             spot
         } else {
@@ -161,8 +160,7 @@ impl Lowering<'_, '_> {
         let adds_lane = word3 & ADD_TID != 0;
         let word1 = known1.unwrap_or(if adds_lane { SWIZZLE_ENABLE } else { 0 });
         let needs_stride = self.access.indexed || adds_lane || field(word3, OOB_SELECT) == CHECK_RECORD;
-        let (word1, word3) = (b.u32(word1), b.u32(word3));
-        let mut addressing = Addressing::new(b, word1, records, word3);
+        let mut addressing = Addressing::known(b, word1, records, word3);
         if known1.is_none() && needs_stride {
             let stride = descriptor::stride(&mut self.cx.book, words[1]);
             addressing.stride = self.cx.runtime(b, stride);

@@ -10,7 +10,6 @@ mod local;
 mod lower;
 mod site;
 
-use rustc_hash::FxHashMap;
 use shaderlift_input::Facts;
 use shaderlift_ir::guest::Guest;
 use shaderlift_ir::recipe::{Step, Word};
@@ -61,7 +60,7 @@ pub(crate) fn resolve(
         images: Images::new(&Rdna),
         buffers: Buffers::default(),
         locals: Locals::default(),
-        extracted: FxHashMap::default(),
+        extracted: vec![0; function.value_count()],
     };
     plan.declare(function, &sites)?;
     plan.images.allocate(&mut plan.cx, function);
@@ -70,6 +69,12 @@ pub(crate) fn resolve(
 
     let mut errors = Vec::new();
     shaderlift_ir::rewrite(function, |b, value| {
+        if !matches!(
+            b.function.op(value),
+            Op::UserData | Op::CodeAddress | Op::PendingRead | Op::PendingWrite
+        ) {
+            return None;
+        }
         plan.replace(b, value, &sites).unwrap_or_else(|error| {
             errors.push(error.at(b.offset));
             Some(b.function.undef(shaderlift_ir::Type::Tuple))
@@ -87,7 +92,7 @@ struct Plan<'r> {
     buffers: Buffers,
     locals: Locals,
     /// The components of each tuple that are used, as bits.
-    extracted: FxHashMap<Value, u32>,
+    extracted: Vec<u16>,
 }
 
 fn image_and_sampler(words: &Words) -> (&[Word; 8], &[Word; 4]) {
@@ -100,13 +105,13 @@ impl Plan<'_> {
         for value in function.instructions() {
             let inst = function.inst(value);
             if inst.op == Op::Extract {
-                *self.extracted.entry(inst.args[0]).or_default() |= 1 << inst.imm;
+                self.extracted[inst.args[0].index()] |= 1 << inst.imm;
             }
             if !matches!(inst.op, Op::PendingRead | Op::PendingWrite) {
                 continue;
             }
             cx.offset = function.offset(value);
-            match (&sites[&value], Access::of(function, value)) {
+            match (&sites[value], Access::of(function, value)) {
                 (site @ (Site::Local | Site::Scratch { .. }), Some(access)) => {
                     if matches!(site, Site::Scratch { is_assumed: true }) {
                         let remedy = "if it is not, leave `scratch-offset` out of `system-sgprs`";
@@ -138,6 +143,7 @@ impl Plan<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn replace(&mut self, b: &mut Builder, value: Value, sites: &Sites) -> Result<Option<Value>, Diagnostic> {
         let inst = b.function.inst(value);
         let step = match inst.op {
@@ -146,7 +152,7 @@ impl Plan<'_> {
             Op::PendingRead | Op::PendingWrite => {
                 self.cx.require_room()?;
                 self.cx.offset = b.offset;
-                let values = self.lower(b, value, &sites[&value])?;
+                let values = self.lower(b, value, &sites[value])?;
                 return Ok(Some(b.tuple(&values)));
             }
             _ => return Ok(None),
@@ -173,7 +179,7 @@ impl Plan<'_> {
                 })
             }
             Site::Parameters(words) => {
-                let used = self.extracted.get(&pending).copied().unwrap_or(0);
+                let used = self.extracted[pending.index()];
                 let load = |(index, &word): (u32, &Word)| {
                     if used >> index & 1 != 0 { self.cx.runtime(b, word) } else { Value::ZERO }
                 };

@@ -1,7 +1,6 @@
 //! The first step: traces what each pending operation reaches, and frees it of the operands that
 //! said so. What only served to find descriptors is then dead.
 
-use rustc_hash::FxHashMap;
 use shaderlift_ir::recipe::{Step, Word};
 use shaderlift_ir::{Op, Value};
 use shaderlift_resources::choice::{Choice, IsEntry, Words};
@@ -33,13 +32,24 @@ pub(super) enum Site {
     Image(Option<Choice>),
 }
 
-pub(super) type Sites = FxHashMap<Value, Site>;
+pub(super) struct Sites {
+    list: Vec<Site>,
+    /// Each pending operation's place in the list.
+    places: Vec<u32>,
+}
+
+impl std::ops::Index<Value> for Sites {
+    type Output = Site;
+
+    fn index(&self, pending: Value) -> &Site {
+        &self.list[self.places[pending.index()] as usize]
+    }
+}
 
 /// With `has_scratch`, the first user data may be the V# of scratch memory, whatever its words are.
 pub(super) fn find(mut tracer: Tracer, has_scratch: bool) -> Sites {
     let function = &*tracer.function;
-    let is_pending = |&value: &Value| matches!(function.op(value), Op::PendingRead | Op::PendingWrite);
-    let pending: Vec<Value> = function.instructions().filter(is_pending).collect();
+    let pending = function.find_all(&[Op::PendingRead, Op::PendingWrite]);
     let traced: Vec<Site> = pending.iter().map(|&value| site(&mut tracer, value, has_scratch)).collect();
     for (&value, site) in pending.iter().zip(&traced) {
         let (cleared, selector) = match site {
@@ -56,8 +66,10 @@ pub(super) fn find(mut tracer: Tracer, has_scratch: bool) -> Sites {
             operands[Operands::OFFSET - 1] = pointer.offset;
         }
     }
+    let mut places = vec![u32::MAX; tracer.function.value_count()];
+    (0..).zip(pending).for_each(|(place, value)| places[value.index()] = place);
     tracer.finish();
-    pending.into_iter().zip(traced).collect()
+    Sites { list: traced, places }
 }
 
 fn is_image(words: &[u32]) -> bool {
@@ -74,7 +86,7 @@ fn site(tracer: &mut Tracer, pending: Value, has_scratch: bool) -> Site {
         words.copy_from_slice(&tracer.function.operands(pending)[1..=IMAGE_WORDS]);
         return Site::Image(tracer.choose(&words, Some(&is_image)));
     };
-    let address = Operands::of(tracer.function, pending).address;
+    let address = Address::of(tracer.function, pending);
     match access.space {
         Space::Shared | Space::Private | Space::Gds => Site::Local,
         Space::Buffer if !access.indexed && is_scratch(tracer, address, has_scratch) => {
@@ -133,7 +145,7 @@ pub(super) fn loaded(tracer: &mut Tracer, pending: Value, index: i32, depth: u32
     if !is_plain_load || !matches!(access.space, Space::ScalarGlobal | Space::ScalarBuffer | Space::Global) {
         return None;
     }
-    let address = Operands::of(tracer.function, pending).address;
+    let address = Address::of(tracer.function, pending);
     let displacement = tracer.function.word(address.extra)?.wrapping_add(4 * u32::try_from(index).ok()?);
     let [low, high, offset] =
         [address.base[0], address.base[1], address.offset].map(|value| tracer.follow(value, depth));

@@ -23,16 +23,21 @@ impl Emitter<'_> {
         let Some((form, source, result)) = self.plain_form(inst, real) else {
             return self.composed(value, inst, real);
         };
-        let operands = self.function.operands(value);
-        let mut ids = [0; 3];
-        for (id, &operand) in ids.iter_mut().zip(operands) {
-            *id = self.get(operand, source)?;
+        let count = inst.op.arity().unwrap_or(0);
+        let mut ids = [self.get(inst.args[0], source)?, 0, 0];
+        if count > 1 {
+            ids[1] = self.get(inst.args[1], source)?;
+            if count > 2 {
+                ids[2] = self.get(inst.args[2], source)?;
+            }
         }
-        let ids = &ids[..operands.len()];
         let id = match form {
-            Form::Core(op) => self.w.op(op, result, ids),
-            Form::Extended(op) => self.w.glsl(op, result, ids),
-            Form::Call(routine) => self.w.call(routine, ids),
+            Form::Core(op) => {
+                let ty = self.w.ty(result);
+                self.w.short(op, ty, ids, 3 - count)
+            }
+            Form::Extended(op) => self.w.glsl(op, result, &ids[..count]),
+            Form::Call(routine) => self.w.call(routine, &ids[..count]),
         };
         if matches!(inst.op, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FFma) {
             self.w.precise(id);

@@ -10,7 +10,7 @@ const LOOK_BACK: u32 = 5;
 impl Emitter<'_> {
     #[inline]
     pub(super) fn upper_bound(&self, value: Value) -> u32 {
-        self.bound_within(value, LOOK_BACK)
+        self.function.word(value).unwrap_or_else(|| self.bound_within(value, LOOK_BACK))
     }
 
     fn bound_within(&self, value: Value, depth: u32) -> u32 {
@@ -35,7 +35,10 @@ impl Emitter<'_> {
             Op::And | Op::UMin => of(x).min(of(y)),
             Op::Or | Op::Xor => u32::MAX.unbounded_shr((of(x) | of(y)).leading_zeros()),
             Op::Select => of(y).max(of(z)),
-            Op::IAdd => of(x).saturating_add(of(y)),
+            Op::IAdd => match of(x) {
+                u32::MAX => u32::MAX,
+                bound => bound.saturating_add(of(y)),
+            },
             Op::IMul => of(x).saturating_mul(of(y)),
             Op::Shl => {
                 self.function.word(y).map_or(u32::MAX, |count| of(x).saturating_mul(1 << (count & 31)))

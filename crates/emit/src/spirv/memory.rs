@@ -88,7 +88,7 @@ impl Writer {
             None => self.distinct_type(Spv::TypeRuntimeArray, &[element]),
         };
         self.decorate(array, Decoration::ArrayStride, &[stride * 4]);
-        let block = self.block_type(&format!("{name}_block"), array, offset);
+        let block = self.block_type(&[name, "_block"].concat(), array, offset);
         self.array(name, class, kind, block, true)
     }
 }

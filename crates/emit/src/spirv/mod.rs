@@ -31,6 +31,7 @@ use writer::{Id, Kind, Writer};
 
 /// SPIR-V's universal limit.
 const MAX_IDS: Id = 4_194_303;
+const USUAL_WORDS_FOR_STATEMENT: usize = 9;
 
 struct Emitter<'a> {
     w: Writer,
@@ -68,8 +69,7 @@ pub fn spirv_with_marks(
 ) -> Result<(Vec<u32>, Vec<Mark>), Diagnostic> {
     let Program { stage, function, interface } = program;
     let mut survey = Survey::new(program, tree, capabilities.portable)?;
-    let uses: usize = survey.uses.iter().map(|&count| usize::from(count)).sum();
-    let mut w = Writer::new(capabilities.portable, uses * 4);
+    let mut w = Writer::new(capabilities.portable, survey.statements * USUAL_WORDS_FOR_STATEMENT);
     let entry = w.start_function();
     let variables = tree.variables.iter().enumerate().map(|(index, &ty)| {
         let kind = survey.variable_kind(index, ty);
@@ -84,7 +84,7 @@ pub fn spirv_with_marks(
         useful_fences: survey.useful_fences(),
         survey,
         values: values::Values::new(function.value_count()),
-        resources: Vec::new(),
+        resources: Vec::with_capacity(interface.resources.len()),
         stage_variables: stage::StageVariables::default(),
         vote: None,
         loops: Vec::new(),

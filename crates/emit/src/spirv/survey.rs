@@ -30,6 +30,7 @@ pub(super) struct Survey<'a> {
     portable: bool,
     /// How often each value is read, up to 255.
     pub uses: Vec<u8>,
+    pub statements: usize,
     pub resources: Vec<ResourceUse>,
     /// The [`Fence`] bits of all barriers.
     pub fences: u16,
@@ -60,6 +61,7 @@ impl<'a> Survey<'a> {
             portable,
             uses: vec![0; program.function.value_count()],
             resources: vec![ResourceUse::default(); program.interface.resources.len()],
+            statements: 0,
             fences: 0,
             vote: None,
             parents: (0..nodes as u32).collect(),
@@ -73,6 +75,7 @@ impl<'a> Survey<'a> {
         if depth > if self.portable { MAX_PORTABLE_NESTING } else { MAX_NESTING } {
             return Err(self.too_deep(statements));
         }
+        self.statements += statements.len();
         for statement in statements {
             match statement {
                 Statement::Inst(value) => self.instruction(*value),
@@ -109,13 +112,30 @@ impl<'a> Survey<'a> {
         self.uses[value.index()] = self.uses[value.index()].saturating_add(1);
     }
 
+    #[inline(always)]
     fn instruction(&mut self, value: Value) {
+        use Op::*;
+        let (function, uses) = (&self.program.function, &mut self.uses[..]);
+        let may_pass_bits = |op: Op| matches!(op, Select | Get | FNeg | FAbs);
+        let op = function.op(value);
+        let mut matters = may_pass_bits(op) || matches!(op, Set | Barrier | GroupAny | Atomic | StoreBits);
+        // A spent guard is a constant, whose uses do not matter.
+        function.visit_operands(value, |operand| {
+            uses[operand.index()] = uses[operand.index()].saturating_add(1);
+            matters |= may_pass_bits(function.op(operand));
+        });
+        if matters {
+            self.note(value);
+        }
+    }
+
+    #[inline(never)]
+    fn note(&mut self, value: Value) {
         let function = &self.program.function;
         let inst = function.inst(value);
         let operands = &function.operands(value)[usize::from(inst.op.is_guarded())..];
         let variable = function.value_count() as u32 + inst.aux();
         for (position, &operand) in operands.iter().enumerate() {
-            self.count_use(operand);
             if function.ty(operand) == Type::Bool {
                 continue;
             }

@@ -79,6 +79,7 @@ impl Emitter<'_> {
         if slot.id != 0 && slot.kind == kind { Ok(slot.id) } else { self.convert(value, kind) }
     }
 
+    #[inline(never)]
     fn convert(&mut self, value: Value, kind: Kind) -> Result<Id, Diagnostic> {
         let mut slot = self.values.slots[value.index()];
         if slot.cast != 0 && slot.cast_kind == kind && self.values.is_open[slot.cast_scope as usize] {
@@ -121,6 +122,7 @@ impl Emitter<'_> {
         self.values.slots[value.index()] = Slot { id, kind, depth, ..Slot::default() };
     }
 
+    #[inline(never)]
     fn limit_depth(&mut self, value: Value, id: Id, kind: Kind, start: Id) -> (Id, u8) {
         if self.survey.uses[value.index()] != 1 {
             return (id, 0);

@@ -63,6 +63,25 @@ struct Body {
     block: Id,
 }
 
+impl Body {
+    fn with_room(words: usize) -> Self {
+        let room = || Vec::with_capacity(64);
+        Body { variables: room(), prologue: room(), code: Vec::with_capacity(words), block: 0 }
+    }
+
+    fn length(&self) -> usize {
+        self.variables.len() + self.prologue.len() + self.code.len() + 1
+    }
+
+    fn append_to(&self, out: &mut Vec<u32>) {
+        out.reserve(self.length());
+        for section in [&self.variables, &self.prologue, &self.code] {
+            out.extend_from_slice(section);
+        }
+        encode(out, Op::FunctionEnd, &[], &[]);
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Writer {
     pub portable: bool,
@@ -77,24 +96,39 @@ pub(super) struct Writer {
     functions: Vec<u32>,
     body: Body,
     scalars: [Id; KINDS],
+    /// Those of up to three words are kept apart, under a key that is quick to hash.
+    short_declarations: FxHashMap<u128, Id>,
     declarations: FxHashMap<Words, Id>,
+    small_uints: Vec<Id>,
     constants: FxHashMap<(Kind, u64), Id>,
 }
 
-#[inline]
 fn encode(section: &mut Vec<u32>, op: Op, head: &[u32], rest: &[u32]) {
-    let count = 1 + head.len() + rest.len();
-    section.push((count as u32) << 16 | op as u32);
-    section.extend_from_slice(head);
-    section.extend_from_slice(rest);
+    section.push(((1 + head.len() + rest.len()) as u32) << 16 | op as u32);
+    head.iter().chain(rest).for_each(|&word| section.push(word));
 }
 
-fn string(text: &str) -> Words {
+/// The same, without a loop, for a few words. The first is filled in, and the last are `unused`.
+#[inline(always)]
+fn encode_short<const WORDS: usize>(section: &mut Vec<u32>, op: Op, mut words: [u32; WORDS], unused: usize) {
+    words[0] = ((WORDS - unused) as u32) << 16 | op as u32;
+    section.extend_from_slice(&words);
+    section.truncate(section.len() - unused);
+}
+
+/// Up to three operands, and how many places they leave unused.
+#[inline(always)]
+fn padded(operands: &[u32]) -> Option<([u32; 3], usize)> {
+    let operand = |index: usize| operands.get(index).copied().unwrap_or(0);
+    Some(([operand(0), operand(1), operand(2)], 3usize.checked_sub(operands.len())?))
+}
+
+fn encode_with_text(section: &mut Vec<u32>, op: Op, head: &[u32], text: &str) {
     let (whole, rest) = text.as_bytes().as_chunks::<4>();
-    let mut words = Words::new();
-    whole.iter().for_each(|&bytes| words.push(u32::from_le_bytes(bytes)));
-    words.push(rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
-    words
+    section.push(((2 + head.len() + whole.len()) as u32) << 16 | op as u32);
+    head.iter().for_each(|&word| section.push(word));
+    whole.iter().for_each(|&bytes| section.push(u32::from_le_bytes(bytes)));
+    section.push(rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
 }
 
 impl Writer {
@@ -109,8 +143,9 @@ impl Writer {
             names: room(),
             decorations: room(),
             globals: room(),
-            body: Body { code: Vec::with_capacity(expected_words + USUAL_WORDS), ..Body::default() },
-            declarations: FxHashMap::with_capacity_and_hasher(28, Default::default()),
+            body: Body::with_room(expected_words + USUAL_WORDS),
+            short_declarations: FxHashMap::with_capacity_and_hasher(28, Default::default()),
+            small_uints: vec![0; 64],
             constants: FxHashMap::with_capacity_and_hasher(56, Default::default()),
             ..Writer::default()
         }
@@ -147,12 +182,14 @@ impl Writer {
     }
 
     pub fn name(&mut self, target: Id, name: &str) {
-        encode(&mut self.names, Op::Name, &[target], &string(name));
+        encode_with_text(&mut self.names, Op::Name, &[target], name);
     }
 
+    /// It takes one operand at most.
     #[inline]
     pub fn decorate(&mut self, target: Id, decoration: Decoration, operands: &[u32]) {
-        encode(&mut self.decorations, Op::Decorate, &[target, decoration as u32], operands);
+        let words = [0, target, decoration as u32, operands.first().copied().unwrap_or(0)];
+        encode_short(&mut self.decorations, Op::Decorate, words, 1 - operands.len());
     }
 
     /// A type that equals no other, so that it can be decorated.
@@ -166,7 +203,7 @@ impl Writer {
     pub fn block_type(&mut self, name: &str, member: Id, offset: u32) -> Id {
         let block = self.distinct_type(Op::TypeStruct, &[member]);
         self.name(block, name);
-        encode(&mut self.names, Op::MemberName, &[block, 0], &string("words"));
+        encode_with_text(&mut self.names, Op::MemberName, &[block, 0], "words");
         self.decorate(block, Decoration::Block, &[]);
         encode(&mut self.decorations, Op::MemberDecorate, &[block, 0], &[Decoration::Offset as u32, offset]);
         block
@@ -174,17 +211,26 @@ impl Writer {
 
     /// Declares a type, or with `ty` a constant, unless an equal one exists.
     fn declare(&mut self, op: Op, ty: Option<Id>, operands: &[u32]) -> Id {
-        let mut key: Words = smallvec![op as u32];
-        ty.iter().chain(operands).for_each(|&word| key.push(word));
-        if let Some(&id) = self.declarations.get(&key) {
-            return id;
+        let next = self.last_id + 1;
+        let id = match padded(operands).filter(|_| ty.is_none()) {
+            Some(([x, y, z], unused)) => {
+                let key = [op as u32 | (unused as u32) << 16, x, y, z];
+                let key = key.into_iter().fold(0, |key, word| key << 32 | u128::from(word));
+                *self.short_declarations.entry(key).or_insert(next)
+            }
+            None => {
+                let mut key: Words = smallvec![op as u32];
+                ty.iter().chain(operands).for_each(|&word| key.push(word));
+                *self.declarations.entry(key).or_insert(next)
+            }
+        };
+        if id == next {
+            self.last_id = id;
+            match ty {
+                Some(ty) => encode(&mut self.globals, op, &[ty, id], operands),
+                None => encode(&mut self.globals, op, &[id], operands),
+            }
         }
-        let id = self.id();
-        match ty {
-            Some(ty) => encode(&mut self.globals, op, &[ty, id], operands),
-            None => encode(&mut self.globals, op, &[id], operands),
-        }
-        self.declarations.insert(key, id);
         id
     }
 
@@ -200,6 +246,7 @@ impl Writer {
         self.scalars[kind as usize]
     }
 
+    #[cold]
     fn declare_scalar(&mut self, kind: Kind) -> Id {
         match kind {
             Kind::Bool => self.shared_type(Op::TypeBool, &[]),
@@ -237,8 +284,18 @@ impl Writer {
         self.shared_type(Op::TypePointer, &[class as u32, pointee])
     }
 
+    #[inline]
     pub fn constant(&mut self, kind: Kind, bits: u64) -> Id {
-        if let Some(&id) = self.constants.get(&(kind, bits)) {
+        match self.small_uints.get(bits as usize) {
+            Some(&id @ 1..) if kind == Kind::Uint => id,
+            _ => self.find_constant(kind, bits),
+        }
+    }
+
+    #[inline(never)]
+    fn find_constant(&mut self, kind: Kind, bits: u64) -> Id {
+        let is_small = kind == Kind::Uint && bits < self.small_uints.len() as u64;
+        if !is_small && let Some(&id) = self.constants.get(&(kind, bits)) {
             return id;
         }
         let halves = [bits as u32, (bits >> 32) as u32];
@@ -249,8 +306,12 @@ impl Writer {
             Kind::Pair => (Op::ConstantComposite, halves.map(|half| self.uint(half)), 2),
         };
         let head = [self.ty(kind), self.id()];
-        encode(&mut self.globals, op, &head, &operands[..count]);
-        self.constants.insert((kind, bits), head[1]);
+        encode_short(&mut self.globals, op, [0, head[0], head[1], operands[0], operands[1]], 2 - count);
+        if is_small {
+            self.small_uints[bits as usize] = head[1];
+        } else {
+            self.constants.insert((kind, bits), head[1]);
+        }
         head[1]
     }
 
@@ -296,29 +357,52 @@ impl Writer {
         head[1]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn statement(&mut self, op: Op, operands: &[u32]) {
-        encode(&mut self.body.code, op, &[], operands);
+        match padded(operands) {
+            Some((operands, unused)) => self.short_statement(op, operands, unused),
+            None => encode(&mut self.body.code, op, &[], operands),
+        }
+    }
+
+    fn short_statement(&mut self, op: Op, [x, y, z]: [u32; 3], unused: usize) {
+        encode_short(&mut self.body.code, op, [0, x, y, z], unused);
+    }
+
+    #[inline(always)]
+    pub fn typed(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
+        match padded(operands) {
+            Some(([x, y, z], unused)) => self.short(op, ty, [x, y, z], unused),
+            None => self.long(op, ty, operands),
+        }
     }
 
     #[inline]
-    pub fn typed(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
+    pub fn short(&mut self, op: Op, ty: Id, [x, y, z]: [u32; 3], unused: usize) -> Id {
+        let id = self.id();
+        encode_short(&mut self.body.code, op, [0, ty, id, x, y, z], unused);
+        id
+    }
+
+    fn long(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
         let id = self.id();
         encode(&mut self.body.code, op, &[ty, id], operands);
         id
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn op(&mut self, op: Op, kind: Kind, operands: &[u32]) -> Id {
         let ty = self.ty(kind);
         self.typed(op, ty, operands)
     }
 
+    /// It takes three operands at most.
     #[inline]
     pub fn glsl(&mut self, op: GlslStd450Op, kind: Kind, operands: &[Id]) -> Id {
-        let head = [self.ty(kind), self.id(), GLSL_IMPORT, op as u32];
-        encode(&mut self.body.code, Op::ExtInst, &head, operands);
-        head[1]
+        let ([x, y, z], unused) = padded(operands).expect("no extended instruction has more");
+        let (ty, id) = (self.ty(kind), self.id());
+        encode_short(&mut self.body.code, Op::ExtInst, [0, ty, id, GLSL_IMPORT, op as u32, x, y, z], unused);
+        id
     }
 
     /// Keeps the driver from fusing or regrouping the operation. WGSL has no way to say so.
@@ -383,7 +467,7 @@ impl Writer {
         parameters: &[(&str, Id)],
         write: impl FnOnce(&mut Self, &[Id]) -> Option<Id>,
     ) -> Id {
-        let outer = std::mem::take(&mut self.body);
+        let outer = std::mem::replace(&mut self.body, Body::with_room(USUAL_WORDS));
         let ids: Words = parameters.iter().map(|_| self.id()).collect();
         let entry = self.start_function();
         match write(self, &ids) {
@@ -391,7 +475,8 @@ impl Writer {
             None => self.terminate(Op::Return, &[]),
         }
         let signature: Words = [result].into_iter().chain(parameters.iter().map(|&(_, ty)| ty)).collect();
-        let function = self.end_function(name, &signature, &ids, entry);
+        let function = self.write_head(name, &signature, &ids, entry);
+        self.body.append_to(&mut self.functions);
         for (&id, (name, _)) in ids.iter().zip(parameters) {
             self.name(id, name);
         }
@@ -405,20 +490,17 @@ impl Writer {
         self.body.block
     }
 
-    fn end_function(&mut self, name: &str, signature: &[Id], parameters: &[Id], entry: Id) -> Id {
+    /// Writes what comes before the body of the current function.
+    fn write_head(&mut self, name: &str, signature: &[Id], parameters: &[Id], entry: Id) -> Id {
         let (ty, function) = (self.shared_type(Op::TypeFunction, signature), self.id());
         self.name(function, name);
         let out = &mut self.functions;
-        out.reserve(self.body.variables.len() + self.body.prologue.len() + self.body.code.len() + 32);
+        out.reserve(16);
         encode(out, Op::Function, &[signature[0], function], &[FunctionControl::NONE.bits(), ty]);
         for (&ty, &id) in signature[1..].iter().zip(parameters) {
             encode(out, Op::FunctionParameter, &[ty, id], &[]);
         }
         encode(out, Op::Label, &[entry], &[]);
-        for section in [&self.body.variables, &self.body.prologue, &self.body.code] {
-            out.extend_from_slice(section);
-        }
-        encode(out, Op::FunctionEnd, &[], &[]);
         function
     }
 
@@ -427,27 +509,30 @@ impl Writer {
     pub fn finish(mut self, model: ExecutionModel, entry: Id) -> (Vec<u32>, usize) {
         self.terminate(Op::Return, &[]);
         let void = self.void_type();
-        let main = self.end_function(ENTRY_POINT, &[void], &[], entry);
+        let main = self.write_head(ENTRY_POINT, &[void], &[], entry);
         let minor_version = if self.portable { 3 } else { 6 };
         let sections = [&self.names, &self.decorations, &self.globals, &self.functions];
         let length: usize = sections.iter().map(|section| section.len()).sum();
-        let mut out = Vec::with_capacity(length + self.interface.len() + 80);
+        let mut out = Vec::with_capacity(length + self.body.length() + self.interface.len() + 80);
         out.extend([MAGIC_NUMBER, 1 << 16 | minor_version << 8, 0, self.last_id + 1, 0]);
         for &capability in &self.capabilities {
             encode(&mut out, Op::Capability, &[capability as u32], &[]);
         }
         if self.requires(Capability::WorkgroupMemoryExplicitLayoutKHR) {
-            encode(&mut out, Op::Extension, &[], &string("SPV_KHR_workgroup_memory_explicit_layout"));
+            encode_with_text(&mut out, Op::Extension, &[], "SPV_KHR_workgroup_memory_explicit_layout");
         }
-        encode(&mut out, Op::ExtInstImport, &[GLSL_IMPORT], &string("GLSL.std.450"));
+        encode_with_text(&mut out, Op::ExtInstImport, &[GLSL_IMPORT], "GLSL.std.450");
         let memory_model = [AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32];
         encode(&mut out, Op::MemoryModel, &memory_model, &[]);
-        let head: Words = [model as u32, main].into_iter().chain(string(ENTRY_POINT)).collect();
-        encode(&mut out, Op::EntryPoint, &head, &self.interface);
+        let start = out.len();
+        encode_with_text(&mut out, Op::EntryPoint, &[model as u32, main], ENTRY_POINT);
+        out.extend_from_slice(&self.interface);
+        out[start] += (self.interface.len() as u32) << 16;
         for mode in &self.modes {
             encode(&mut out, Op::ExecutionMode, &[main], mode);
         }
         sections.into_iter().for_each(|section| out.extend_from_slice(section));
+        self.body.append_to(&mut out);
         // Only an `OpFunctionEnd` follows.
         let code_start = out.len() - 1 - self.body.code.len();
         (out, code_start)

@@ -1,12 +1,18 @@
 //! Cuts explored code into blocks, and orders them.
 
 use rustc_hash::FxHashMap;
+use shaderlift_input::sort_decoded;
 
 use super::explore::{Explorer, Site, too_large};
 use super::{Block, Edges, Exit, Flow, MAX_STEPS};
 use crate::isa::instruction_offset;
 
 pub(super) fn build(mut explorer: Explorer) -> Flow {
+    let flow = &mut explorer.flow;
+    if !flow.instructions.is_sorted_by_key(|instruction| instruction.offset) {
+        sort_decoded(&mut flow.instructions, &mut flow.index_at);
+    }
+    flow.steps.reserve(flow.instructions.len());
     let blocks = cut(&mut explorer);
     let order = reverse_postorder(&blocks);
     let mut position = vec![0; blocks.len()];

@@ -95,6 +95,7 @@ pub(crate) struct Flow {
     pub diagnostics: Vec<Diagnostic>,
     /// Whether lifting leaves a trace, for a source map.
     pub is_traced: bool,
+    /// By offset, once the graph is built.
     instructions: Vec<Instruction>,
     /// For each word, its place in `instructions` if it has one.
     index_at: Vec<u32>,
@@ -113,7 +114,7 @@ impl Flow {
 
     /// Each reachable instruction once, by offset.
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> + Clone {
-        self.index_at.iter().filter_map(|&index| self.instructions.get(index as usize))
+        self.instructions.iter()
     }
 
     pub fn instruction_at(&self, offset: u32) -> Option<&Instruction> {

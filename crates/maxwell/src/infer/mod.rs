@@ -32,9 +32,11 @@ pub(crate) struct Named {
 
 impl Named {
     /// `declared` is what the header lists.
-    pub fn finding(&self, declared: Option<AttributeSet>) -> Finding<AttributeSet> {
-        match declared {
-            _ if self.indexed.count() == 0 => Finding::inferred(self.direct, "the code names them"),
+    pub fn finding(&self, declared: impl FnOnce() -> Option<AttributeSet>) -> Finding<AttributeSet> {
+        if self.indexed == AttributeSet::default() {
+            return Finding::inferred(self.direct, "the code names them");
+        }
+        match declared() {
             Some(declared) => Finding::given(self.direct | declared, "the header"),
             None => {
                 Finding::assumed(self.direct | self.indexed, "the code indexes an array of unknown length")
@@ -133,7 +135,7 @@ pub(crate) fn modes(flow: &Flow) -> [Finding<AttributeSet>; 2] {
         let address = i.address.offset as u32;
         let result = match (i.opcode, a, b) {
             (Opcode::IPA, ..) if i.mode == Modifier::CONSTANT => {
-                flat = flat | Accesses::of([i].into_iter()).inputs.finding(None).value;
+                flat = flat | Accesses::of([i].into_iter()).inputs.finding(|| None).value;
                 Holds::Other
             }
             (Opcode::IPA, ..) if !multiplies(i) => {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::field::{Form, Row, Setting, Suffix, Values, bits};
+use super::field::{Form, Row, Setting, Suffix, bits};
 use super::modifier::Modifiers;
 use super::slot::*;
 use super::*;
@@ -88,11 +88,7 @@ impl Instruction {
         let (row, word) = (self.row, self.word);
         row.requires.is_none_or(|test| test(word)).then_some(())?;
         for suffix in row.suffixes {
-            let is_plain_zero = matches!(suffix.values, Values::Flag(_))
-                && suffix.reserved == 0
-                && suffix.bits.width() > 0
-                && suffix.bits.of(word) == 0;
-            if !is_plain_zero && suffix.exists(word) {
+            if !(suffix.is_idle_at_zero && suffix.bits.is_zero(word)) && suffix.exists(word) {
                 self.read_suffix(suffix)?;
             }
         }
@@ -124,12 +120,12 @@ impl Instruction {
     }
 
     fn read_operand(&mut self, kind: &Kind) -> Option<()> {
-        let word = self.word;
-        let relative = Target::Offset(i64::from(self.offset) + 8 + i64::from(RELATIVE.signed(word)));
+        let (word, offset) = (self.word, self.offset);
+        let relative = || Target::Offset(i64::from(offset) + 8 + i64::from(RELATIVE.signed(word)));
         match *kind {
             Kind::Dst { cc } => {
                 self.dst = register(word, 0);
-                self.sets_cc = cc.of(word) != 0;
+                self.sets_cc = !cc.is_zero(word);
             }
             Kind::Dst2 => self.dst2 = register(word, 28),
             Kind::PredicateDst { index, bits, flip } => {
@@ -142,7 +138,11 @@ impl Instruction {
             Kind::PlainPredicate(start) => self.predicate = Predicate::new(bits(start, 3).of(word) as u8),
             Kind::Source(ref field) => {
                 let source = self.read_source(field)?;
-                *[&mut self.a, &mut self.b, &mut self.c][field.index] = source;
+                match field.index {
+                    0 => self.a = source,
+                    1 => self.b = source,
+                    _ => self.c = source,
+                }
             }
             Kind::Address(field) => {
                 self.read_address(field);
@@ -153,11 +153,12 @@ impl Instruction {
             Kind::Mask(bits) => self.mask = bits.of(word) as u8,
             Kind::Name(ref suffix) => self.read_suffix(suffix)?,
             Kind::Condition(bits) => self.condition = *Condition::ALL.get(bits.of(word) as usize)?,
-            Kind::Relative => self.target = relative,
+            Kind::Relative => self.target = relative(),
             Kind::Absolute => self.target = Target::Absolute(WIDE.of(word).into()),
             Kind::Indirect { relative: is_relative } => {
                 self.a.operand = Operand::Register(register(word, 8));
-                self.target = if is_relative { relative } else { Target::Absolute(WIDE.signed(word).into()) };
+                self.target =
+                    if is_relative { relative() } else { Target::Absolute(WIDE.signed(word).into()) };
             }
             Kind::ConstantTarget(field) => {
                 self.read_address(field);
@@ -197,10 +198,13 @@ impl Instruction {
         };
         Some(Source {
             operand,
-            part: self.read_part(field.part, field.part.bits().of(word) as u8)?,
-            absolute: field.absolute.of(word) != 0,
-            negate: field.negate.of(word) != 0 && !self.has(Modifier::PO),
-            invert: field.invert.of(word) != 0,
+            part: match field.part {
+                PartField::None => Part::Whole,
+                part => self.read_part(part, part.bits().of(word) as u8)?,
+            },
+            absolute: !field.absolute.is_zero(word),
+            negate: !field.negate.is_zero(word) && !self.has(Modifier::PO),
+            invert: !field.invert.is_zero(word),
         })
     }
 

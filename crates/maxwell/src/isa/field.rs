@@ -5,10 +5,15 @@ use super::{Condition, Dimension, Logic, Modifier, Opcode, Rounding, Type};
 
 /// A run of bits, and possibly a second one that holds the upper part of the value.
 #[derive(Clone, Copy, Debug)]
-pub struct Bits([(u8, u8); 2]);
+pub struct Bits {
+    /// All its bits, in their places.
+    mask: u64,
+    /// The start and the length of each run.
+    runs: [(u8, u8); 2],
+}
 
 pub const fn bits(start: u8, count: u8) -> Bits {
-    Bits([(start, count), (0, 0)])
+    Bits { mask: ((1 << count) - 1) << start, runs: [(start, count), (0, 0)] }
 }
 
 pub const fn bit(position: u8) -> Bits {
@@ -25,15 +30,24 @@ pub const fn set(word: u64, position: u8) -> bool {
 
 impl Bits {
     pub const fn then(self, start: u8, count: u8) -> Self {
-        Self([self.0[0], (start, count)])
+        Bits { mask: self.mask | bits(start, count).mask, runs: [self.runs[0], (start, count)] }
     }
 
     pub const fn width(self) -> u32 {
-        (self.0[0].1 + self.0[1].1) as u32
+        (self.runs[0].1 + self.runs[1].1) as u32
     }
 
+    #[inline]
+    pub const fn is_zero(self, word: u64) -> bool {
+        word & self.mask == 0
+    }
+
+    #[inline]
     pub const fn of(self, word: u64) -> u32 {
-        let [(low, low_count), (high, high_count)] = self.0;
+        let [(low, low_count), (high, high_count)] = self.runs;
+        if high_count == 0 {
+            return ((word & self.mask) >> low) as u32;
+        }
         let low = word >> low & ((1 << low_count) - 1);
         let high = word >> high & ((1 << high_count) - 1);
         (low | high << low_count) as u32
@@ -46,7 +60,7 @@ impl Bits {
 
     /// The word that has the low bits of `value` in this field and 0 elsewhere.
     pub const fn place(self, value: u32) -> u64 {
-        let [(low, low_count), (high, high_count)] = self.0;
+        let [(low, low_count), (high, high_count)] = self.runs;
         let value = value as u64;
         (value & ((1 << low_count) - 1)) << low | (value >> low_count & ((1 << high_count) - 1)) << high
     }
@@ -87,10 +101,17 @@ pub struct Suffix {
     pub silent: Option<Test>,
     /// When the field exists.
     pub when: Option<Test>,
+    /// Whether a field of zero is valid and says nothing, as it is in most words.
+    pub is_idle_at_zero: bool,
 }
 
 pub const fn suffix(bits: Bits, values: Values) -> Suffix {
-    Suffix { bits, values, reserved: 0, default: None, silent: None, when: None }
+    let is_idle_at_zero = match values {
+        Values::Flag(_) => bits.width() > 0,
+        Values::Flags(list) => matches!(list, [Modifier::NONE, ..]),
+        _ => false,
+    };
+    Suffix { bits, values, reserved: 0, default: None, silent: None, when: None, is_idle_at_zero }
 }
 
 pub const fn flag(position: u8, modifier: Modifier) -> Suffix {
@@ -115,7 +136,7 @@ pub const fn types(index: usize, bits: Bits, values: &'static [Type]) -> Suffix 
 
 impl Suffix {
     pub const fn reserving(self, reserved: u32) -> Self {
-        Self { reserved, ..self }
+        Self { reserved, is_idle_at_zero: self.is_idle_at_zero && reserved & 1 == 0, ..self }
     }
 
     pub const fn default(self, value: u32) -> Self {
@@ -135,13 +156,16 @@ impl Suffix {
     }
 
     /// What a value of the field means, unless it is reserved.
+    #[inline(always)]
     pub fn meaning(&self, value: u32) -> Option<Setting> {
         if self.reserved.checked_shr(value).unwrap_or(0) & 1 != 0 {
             return None;
         }
         let at = value as usize;
         Some(match self.values {
-            Values::Flag(modifier) if value.count_ones() == self.bits.width() => Setting::Flag(modifier),
+            Values::Flag(modifier) if u64::from(value) + 1 == 1 << self.bits.width() => {
+                Setting::Flag(modifier)
+            }
             Values::Flag(_) => Setting::Flag(Modifier::NONE),
             Values::Flags(list) => Setting::Flag(*list.get(at)?),
             Values::Mode(list) => Setting::Mode(*list.get(at)?),

@@ -16,7 +16,7 @@ mod whole;
 use rustc_hash::FxHashMap;
 use shaderlift_ir::{Builder, Code, Diagnostic, Function, Interface, Stage, Value, Variables};
 
-use crate::isa::{Instruction, Opcode};
+use crate::isa::{Instruction, Opcode, Predicate};
 pub(crate) use registers::Usage;
 pub use registers::{CONSTANT_READ, Flag, Variable};
 pub use single::{Step, lift_step};
@@ -74,14 +74,14 @@ impl<'f> Lifter<'f> {
             b: Builder::new(function),
             machine,
             guard: Value::TRUE,
-            variables: Variables::new(Variable::all().map(Variable::ty).collect()),
+            variables: Variables::new(Slot::end(), Slot::type_of),
             diagnostics: Vec::new(),
             interface: Interface::default(),
             starts_undefined: false,
             sees_other_lanes: false,
             reads_only_carry: false,
             usage: Usage::default(),
-            constants: FxHashMap::default(),
+            constants: FxHashMap::with_capacity_and_hasher(28, Default::default()),
         }
     }
 
@@ -90,7 +90,9 @@ impl<'f> Lifter<'f> {
         self.b.offset = instruction.offset;
         self.variables.at(instruction.offset);
         self.guard = Value::TRUE;
-        self.guard = self.predicate(instruction.guard);
+        if instruction.guard != Predicate::TRUE {
+            self.guard = self.predicate(instruction.guard);
+        }
         self.usage = Usage { is_guarded: self.guard != Value::TRUE, ..Usage::default() };
         self.sees_other_lanes = matches!(instruction.opcode, Opcode::SHFL | Opcode::FSWZADD)
             || Unit::of(instruction.opcode) == Unit::Texture && self.machine.stage == Stage::Fragment;
@@ -132,7 +134,20 @@ pub enum Unit {
 }
 
 impl Unit {
+    #[inline]
     pub const fn of(opcode: Opcode) -> Self {
+        const UNITS: [Unit; Opcode::ALL.len()] = {
+            let (mut units, mut index) = ([Unit::Alu; _], 0);
+            while index < units.len() {
+                units[index] = Unit::running(Opcode::ALL[index]);
+                index += 1;
+            }
+            units
+        };
+        UNITS[opcode as usize]
+    }
+
+    const fn running(opcode: Opcode) -> Self {
         use Opcode::*;
         match opcode {
             TEX | TEXS | TLD | TLD4 | TLD4S | TLDS | TMML | TXA | TXD | TXQ | STP => Unit::Texture,

@@ -73,8 +73,17 @@ fn bit_of(register: Register) -> u64 {
 
 impl Lifter<'_> {
     /// What a variable holds where the guard is true, and where it is false.
+    #[inline]
     fn halves(&mut self, number: u32) -> [Value; 2] {
         let value = self.variables.read(self.b.function, number);
+        match self.b.function.op(value) {
+            Op::Argument | Op::Select => self.split(value),
+            _ => [value; 2],
+        }
+    }
+
+    #[inline(never)]
+    fn split(&mut self, value: Value) -> [Value; 2] {
         let inst = self.b.function.inst(value);
         let [condition, accept, reject] = inst.args;
         match inst.op {
@@ -95,10 +104,17 @@ impl Lifter<'_> {
         self.halves(variable.number())[0]
     }
 
+    #[inline]
     fn assign(&mut self, number: u32, value: Value) {
         if self.guard == Value::TRUE {
-            return self.variables.write(number, value);
+            self.variables.write(number, value)
+        } else {
+            self.merge(number, value)
         }
+    }
+
+    #[inline(never)]
+    fn merge(&mut self, number: u32, value: Value) {
         let old = self.halves(number)[1];
         let merged = self.b.select(self.guard, value, old);
         self.variables.write_merged(number, merged, value, true);
@@ -164,6 +180,7 @@ impl Lifter<'_> {
     }
 
     /// The word at `c[slot][offset]`. Within a block, one word is one value.
+    #[inline(never)]
     pub fn constant(&mut self, slot: u8, offset: u32) -> Value {
         *self.constants.entry((slot, offset)).or_insert_with(|| {
             let operands = [Value::TRUE, self.b.u32(offset)];

@@ -3,6 +3,7 @@
 //! A physical attribute address is the logical one, and a vertex's handle is its number.
 
 use shaderlift_ir::{Builtin, Code, Derivative, Diagnostic, Sampling, Stage, Value};
+use smallvec::SmallVec;
 
 use super::surface::{Place, Slot, Space, Surface};
 use super::{Lifted, Lifter, system, unsupported};
@@ -74,9 +75,15 @@ pub(crate) fn words_of(i: &Instruction) -> u8 {
 }
 
 /// Each word that an address may be, and whether it is.
-fn candidates(l: &mut Lifter, surface: &dyn Surface, space: Space, address: Value) -> Vec<(u32, Value)> {
+fn candidates(
+    l: &mut Lifter,
+    surface: &dyn Surface,
+    space: Space,
+    address: Value,
+) -> SmallVec<[(u32, Value); 1]> {
     match l.b.function.word(address) {
-        Some(constant) => Vec::from_iter((constant < attribute::END).then_some((constant & !3, Value::TRUE))),
+        Some(constant @ ..attribute::END) => SmallVec::from_buf([(constant & !3, Value::TRUE)]),
+        Some(_) => SmallVec::new(),
         None => {
             let aligned = l.b.and_imm(address, !3);
             surface.reach(space).iter().map(|word| (word, l.b.ieq_imm(aligned, word))).collect()

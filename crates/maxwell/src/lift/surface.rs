@@ -85,9 +85,15 @@ pub(crate) enum Slot {
 }
 
 impl Slot {
-    pub(super) fn types() -> impl Iterator<Item = Type> {
-        let count = Self::Output(attribute::END).number() - Self::Killed.number();
-        (0..count).map(|index| if index < 2 { Type::Bool } else { Type::B32 })
+    /// One more than the highest number.
+    pub(super) fn end() -> u32 {
+        Self::Output(attribute::END).number()
+    }
+
+    /// Of a [`Variable`] or a slot.
+    pub(super) fn type_of(number: u32) -> Type {
+        let bools = Variable::Predicate(0).number()..=Self::BarrierPredicate.number();
+        if bools.contains(&number) { Type::Bool } else { Type::B32 }
     }
 
     pub(super) fn number(self) -> u32 {

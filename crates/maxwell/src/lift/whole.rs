@@ -1,11 +1,9 @@
 //! Lifts a whole shader, block by block, into one function with one exit.
 
-use shaderlift_ir::{
-    Block, Code, Diagnostic, Function, Inst, Interface, NO_OFFSET, Op, Terminator, Value, Variables,
-};
+use shaderlift_ir::{Block, Code, Diagnostic, Function, Inst, Interface, NO_OFFSET, Op, Terminator, Value};
 
 use super::surface::{Slot, Surface};
-use super::{Lifter, Machine, Unit, Usage, Variable, memory, new_function, stage, system};
+use super::{Lifter, Machine, Unit, Usage, memory, new_function, stage, system};
 use crate::flow::{Exit, Flow};
 use crate::isa::{Condition, Instruction, Modifier, Opcode, Target};
 
@@ -32,7 +30,6 @@ pub(crate) fn lift_shader(
     let blocks: Vec<Block> = flow.blocks.iter().map(|_| function.add_block()).collect();
     let exit = function.add_block();
     let mut l = Lifter::new(&mut function, machine);
-    l.variables = Variables::new(Variable::all().map(Variable::ty).chain(Slot::types()).collect());
     if flow.is_traced {
         l.variables.start_trace(None);
     }

@@ -46,7 +46,13 @@ impl<'a> Memories<'a> {
         self.fence = self.fence.or(self.stores.then_some(offset));
     }
 
-    /// Notes what a pending access reaches.
+    pub fn declare_constant(&mut self, (slot, offset): (u32, u32)) {
+        if let Some(bytes) = self.constant_bytes.get_mut(slot as usize) {
+            *bytes = (*bytes).max(((offset & !3) + 4).min(CONSTANT_BYTES));
+        }
+    }
+
+    /// Notes what any other pending access reaches.
     pub fn declare(
         &mut self,
         cx: &mut Resolver,
@@ -147,6 +153,13 @@ impl<'a> Memories<'a> {
         self.pool.allocate(cx)
     }
 
+    /// The word at a fixed place, if its constant buffer has a binding of its own.
+    pub fn load_constant(&self, b: &mut Builder, (slot, offset): (u32, u32)) -> Option<Value> {
+        let buffer = self.pool.get((*self.constants.get(slot as usize)?)?);
+        let index = b.u32(offset >> 2);
+        (buffer.home != Home::Heap).then(|| b.load(buffer.resource, Value::TRUE, index))
+    }
+
     /// What replaces a pending access.
     pub fn lower(
         &self,
@@ -165,19 +178,6 @@ impl<'a> Memories<'a> {
                 data,
             )
         };
-        // Nearly every instruction that reads a constant comes this way.
-        if access.space == Space::Constant
-            && access.transfer == Transfer::Bytes(4)
-            && let Some(&Some(number)) =
-                b.function.word(high).and_then(|slot| self.constants.get(slot as usize))
-            && self.pool.get(number).home != Home::Heap
-        {
-            let index = match b.function.word(low) {
-                Some(offset) => b.u32(offset >> 2),
-                None => b.shr_imm(low, 2),
-            };
-            return Ok(Values::from_elem(b.load(self.pool.get(number).resource, Value::TRUE, index), 1));
-        }
         let mut values = Values::from_elem(Value::ZERO, access.transfer.values().into());
         let mut spot = Spot::at(b, low);
         match (access.space, pointer) {

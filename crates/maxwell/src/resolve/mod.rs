@@ -16,7 +16,7 @@ use shaderlift_ir::{Builder, Capabilities, Diagnostic, NO_OFFSET, Op, Program, T
 use shaderlift_resources::Resolver;
 use shaderlift_resources::window::{Values, advance};
 
-use crate::lift::memory::{Access, Operands};
+use crate::lift::memory::{Access, Operands, constant_read};
 use crate::lift::texture::Request;
 use memory::Memories;
 pub use tables::{Tables, measures};
@@ -60,11 +60,11 @@ pub(crate) fn resolve(
     let (mut memories, mut textures) =
         (Memories::new(embedded), Textures::new(&tables, context.stated, context.handle_slot));
     let is_pending = |op: Op| matches!(op, Op::PendingRead | Op::PendingWrite);
-    let pending: Vec<Value> =
-        function.instructions().filter(|&value| is_pending(function.op(value))).collect();
-    for value in pending {
+    for value in function.find_all(&[Op::PendingRead, Op::PendingWrite]) {
         cx.offset = function.offset(value);
-        if let Some(access) = Access::of(function, value) {
+        if let Some(place) = constant_read(function, value) {
+            memories.declare_constant(place);
+        } else if let Some(access) = Access::of(function, value) {
             memories.declare(&mut cx, function, value, access, sites.pointers.get(&value))?;
         } else if let Some(choice) = sites.handles.get(&value) {
             textures.declare(&mut cx, Request::decode(function.inst(value).aux()), choice)?;
@@ -77,9 +77,11 @@ pub(crate) fn resolve(
     memories.allocate(&mut cx, [context.shared_bytes, context.local_bytes])?;
 
     let mut errors = Vec::new();
-    shaderlift_ir::rewrite(function, |b, value| {
-        if !is_pending(b.function.op(value)) {
-            return None;
+    let mut lower = |b: &mut Builder, value: Value| {
+        if let Some(word) =
+            constant_read(b.function, value).and_then(|place| memories.load_constant(b, place))
+        {
+            return b.tuple(&[word]);
         }
         cx.offset = b.offset;
         let values = cx.require_room().and_then(|()| match Access::of(b.function, value) {
@@ -92,11 +94,12 @@ pub(crate) fn resolve(
             }
             None => Ok(Values::new()),
         });
-        Some(values.map(|values| b.tuple(&values)).unwrap_or_else(|error| {
+        values.map(|values| b.tuple(&values)).unwrap_or_else(|error| {
             errors.push(error.at(b.offset));
             b.function.undef(Type::Tuple)
-        }))
-    });
+        })
+    };
+    shaderlift_ir::rewrite(function, |b, value| is_pending(b.function.op(value)).then(|| lower(b, value)));
     cx.finish(errors)?;
     shaderlift_ir::simplify(function)
 }

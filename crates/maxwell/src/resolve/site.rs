@@ -54,8 +54,9 @@ pub(super) fn part(book: &Cookbook, mut handle: Word, mask: u32) -> Word {
 
 pub(super) fn find(cx: &mut Resolver, function: &mut Function, tables: &Tables) -> Result<Sites, Diagnostic> {
     let mut sites = Sites::default();
+    let mut pending = function.find_all(&[Op::PendingRead, Op::PendingWrite]);
     let images: Vec<Value> =
-        function.instructions().filter(|&value| is_image_access(function, value)).collect();
+        pending.iter().copied().filter(|&value| is_image_access(function, value)).collect();
     if !images.is_empty() {
         let is_entry = |words: &[u32]| words[0] != 0 && tables.texture(words[0]).is_some();
         let mut tracer = cx.tracer(function, from_any_memory)?;
@@ -72,7 +73,8 @@ pub(super) fn find(cx: &mut Resolver, function: &mut Function, tables: &Tables) 
 
     let is_global =
         |&value: &Value| Access::of(function, value).is_some_and(|access| access.space == Space::Global);
-    let globals: Vec<Value> = function.instructions().filter(is_global).collect();
+    pending.retain(is_global);
+    let globals = pending;
     if globals.is_empty() {
         return Ok(sites);
     }
@@ -81,6 +83,7 @@ pub(super) fn find(cx: &mut Resolver, function: &mut Function, tables: &Tables) 
     let mut tracer = cx.tracer(function, if writes { from_constants } else { from_any_memory })?;
     // User data holds the addresses of vertex attributes, which may lie side by side in one buffer.
     tracer.user_pointers_lead = true;
+    sites.pointers.reserve(globals.len());
     for &pending in &globals {
         let Operands { address, displacement, .. } = Operands::of(tracer.function, pending);
         let goes_forward = tracer.function.word(displacement).is_some_and(|bytes| bytes as i32 >= 0);
@@ -111,8 +114,10 @@ fn from_any_memory(tracer: &mut Tracer, pending: Value, index: i32, depth: u32) 
     let ([low, high], offset) = match access.space {
         Space::Constant => {
             let slot = tracer.function.word(address[1]).filter(|&slot| slot < SLOTS)?;
-            let [low, high, _] = slot_words(tracer.book, slot as u8);
-            ([low, high], address[0])
+            (
+                [0, 1].map(|field| tracer.book.add(Step::ConstantBuffer { slot: slot as u8, field })),
+                address[0],
+            )
         }
         Space::Global if !access.generic => (address.map(|half| tracer.follow(half, depth)), displacement),
         _ => return None,

@@ -22,7 +22,11 @@ pub fn legalize(
 ) -> Result<(), Diagnostic> {
     let mut warnings: Vec<Diagnostic> = Vec::new();
     let mut drops_outputs = false;
-    for value in program.function.instructions() {
+    let suspects = match capabilities.float64 && capabilities.vertex_stores && !capabilities.portable {
+        true => program.function.find_all(&[Op::Atomic, Op::ImageRead, Op::ImageWrite]),
+        false => program.function.instructions().collect(),
+    };
+    for value in suspects {
         let at = |diagnostic: Diagnostic| diagnostic.at(program.function.offset(value));
         let warning = check(program, capabilities, value).map_err(at)?;
         if let Some(warning) = warning {

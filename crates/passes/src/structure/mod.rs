@@ -14,7 +14,7 @@ mod scopes;
 mod synchronize;
 
 use shaderlift_ir::{
-    Class, Diagnostic, Function, Inst, NO_OFFSET, Op, Program, Tree, Type, Value, remove_dead_code, simplify,
+    Diagnostic, Function, Inst, NO_OFFSET, Op, Program, Tree, Type, Value, remove_dead_code, simplify,
 };
 
 pub use nest::MAX_NESTING;
@@ -119,11 +119,10 @@ fn lay_out(
 ) -> Result<Tree, Diagnostic> {
     let Program { function, interface, .. } = program;
     simplify(function)?;
-    let is_guarded_read = |&value: &Value| {
-        function.op(value).class() == Class::Read && function.operands(value)[0] != Value::TRUE
-    };
-    for read in function.instructions().filter(is_guarded_read).collect::<Vec<Value>>() {
-        function.operands_mut(read)[0] = Value::TRUE;
+    for read in function.find_all(&[Op::Load, Op::ImageRead]) {
+        if function.operands(read)[0] != Value::TRUE {
+            function.operands_mut(read)[0] = Value::TRUE;
+        }
     }
     remove_dead_code(function);
     let has_barrier = function.has_any(&[Op::Barrier]);

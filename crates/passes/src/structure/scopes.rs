@@ -75,9 +75,11 @@ impl Scopes<'_, '_> {
                 Statement::Inst(value) => {
                     let inst = self.context.function.inst(*value);
                     self.homes[value.index()] = scope as u32;
-                    let operands = self.context.function.operands(*value);
-                    let has_guard = inst.op.is_guarded() && operands[0] != Value::TRUE;
-                    if !has_guard && operands.iter().all(|&operand| self.is_visible(operand)) {
+                    let function = &*self.context.function;
+                    let has_guard = inst.op.is_guarded() && function.operands(*value)[0] != Value::TRUE;
+                    let mut sees_all = true;
+                    function.visit_operands(*value, |operand| sees_all &= self.is_visible(operand));
+                    if !has_guard && sees_all {
                         continue;
                     }
                     if has_guard {

@@ -19,7 +19,7 @@ pub(super) fn spread(
     let (mut first_use, mut uses) = (Vec::new(), Vec::<(Value, u32)>::new());
     let mut carried: Vec<(Value, Value)> = Vec::new();
     for (block, data) in function.block_ids().zip(&function.blocks) {
-        let is_header = data.predecessors.iter().any(|&from| from >= block);
+        let is_header = data.is_header(block);
         if is_header && first_use.is_empty() {
             first_use = vec![u32::MAX; function.value_count()];
         }

@@ -200,7 +200,7 @@ impl Solver<'_> {
                 operands[1..].iter().for_each(|&choice| self.reach(choice));
                 self.want(operands[0], 1);
             }
-            step => step.operands().into_iter().for_each(|operand| self.reach(operand)),
+            step => step.operands().iter().copied().for_each(|operand| self.reach(operand)),
         }
     }
 
@@ -222,7 +222,7 @@ impl Solver<'_> {
             }
             Step::Apply { op, operands } => {
                 let mut bits = [0; 3];
-                for (slot, &operand) in bits.iter_mut().zip(operands) {
+                for (slot, &operand) in bits.iter_mut().zip(operands.iter()) {
                     *slot = self.value(operand)?.into();
                 }
                 Some(eval::apply(*op, Type::B32, bits)? as u32)

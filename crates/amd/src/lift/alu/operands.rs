@@ -19,6 +19,8 @@ pub(super) struct Operands<'a, 'f> {
     pub guard: Value,
     /// The word that stands in for the first source, if that comes from another lane or register.
     first: Option<Value>,
+    /// Whether a 32-bit source is just its register or constant, as in most instructions.
+    is_plain: bool,
 }
 
 /// The type of each half of a packed type.
@@ -55,7 +57,13 @@ impl<'a, 'f> Operands<'a, 'f> {
         if let Some(fetched) = fetched {
             (first, guard) = (Some(fetched.value), fetched.writes);
         }
-        Operands { l, opcode, info: opcode.info(), valu, guard, first }
+        let info = opcode.info();
+        let is_plain = first.is_none()
+            && matches!(valu.swizzle, Swizzle::None)
+            && valu.abs | valu.neg == 0
+            && !info.has(Flags::MIX)
+            && !matches!(opcode, Opcode::v_alignbit_b32 | Opcode::v_alignbyte_b32);
+        Operands { l, opcode, info, valu, guard, first, is_plain }
     }
 
     /// A source's first register, before any modifier but DPP.
@@ -109,8 +117,18 @@ impl<'a, 'f> Operands<'a, 'f> {
     /// A source that is one value, widened and with its modifiers. A lane mask gives this lane's bit.
     #[inline]
     pub fn source(&mut self, index: usize) -> Value {
+        match self.info.src[index] {
+            Type::None => Value::ZERO,
+            ty @ (Type::B32 | Type::I32 | Type::F32) if self.is_plain => {
+                self.l.read(self.valu.src[index], ty)
+            }
+            _ => self.modified_source(index),
+        }
+    }
+
+    #[inline(never)]
+    fn modified_source(&mut self, index: usize) -> Value {
         let x = match self.info.src[index] {
-            Type::None => return Value::ZERO,
             Type::Mask => return self.mask(self.valu.src[index]),
             Type::F64 => {
                 let [low, high] = self.pair(index);

@@ -42,6 +42,14 @@ pub struct Address {
 }
 
 impl Address {
+    /// Of a pending operation.
+    #[inline]
+    pub fn of(function: &Function, pending: Value) -> Self {
+        let &[_, w0, w1, w2, w3, index, offset, extra] =
+            function.operands(pending).first_chunk().expect("an access has an address");
+        Address { base: [w0, w1, w2, w3], index, offset, extra }
+    }
+
     pub const fn at(offset: Value) -> Self {
         Address { base: [Value::ZERO; 4], index: Value::ZERO, offset, extra: Value::ZERO }
     }
@@ -60,13 +68,8 @@ impl Operands {
     pub const OFFSET: usize = 6;
 
     pub fn of(function: &Function, pending: Value) -> Self {
-        let (head, data) = function.operands(pending).split_first_chunk().expect("an access has an address");
-        let [guard, w0, w1, w2, w3, index, offset, extra] = *head;
-        Operands {
-            guard,
-            address: Address { base: [w0, w1, w2, w3], index, offset, extra },
-            data: data.into(),
-        }
+        let (operands, address) = (function.operands(pending), Address::of(function, pending));
+        Operands { guard: operands[0], address, data: SmallVec::from_slice(&operands[Self::OFFSET + 2..]) }
     }
 }
 
@@ -81,10 +84,13 @@ impl Access {
     /// Adds the pending operation, which gives a tuple. Without `data` it is a load.
     pub fn emit(self, b: &mut Builder, guard: Value, address: Address, data: &[Value]) -> Value {
         let Address { base: [w0, w1, w2, w3], index, offset, extra } = address;
-        let mut operands: SmallVec<[Value; 12]> = [guard, w0, w1, w2, w3, index, offset, extra][..].into();
+        let head = [guard, w0, w1, w2, w3, index, offset, extra];
+        if data.is_empty() {
+            return b.list(Op::PendingRead, Type::Tuple, PENDING, self.encode(), &head);
+        }
+        let mut operands = SmallVec::<[Value; 12]>::from_slice(&head);
         operands.extend_from_slice(data);
-        let op = if data.is_empty() { Op::PendingRead } else { Op::PendingWrite };
-        b.list(op, Type::Tuple, PENDING, self.encode(), &operands)
+        b.list(Op::PendingWrite, Type::Tuple, PENDING, self.encode(), &operands)
     }
 
     /// The access that `value` is, if it is one.

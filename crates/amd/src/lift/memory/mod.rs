@@ -29,8 +29,8 @@ pub(crate) fn lift(l: &mut Lifter, instruction: &Instruction) -> Lifted {
         }
         // The rest of what moves no data controls caches, which the host keeps coherent.
         _ if !info.has(Flags::LOAD | Flags::STORE | Flags::ATOMIC) => {}
-        (Fields::Smem(smem), _) => scalar(l, info, smem),
-        (Fields::Buffer(fields), _) => buffer(l, info, fields),
+        (Fields::Smem(smem), _) => scalar(l, instruction.opcode, smem),
+        (Fields::Buffer(fields), _) => buffer(l, instruction.opcode, fields),
         (Fields::Flat(fields), _) => flat(l, instruction, fields),
         _ => return Err(unsupported(instruction)),
     }
@@ -46,8 +46,8 @@ fn sent(l: &mut Lifter, info: &Info, movement: Movement, data: Operand) -> Value
     if info.has(Flags::LOAD) { Values::new() } else { movement.read(l, data) }
 }
 
-fn scalar(l: &mut Lifter, info: &Info, smem: &Smem) {
-    let movement = Movement::of(info, None);
+fn scalar(l: &mut Lifter, opcode: Opcode, smem: &Smem) {
+    let (info, movement) = (opcode.info(), Movement::of(opcode, None));
     let mut offset = l.read(smem.soffset, Type::B32);
     if info.name.starts_with("s_scratch") {
         offset = l.b.shl_imm(offset, 6);
@@ -77,8 +77,8 @@ fn scalar(l: &mut Lifter, info: &Info, smem: &Smem) {
     }
 }
 
-fn buffer(l: &mut Lifter, info: &Info, buffer: &Buffer) {
-    let movement = Movement::of(info, buffer.format);
+fn buffer(l: &mut Lifter, opcode: Opcode, buffer: &Buffer) {
+    let (info, movement) = (opcode.info(), Movement::of(opcode, buffer.format));
     let offset = l.read(buffer.voffset, Type::B32);
     let address = Address {
         base: l.read_words(buffer.resource),
@@ -110,7 +110,7 @@ fn copy_to_lds(l: &mut Lifter, movement: Movement, result: Value, offset: i32) {
 
 fn flat(l: &mut Lifter, instruction: &Instruction, flat: &Flat) {
     let info = instruction.info();
-    let movement = Movement::of(info, None);
+    let movement = Movement::of(instruction.opcode, None);
     let (exec, data) = (l.exec(), sent(l, info, movement, flat.data));
     let extra = l.b.i32(flat.offset.into());
     let (space, address) = if instruction.encoding == Encoding::Scratch {

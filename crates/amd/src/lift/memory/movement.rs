@@ -4,7 +4,7 @@ use shaderlift_ir::{Atomic, Value};
 use smallvec::SmallVec;
 
 use super::Transfer;
-use crate::isa::{Flags, Info, Operand, Type};
+use crate::isa::{Flags, Info, Opcode, Operand, PerOpcode, Type};
 use crate::lift::Lifter;
 
 /// Which bits of a register a narrow value takes.
@@ -29,8 +29,18 @@ impl Movement {
         Movement { transfer, signed: false, part: Part::Whole }
     }
 
+    /// `format` is a `tbuffer` instruction's own.
+    pub fn of(opcode: Opcode, format: Option<u8>) -> Self {
+        static MOVEMENTS: PerOpcode<Movement> = PerOpcode::new();
+        let mut movement = MOVEMENTS.get(opcode, || Self::named(opcode.info()));
+        if let Transfer::Texel { format: own, .. } = &mut movement.transfer {
+            *own = format;
+        }
+        movement
+    }
+
     /// What a mnemonic says, by its words: `buffer_load_sbyte_d16_hi`, `ds_read_u8`, `flat_atomic_add_x2`.
-    pub fn of(info: &Info, format: Option<u8>) -> Self {
+    fn named(info: &Info) -> Self {
         let ty = if info.has(Flags::LOAD) {
             info.dst
         } else {
@@ -49,7 +59,7 @@ impl Movement {
                 "hi" => movement.part = Part::High,
                 "x" | "xy" | "xyz" | "xyzw" => {
                     let half = movement.part != Part::Whole;
-                    movement.transfer = Transfer::Texel { components: word.len() as u8, format, half };
+                    movement.transfer = Transfer::Texel { components: word.len() as u8, format: None, half };
                 }
                 "atomic" => {
                     let kind =

@@ -79,7 +79,8 @@ fn plain(l: &mut Lifter, instruction: &Instruction, ds: &Ds) {
     if info.has(Flags::TWO_OFFSETS) {
         return pair(l, info, ds, base);
     }
-    let movement = operation(info).map_or_else(|| Movement::of(info, None), Movement::whole);
+    let atomic = info.has(Flags::ATOMIC).then(|| operation(info)).flatten();
+    let movement = atomic.map_or_else(|| Movement::of(instruction.opcode, None), Movement::whole);
     let data = match movement.transfer {
         Transfer::Atomic { kind, .. } if kind.has_second_operand() => {
             // A comparison's operands are the other way round than in a buffer.

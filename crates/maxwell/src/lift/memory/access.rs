@@ -45,25 +45,34 @@ pub struct Operands {
 impl Operands {
     pub fn of(function: &mut Function, pending: Value) -> Self {
         let inst = function.inst(pending);
-        let list: SmallVec<[Value; 8]> = function.operands(pending).into();
         if inst.imm == CONSTANT_READ {
-            let address = [list[1], function.intern_constant(Type::B32, inst.aux().into())];
-            return Operands { guard: list[0], address, displacement: Value::ZERO, data: Values::new() };
+            let address =
+                [function.operands(pending)[1], function.intern_constant(Type::B32, inst.aux().into())];
+            return Operands { guard: Value::TRUE, address, displacement: Value::ZERO, data: Values::new() };
         }
+        let list = function.operands(pending);
         Operands {
             guard: list[0],
             address: [list[1], list[2]],
             displacement: list[3],
-            data: list[4..].into(),
+            data: Values::from_slice(&list[4..]),
         }
     }
+}
+
+/// The slot and the byte offset of a [`CONSTANT_READ`], if `value` is one.
+#[inline]
+pub fn constant_read(function: &Function, value: Value) -> Option<(u32, u32)> {
+    let inst = function.inst(value);
+    (inst.op == Op::PendingRead && inst.imm == CONSTANT_READ).then_some(())?;
+    Some((inst.aux(), function.word(function.operands(value)[1])?))
 }
 
 impl Access {
     /// Adds the pending operation, which gives a tuple.
     pub(super) fn emit(self, b: &mut Builder, operands: &Operands) -> Value {
         let Operands { guard, address: [low, high], displacement, ref data } = *operands;
-        let mut list: SmallVec<[Value; 8]> = [guard, low, high, displacement][..].into();
+        let mut list = SmallVec::<[Value; 8]>::from_slice(&[guard, low, high, displacement]);
         list.extend_from_slice(data);
         let (tag, number) = match self.transfer {
             Transfer::Atomic { kind, wide } => (1 + u8::from(wide), kind as u8),

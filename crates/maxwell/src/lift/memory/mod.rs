@@ -7,7 +7,7 @@ use shaderlift_resources::window::{Transfer, Values};
 
 use super::{Lifted, Lifter, unsupported};
 use crate::isa::{Instruction, Modifier, Opcode, Register, Type};
-pub use access::{Access, FENCE, Operands, Space};
+pub use access::{Access, FENCE, Operands, Space, constant_read};
 
 /// Where the 16 MiB of generic addresses start that stand for shared memory, and for local memory.
 pub const SHARED_WINDOW: u32 = 0xfe00_0000;
