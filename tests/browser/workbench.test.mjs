@@ -227,6 +227,21 @@ test("facts and names translate again, and come back from their sidecar", async 
   assert.deepEqual((await download(wgsl, ".wgsl")).bytes, renamed.bytes);
 });
 
+test("a changed fact keeps the reader's place, and the lines stay linked", async () => {
+  await drop(page, scratch.write("long.bin", arithmetic(1.5, 300)));
+  const [machine, spirv] = [await openPane(page, "Machine code"), await openPane(page, "SPIR-V")];
+  await openSheet(page, "Facts");
+  const scroller = spirv.locator(".cm-scroller");
+  await scroller.evaluate((element) => element.scrollTo(0, 2000));
+  await commit("workgroup-size", "32,1,1");
+  assert.ok((await scroller.evaluate((element) => element.scrollTop)) > 1000);
+
+  await scroller.evaluate((element) => element.scrollTo(0, 0));
+  await line(spirv, "LocalSize 32 1 1").waitFor();
+  await line(machine, "v_cvt_f32_u32").click();
+  await spirv.locator(".line-selected", { hasText: "OpConvertUToF" }).waitFor();
+});
+
 test("a zip's shaders are listed and linked as a pair, and its names stay text", async () => {
   const markup = "<marquee>fragment.bin";
   const zip = zipSync({

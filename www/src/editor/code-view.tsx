@@ -6,6 +6,7 @@ import { EditorState, type Extension, type StateEffect } from "@codemirror/state
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { changeBetween } from "./change.ts";
 import { colouring } from "./colouring.ts";
 import { folding } from "./folding.ts";
 import type { Language } from "./grammars.ts";
@@ -19,6 +20,8 @@ export interface CodeViewProps {
   label: string;
   text: string;
   language: Language;
+  /** What the text is of. While this stays the same, a new text keeps the view and its place. */
+  subject?: string;
   /** What the margin shows in place of a line's number. */
   lineLabel?(line: number): string;
   /** An array is looked at again only when it is another array. */
@@ -39,7 +42,7 @@ export interface CodeViewProps {
 }
 
 export function CodeView(props: CodeViewProps): VNode {
-  const { text, language, extension, marks = {}, reveal, breakpoints } = props;
+  const { text, language, subject, extension, marks = {}, reveal, breakpoints } = props;
   const host = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView | undefined>(undefined);
   const applied = useRef<Marks>({});
@@ -53,16 +56,24 @@ export function CodeView(props: CodeViewProps): VNode {
     return () => editor.current?.destroy();
   }, []);
 
-  const contents = [text, language, extension];
+  const held = useRef(text);
+  const setUp = [subject ?? text, language, extension];
   useLayoutEffect(() => {
     const extensions = [features(() => latest.current), extension ?? []];
     editor.current?.setState(EditorState.create({ doc: text, extensions }));
-    applied.current = {};
+    [held.current, applied.current] = [text, {}];
+  }, setUp);
+
+  const contents = [text, ...setUp];
+  useLayoutEffect(() => {
+    if (text === held.current) return;
+    editor.current?.dispatch({ changes: changeBetween(held.current, text) });
+    [held.current, applied.current] = [text, {}];
   }, contents);
 
   useLayoutEffect(() => {
     const kinds = Object.keys({ ...applied.current, ...marks }) as (keyof Marks)[];
-    const changed = kinds.filter((kind) => marks[kind] !== applied.current[kind]);
+    const changed = kinds.filter((kind) => filled(marks[kind]) !== filled(applied.current[kind]));
     applied.current = marks;
     if (changed.length === 0) return;
     const effects = setMarks.of(Object.fromEntries(changed.map((kind) => [kind, marks[kind]])));
@@ -78,6 +89,10 @@ export function CodeView(props: CodeViewProps): VNode {
   }, [...contents, reveal]);
 
   return <div class="code-view" ref={host} />;
+}
+
+function filled(lines: readonly number[] | undefined): readonly number[] | undefined {
+  return lines?.length ? lines : undefined;
 }
 
 function features(props: () => CodeViewProps): Extension {

@@ -14,10 +14,11 @@ function starts(text: Text, lines: Iterable<number>): number[] {
   return present.map((line) => text.line(line + 1).from);
 }
 
-/** Each effect replaces the kinds of mark that it names. */
+/** Each effect replaces the kinds of mark that it names. A change of the text ends them all. */
 export const lineMarks = StateField.define<Record<string, DecorationSet>>({
   create: () => ({}),
-  update(sets, { effects, newDoc }) {
+  update(before, { effects, newDoc, docChanged }) {
+    const sets = docChanged ? {} : before;
     const changes = effects.flatMap((each) =>
       each.is(setMarks) ? Object.entries(each.value) : [],
     );

@@ -22,6 +22,7 @@ import { LinkedCode, opcodeHelp } from "./linked-code.tsx";
 import { linksOf } from "./links.ts";
 import type { PaneProps } from "./registry.ts";
 import { RenameDialog } from "./rename-dialog.tsx";
+import { useDraft } from "./use-draft.ts";
 
 interface SourceProps {
   name: SourcePaneName;
@@ -54,7 +55,8 @@ function SourcePane({ name, request }: SourceProps): VNode {
     (call) => translated(call, request, options),
     [request, JSON.stringify(options)],
   );
-  const translation = result.failure ? undefined : (result.value ?? first.value);
+  const draft = useDraft(request, name === "ir" ? undefined : options, result.isBusy);
+  const translation = draft ?? (result.failure ? undefined : (result.value ?? first.value));
   hasFullModule ||= Boolean(result.value && options.readable);
 
   const modules = modulesInView(translation);
@@ -63,7 +65,7 @@ function SourcePane({ name, request }: SourceProps): VNode {
   useEffect(() => reportDiagnostics(name, diagnostics), [diagnostics]);
   useEffect(() => {
     const [lines, mappings] = [listing.value?.lines, module?.sourceMap?.instructions];
-    if (result.isBusy || slice || modules.length > 1) return;
+    if (result.isBusy || draft || slice || modules.length > 1) return;
     if (lines && mappings) fates.value = { lines, mappings };
   }, [module, result.isBusy]);
 
@@ -91,9 +93,11 @@ function SourcePane({ name, request }: SourceProps): VNode {
           />
         )}
         <Spacer />
-        {module && !result.isBusy && <Downloads {...{ name, request, module, options }} />}
+        {module && !result.isBusy && !draft && (
+          <Downloads {...{ name, request, module, options }} />
+        )}
       </Toolbar>
-      {result.failure && <Failed title={`No ${title}`} diagnostics={result.failure} />}
+      {result.failure && !draft && <Failed title={`No ${title}`} diagnostics={result.failure} />}
       {module && <Code name={name} request={request} module={module} />}
       {translation && !module && <Notice title={`This stage has no ${title} of its own`} />}
       {!translation && !result.failure && <Busy label={`Writing ${title}…`} />}
@@ -189,6 +193,7 @@ function Code({ name, request, module }: SourceProps & { module: Module }): VNod
         label={title}
         language={grammar}
         text={text}
+        subject={`${request.source.id} ${module.name}`}
         links={links}
         explain={name === "spirv" ? (word, _, line) => opcodeHelp("spirv", line, word) : undefined}
         onRename={(word) => setRenamed(generatedName(word))}

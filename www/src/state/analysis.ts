@@ -1,10 +1,10 @@
 // Reads and translates the shader in view, again whenever its options change.
 import { computed, effect, signal } from "@preact/signals";
 import type { Bytes, Diagnostic, Listing, Options, Translation } from "shaderlift";
-import { type Caller, sharedWorker } from "../worker/client.ts";
+import { sharedWorker } from "../worker/client.ts";
 import { diagnosticsOf, Failure } from "../worker/failure.ts";
 import { current, findSource, type Settings, settings } from "./library.ts";
-import type { Source } from "./source.ts";
+import type { Input, Source } from "./source.ts";
 
 /** The arguments for any function of the package: `call(name, bytes, options)`. */
 export interface Request {
@@ -34,13 +34,24 @@ export const isAnalysing = signal(false);
 /** What {@link analysis} was made from. It is a new object only when the shader or its options change. */
 export const request = computed(() => analysis.value?.request);
 
+/** The request that is being analysed. Work that a change of it starts goes ahead of the analysis. */
+export const upcoming = signal<Request | undefined>(undefined);
+
 export async function requestFor(source: Source, chosen: Choices): Promise<Request> {
   const { names = {}, ...options } = chosen.options;
   const partners = chosen.partners.flatMap((id) => findSource(id) ?? []);
   const link = await Promise.all(partners.map((partner) => partner.read()));
-  const { bytes, fileName, files } = await source.read();
+  const { bytes, fileName, files } = await inputOf(source);
   const linked = link.length > 0 && { link };
   return { source, bytes, options: { ...options, ...linked, fileName, files }, names };
+}
+
+let lastRead: { source: Source; input: Input } | undefined;
+
+/** A change of options need not wait for the disk or the network again. */
+async function inputOf(source: Source): Promise<Input> {
+  if (lastRead?.source !== source) lastRead = { source, input: await source.read() };
+  return lastRead.input;
 }
 
 export function keepAnalysing(): void {
@@ -55,7 +66,7 @@ export function keepAnalysing(): void {
       return undefined;
     }
     const turn = new AbortController();
-    void analyse(source, chosen, sharedWorker.until(turn.signal))
+    void analyse(source, chosen, turn.signal)
       .catch((error: unknown) => ({ source, diagnostics: diagnosticsOf(error, "unreadable-file") }))
       .then((finished) => {
         if (turn.signal.aborted) return;
@@ -66,8 +77,11 @@ export function keepAnalysing(): void {
   });
 }
 
-async function analyse(source: Source, chosen: Choices, call: Caller): Promise<Analysis> {
+async function analyse(source: Source, chosen: Choices, turn: AbortSignal): Promise<Analysis> {
   const made = await requestFor(source, chosen);
+  turn.throwIfAborted();
+  upcoming.value = made;
+  const call = sharedWorker.until(turn);
   const { bytes, options } = made;
   let found: Diagnostic[] = [];
   const note = (error: unknown): undefined => {

@@ -1,13 +1,15 @@
 // Checks a shader again when its facts or partners change, so that the list and the report follow.
 import { effect } from "@preact/signals";
 import { PackageWorker } from "../worker/client.ts";
-import { requestFor } from "./analysis.ts";
+import { isAnalysing, requestFor } from "./analysis.ts";
 import { allSettings, findSource, type Settings, verdicts } from "./library.ts";
 
 export function keepRechecking(): void {
   const worker = new PackageWorker();
   let before = allSettings.peek();
   effect(() => {
+    // On few cores it would hold up the text that the user is waiting for.
+    if (isAnalysing.value) return;
     for (const [id, chosen] of allSettings.value) {
       const source = chosen === before.get(id) ? undefined : findSource(id);
       if (!source?.stored) continue;
