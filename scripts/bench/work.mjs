@@ -34,8 +34,8 @@ function count() {
   for (const { input, refusal } of samples) if (refusal) fail(`${input} was refused: ${refusal}`);
   return paired(samples).map((shader, index) => {
     const dump = fs.readFileSync(`${profile}.${index + 1}`, "utf8");
-    const work = Number(/^totals: (\d+)/m.exec(dump)?.[1] ?? fail("callgrind gave no total"));
-    return Object.assign(shader, { work, share: work / (shader.peer?.work ?? NaN) });
+    const total = Number(/^totals: (\d+)/m.exec(dump)?.[1] ?? fail("callgrind gave no total"));
+    return Object.assign(shader, { work: total, share: total / (shader.peer?.work ?? NaN) });
   });
 }
 
