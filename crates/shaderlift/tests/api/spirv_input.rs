@@ -222,7 +222,11 @@ fn what_naga_would_get_wrong_is_refused_at_its_instruction() {
         "OpBranch %head %head = OpLabel OpLoopMerge %out %next None OpBranch %body %body = OpLabel
         OpSelectionMerge %after None OpSwitch %0u %after 1 %case %case = OpLabel OpBranch %out
         %after = OpLabel OpBranch %next %next = OpLabel OpBranch %head %out = OpLabel";
+    let falls_through = "OpSelectionMerge %out None OpSwitch %0u %out 1 %one 2 %two
+        %one = OpLabel OpBranchConditional %true %two %out %two = OpLabel OpBranch %out %out = OpLabel";
     let cases = [
+        ("", falls_through, "into another construct"),
+        ("", "%r = OpImageGather %v4 %ts %uv %0u Bias %1f", "a gather with"),
         ("", "%d = OpIAdd %u2 %xy %xy %r = OpImageGather %v4 %ts %uv %0u Offset %d", "not constant"),
         ("", "%r = OpImageGather %v4 %ts %uv %0u ConstOffsets %xy", "ConstOffsets"),
         ("", "%r = OpImageSampleImplicitLod %v4 %ts %uv MinLod %1f", "MinLod"),
@@ -246,6 +250,25 @@ fn what_naga_would_get_wrong_is_refused_at_its_instruction() {
         layout(location = 0) out float color; void main() { color = a + b; }";
     let error = translate(&glslang("frag", &[], gapped).unwrap(), Format::Wgsl).unwrap_err();
     assert!(error.to_string().contains("gaps"), "{error}");
+}
+
+#[test]
+fn operands_that_naga_would_panic_on_are_refused() {
+    let bodies = [
+        "%r = OpIAdd %block %0u %0u",
+        "%r = OpIEqual %bool %word %0u",
+        "%r = OpBitFieldInsert %uint %0u %0u %t %0u",
+        "%r = OpSampledImage %both %t %1f",
+        "OpSelectionMerge %out None OpSwitch %1f %out %out = OpLabel",
+        "OpBranch %next %next = OpLabel %r = OpPhi %uint %0u %word",
+        "%r = OpFunctionCall %void %other OpReturn OpFunctionEnd
+            %other = OpFunction %void None %signature %first = OpLabel OpStore %word %0u",
+    ];
+    for body in bodies {
+        let error = translate(around("", body).as_bytes(), Format::Wgsl).unwrap_err();
+        let last = error.diagnostics.last().unwrap();
+        assert!(last.code == "malformed-input" && last.instruction.is_some(), "{body}: {error}");
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Control flow: its shape, the ways to end a fragment, and barriers.
 
 use rspirv::spirv::{Op, Scope};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlift_ir::Diagnostic;
 
 use super::editor::{Editor, Rewritten, Shape};
@@ -70,6 +70,39 @@ pub(super) fn check(function: &[Instruction], max_nesting: usize) -> Rewritten {
             nests.entry(target).or_insert(inner);
             pending.push((target, false));
         }
+    }
+    check_joins(function)
+}
+
+/// naga puts each target of a conditional branch inside that branch's `if`, unless a merge instruction
+/// has named it. Such a block can therefore have no other way in.
+fn check_joins(function: &[Instruction]) -> Rewritten {
+    let (mut placed, mut named) = (FxHashSet::default(), FxHashSet::default());
+    let (mut label, mut loop_exits) = (0, FxHashMap::default());
+    for own in function {
+        match (own.op, &own.args[..]) {
+            (Op::Label, _) => {
+                label = own.id;
+                placed.insert(label);
+            }
+            (Op::SelectionMerge, &[merge, ..]) => _ = named.insert(merge),
+            (Op::LoopMerge, &[exit, next, ..]) => {
+                named.extend([exit, next]);
+                loop_exits.insert(label, exit);
+            }
+            (Op::BranchConditional, &[_, accept, reject, ..]) => {
+                let ends_loop = |header, exit| loop_exits.get(&header) == Some(&exit);
+                let is_taken = |target| placed.contains(&target) && !named.contains(&target);
+                if !ends_loop(accept, reject)
+                    && !ends_loop(reject, accept)
+                    && (is_taken(accept) || is_taken(reject))
+                {
+                    return Err(refuse(own, "a conditional branch into another construct"));
+                }
+            }
+            _ => {}
+        }
+        placed.extend(own.targets());
     }
     Ok(())
 }

@@ -125,6 +125,9 @@ pub(super) fn rewrite(e: &mut Editor, mut own: Instruction) -> Rewritten {
     if own.name().contains("Dref") && mask.intersects(known) && !is_level_zero() {
         return Err(refuse(&own, "a depth comparison with a bias, gradients or a level other than 0"));
     }
+    if own.name().contains("Gather") && mask.intersects(known) {
+        return Err(refuse(&own, "a gather with a bias, gradients or a level"));
+    }
     let mut kept = mask & known;
     if mask.intersects(offsets) {
         let at = own.args.len() - 1 - usize::from(mask.contains(ImageOperands::SAMPLE));

@@ -13,6 +13,7 @@ mod editor;
 mod expressions;
 mod flow;
 mod images;
+mod operands;
 mod stand_ins;
 mod unused;
 
@@ -54,6 +55,7 @@ pub fn make_portable(
     let module = unused::remove(module, entry)?;
     let index = Index::new(&module);
     check::check(&module, &index)?;
+    operands::check(&module, &index)?;
     let mut e = Editor::new(&module, &index);
     e.functions.iter().try_for_each(|function| flow::check(function, settings.max_nesting))?;
     declarations::rewrite(&mut e, entry.stage)?;
