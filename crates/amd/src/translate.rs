@@ -67,6 +67,7 @@ impl Translator<'_> {
         let mut found = analysis.flow.diagnostics.clone();
         found.append(&mut shader.diagnostics);
         found.extend(FloatMode::USUAL.rounding_warning(analysis.machine.float_mode));
+        found.extend(stray_interpolation(analysis));
         let registers = analysis.registers(self.source);
         if registers.is_some_and(Registers::clamps_half_overflow) {
             found.extend(
@@ -221,6 +222,15 @@ fn read_attributes(analysis: &Analysis) -> u64 {
         Fields::Interp(interp) => set | 1 << (interp.attribute & 63),
         _ => set,
     })
+}
+
+/// Only a pixel shader has attributes to interpolate.
+fn stray_interpolation(analysis: &Analysis) -> Option<Diagnostic> {
+    let mut instructions = analysis.flow.instructions().take_while(|_| analysis.stage() != Stage::Fragment);
+    let first = instructions.find(|instruction| matches!(instruction.fields, Fields::Interp(_)))?;
+    let error =
+        Diagnostic::error(Code::UnsupportedInstruction, "only a pixel shader interpolates attributes");
+    Some(error.help("check the stage").at(first.offset))
 }
 
 /// What a stage that works in groups cannot know without the rest of its draw.

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
 use serde_json::Value;
-use shaderlift::{Format, Input, Severity};
+use shaderlift::{Format, Input, Severity, Stage};
 
 use crate::fixture::{Fixture, check_each, validate, with};
 
@@ -135,6 +135,17 @@ fn captures_with_wild_numbers() {
         fixture.files.insert("capture.json".into(), capture.to_string().into());
         None
     });
+}
+
+#[test]
+fn interpolation_outside_a_pixel_shader_is_refused() {
+    // v_interp_mov_f32 v1, p0, attr0.x; buffer_store_dword v1, off, s[0:3], 0; s_endpgm
+    let dump = b"c8060002 e0700000 80000100 bf810000";
+    for stage in [Stage::Compute, Stage::Vertex] {
+        let error = shaderlift::translate(Input::new(dump), &with(|it| it.stage = Some(stage))).unwrap_err();
+        let found = &error.diagnostics[0];
+        assert_eq!((&*found.code, found.offset), ("unsupported-instruction", Some(0)), "{error}");
+    }
 }
 
 #[test]
