@@ -7,23 +7,9 @@ import { after, test } from "node:test";
 import { ShaderliftError, translate } from "shaderlift";
 import { nativeProgram } from "../../scripts/lib/artifacts.mjs";
 import { allFixtures, readCapture } from "../support/captures.mjs";
+import { OUTPUTS } from "../support/outputs.mjs";
 import { scratchFolder } from "../support/workbench.mjs";
 
-/**
- * The first two come from the small modules, as the full one is not loaded yet.
- * @type {import("shaderlift").Options[]}
- */
-const OUTPUTS = [
-  { to: "spv" },
-  { to: "wgsl" },
-  { to: "wgsl", readable: true, sourceMap: true },
-  { to: "glsl", readable: true },
-  { to: "spvasm", sourceMap: true },
-  { to: "glasm" },
-  { to: "glsl" },
-  { to: "hlsl" },
-  { to: "msl" },
-];
 /** Each output is made of one fixture in so many, so that the fixtures take turns. */
 const SHARE = process.env.SHADERLIFT_EVERY_OUTPUT ? 1 : OUTPUTS.length;
 

@@ -1,0 +1,17 @@
+// A call's options for each kind of output.
+
+/**
+ * The small modules make the first two.
+ * @type {(import("shaderlift").Options & {to: string})[]}
+ */
+export const OUTPUTS = [
+  { to: "spv" },
+  { to: "wgsl" },
+  { to: "wgsl", readable: true, sourceMap: true },
+  { to: "glsl", readable: true },
+  { to: "spvasm", sourceMap: true },
+  { to: "glasm" },
+  { to: "glsl" },
+  { to: "hlsl" },
+  { to: "msl" },
+];
