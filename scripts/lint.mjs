@@ -15,7 +15,10 @@ const FOLDERS = [
 
 function rust() {
   const clippy = ["clippy", "--locked", "--workspace", "--all-targets", "--", "--deny", "warnings"];
-  return [["fmt", "--all", "--check"], clippy].map((args) => attempt("cargo", args)).every(Boolean);
+  const format = ["fmt", "--all", "--check"];
+  // The fuzz targets are outside the workspace; `npm run fuzz` is what compiles them.
+  const formatFuzz = ["fmt", "--manifest-path", "fuzz/Cargo.toml", "--check"];
+  return [format, formatFuzz, clippy].map((args) => attempt("cargo", args)).every(Boolean);
 }
 
 function web() {
