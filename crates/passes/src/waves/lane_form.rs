@@ -3,6 +3,7 @@
 use shaderlift_ir::{Block, Builder, Builtin, Function, Op, Stage, Terminator, Type, Value, rewrite};
 
 use super::bdd::Bdd;
+use super::elections::find_reads_of_voters;
 use super::lone::Lone;
 use super::quads::place_in_quad;
 
@@ -90,6 +91,7 @@ fn lane_number(b: &mut Builder, stage: Stage) -> Value {
 /// Leaves the swizzles of fragment quads, and the shuffles that matter, to the passes for them.
 pub(super) fn to_lane_form(function: &mut Function, stage: Stage, decisions: Decisions) {
     decisions.apply(function);
+    let own_reads = if stage == Stage::Compute { Vec::new() } else { find_reads_of_voters(function) };
     rewrite(function, |b, value| {
         let inst = b.function.inst(value);
         let [x, y, _] = inst.args;
@@ -98,6 +100,7 @@ pub(super) fn to_lane_form(function: &mut Function, stage: Stage, decisions: Dec
             Op::Builtin if inst.imm == Builtin::Lane as u16 => Some(lane_number(b, stage)),
             Op::Any | Op::QuadAny | Op::ReadFirst => Some(x),
             Op::Shuffle if stage != Stage::Compute && y == lane_number(b, stage) => Some(x),
+            Op::Shuffle if own_reads.binary_search(&value).is_ok() => Some(x),
             Op::LaneBit => {
                 let lane = lane_number(b, stage);
                 Some(test_lane_bit(b, x, y, lane))

@@ -7,6 +7,7 @@
 
 mod atomics;
 mod bdd;
+mod elections;
 mod exact;
 mod helpers;
 mod lane_form;

@@ -85,6 +85,15 @@ fn attributes_are_indexed_by_registers() {
 }
 
 #[test]
+fn a_pixel_s_waterfall_finds_its_lane_in_a_ballot() {
+    let fragment = "IPA.PASS R4, a[0x70], RZ; PBK done;
+        turn: VOTE.ANY R5, PT, PT; FLO.U32 R5, R5; SHFL.IDX PT, R0, R4, R5, 0x1f;
+        ISETP.EQ.AND P0, PT, R0, R4, PT; @P0 BRK; BRA turn; done: MOV R1, RZ; MOV R2, RZ; MOV R3, RZ";
+    let draw = Draw::new(COVER).with_fragment(0, fragment);
+    draw.expect(&Runner::ALL, "color0", &[0.5, 0.0, 0.0, 0.0, 1.5, 0.0, 0.0, 0.0]);
+}
+
+#[test]
 fn vertex_formats_are_read_at_any_alignment() {
     let cases = [
         ("unorm8x3", 1, [0.2, 0.4, 1.0, 1.0]),

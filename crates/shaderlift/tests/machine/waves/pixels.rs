@@ -76,6 +76,18 @@ fn a_vote_among_pixels_is_warned_of() {
 }
 
 #[test]
+fn a_read_of_the_first_pixel_that_votes_is_of_its_own_value() {
+    let capture = pixels(
+        "s_mov_b64 exec, s[20:21]; v_mov_b32 v4, 0; v_mov_b32 v5, 0; v_cmp_lt_f32 s[24:25], 1.0, v8
+         next: s_cmp_eq_u64 s[24:25], 0; s_cbranch_scc1 done; s_ff1_i32_b64 s22, s[24:25]; v_readlane_b32 s23, v8, s22
+         v_cmp_eq_f32 vcc, s23, v8; v_cndmask_b32_e64 v4, v4, s23, vcc; s_andn2_b64 s[24:25], s[24:25], vcc; s_branch next
+         done: s_nop 0",
+    );
+    assert_eq!(codes(&capture), ["lane-assumed"]);
+    expect(&capture, |x, _| [if x > 1.0 { x } else { 0.0 }, 0.0]);
+}
+
+#[test]
 fn a_read_of_another_pixel_of_the_wave_is_refused() {
     let capture =
         pixels("v_readlane_b32 s22, v8, 9; v_mov_b32 v4, s22; v_mov_b32 v5, 0; s_mov_b64 exec, s[20:21]");
