@@ -1,0 +1,99 @@
+// Compiles source cases, runs their translations on Vulkan, and compares with the sources' answers.
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { difference, readBytes } from "../../tests/support/captures.mjs";
+import { compile } from "./compilers.mjs";
+
+/**
+ * @typedef {Record<string, string | Uint8Array>} Files A source case, as the corpus has them.
+ * @typedef {"agreed" | "wrong" | "refused" | "not compiled" | "unsuited"} Verdict
+ * @typedef {{verdict: Verdict, detail: string, capture: string}} Outcome
+ */
+
+/** Long enough for a busy machine. */
+const SECONDS_FOR_ONE = 300;
+
+/**
+ * @param {string} folder
+ * @param {Files} files
+ */
+export function writeFiles(folder, files) {
+  for (const [name, content] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    fs.writeFileSync(path.join(folder, name), content);
+  }
+}
+
+/**
+ * How the outputs in a folder differ from those that a capture expects, if they do.
+ * @param {string} capture
+ * @param {string} outputs
+ */
+function firstDifference(capture, outputs) {
+  const rules = JSON.parse(fs.readFileSync(path.join(capture, "compare.json"), "utf8"));
+  for (const [name, rule] of Object.entries(rules)) {
+    const got = path.join(outputs, `${name}.bin`);
+    const want = readBytes(path.join(capture, "expected", `${name}.bin`));
+    const why = fs.existsSync(got) ? difference(readBytes(got), want, rule) : "it is missing";
+    if (why) return `${name}: ${why}`;
+  }
+  return undefined;
+}
+
+/**
+ * Runs captures in one call. A crash or a hang is a wrong result.
+ * @param {string} cli
+ * @param {string[]} captures
+ * @param {string} out
+ * @returns {Outcome[]}
+ */
+export function judge(cli, captures, out) {
+  if (captures.length === 0) return [];
+  const { status, signal, stderr, error } = spawnSync(cli, ["run", "--out", out, ...captures], {
+    encoding: "utf8",
+    maxBuffer: Infinity,
+    timeout: 1000 * (SECONDS_FOR_ONE + 2 * captures.length),
+    // Every shader is new, and the pictures are tiny.
+    env: { ...process.env, MESA_SHADER_CACHE_DISABLE: "true", LP_NUM_THREADS: "0" },
+  });
+  if (error && !signal) throw error;
+  return captures.flatMap((capture) => {
+    /** @type {(verdict: Verdict, detail?: string) => Outcome} */
+    const outcome = (verdict, detail = "") => ({ verdict, detail, capture });
+    const outputs = path.join(out, path.basename(capture));
+    if (fs.existsSync(outputs)) {
+      const why = firstDifference(capture, outputs);
+      return outcome(why ? "wrong" : "agreed", why);
+    }
+    if (captures.length > 1) return judge(cli, [capture], out);
+    const complaint = stderr.replaceAll(path.join(capture, "capture.json: "), "");
+    const refusal = complaint.match(/^error\[(?!internal|cannot-run|no-device).*/m)?.[0];
+    if (status === 1 && refusal) return outcome("refused", refusal);
+    return outcome("wrong", `no result (${signal ?? status}): ${complaint.trim().slice(-300)}`);
+  });
+}
+
+/**
+ * Takes each case through its compiler and the translator. Each capture gets its source's text.
+ * @param {string} cli
+ * @param {{files: Files, compiler: string}[]} cases
+ * @param {string} scratch An empty folder.
+ * @returns {Outcome[]}
+ */
+export function tryCases(cli, cases, scratch) {
+  const jobs = cases.map(({ files, compiler }, at) => {
+    const source = path.join(scratch, `source${at}`);
+    writeFiles(source, files);
+    return { source, compiler, out: path.join(scratch, `capture${at}`), files };
+  });
+  const reasons = compile(jobs.map(({ source, compiler, out }) => ({ source, compiler, out })));
+  const made = jobs.filter((_, at) => reasons[at] === null).map(({ out }) => out);
+  const outcomes = judge(cli, made, path.join(scratch, "outputs"));
+  return jobs.map(({ out, files }, at) => {
+    const texts = Object.entries(files).filter(([name]) => name.startsWith("main."));
+    writeFiles(out, Object.fromEntries(texts));
+    const outcome = outcomes.find(({ capture }) => capture === out);
+    return outcome ?? { verdict: "not compiled", detail: reasons[at] ?? "", capture: out };
+  });
+}
