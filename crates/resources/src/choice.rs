@@ -29,6 +29,14 @@ pub struct Choice {
     pub candidates: SmallVec<[Words; 1]>,
     /// How many entries a table was taken to have, where the code does not bound its index.
     pub assumed_length: Option<u32>,
+    /// Whether paths on which the registers hold no descriptor were taken not to lead here.
+    pub skips_leftovers: bool,
+}
+
+impl Choice {
+    pub(crate) fn of(candidates: SmallVec<[Words; 1]>) -> Self {
+        Choice { selector: Value::ZERO, candidates, assumed_length: None, skips_leftovers: false }
+    }
 }
 
 /// Lowers an access once for each candidate, under the guard that it is meant, and merges the results.
@@ -70,7 +78,7 @@ impl Tracer<'_, '_> {
     /// The complete recipes that `values` may be. With `is_entry`, the index of a table need not be bounded.
     pub fn choose(&mut self, values: &[Value], is_entry: Option<IsEntry>) -> Option<Choice> {
         let words: Words = values.iter().map(|&value| self.trace(value)).collect();
-        let mut choice = Choice { selector: Value::ZERO, candidates: SmallVec::new(), assumed_length: None };
+        let mut choice = Choice::of(SmallVec::new());
         if words.iter().all(|&word| self.book.is_complete(word)) {
             choice.candidates.push(words);
             return Some(choice);
@@ -79,12 +87,23 @@ impl Tracer<'_, '_> {
         if let Some(known) = self.choices.get(&key) {
             return known.clone();
         }
-        let mut search =
-            Search { tracer: self, is_entry, selectors: FxHashMap::default(), choice, visited: 0 };
-        let selector = search.select(&key.0, 0).filter(|_| !search.choice.candidates.is_empty());
-        let found = selector.map(|selector| Choice { selector, ..search.choice });
+        let found = self.search(&key.0, is_entry, choice);
         self.choices.insert(key, found.clone());
         found
+    }
+
+    /// For when `choose` fails. LLVM carries a descriptor through masked writes and joins, and in
+    /// the lanes and on the paths that never use it, its registers hold whatever they held before.
+    pub fn choose_past_leftovers(&mut self, values: &[Value], is_entry: IsEntry) -> Option<Choice> {
+        let words: Words = values.iter().map(|&value| self.trace(value)).collect();
+        self.search(&words, Some(is_entry), Choice { skips_leftovers: true, ..Choice::of(SmallVec::new()) })
+    }
+
+    fn search(&mut self, words: &Words, is_entry: Option<IsEntry>, choice: Choice) -> Option<Choice> {
+        let mut search =
+            Search { tracer: self, is_entry, selectors: FxHashMap::default(), choice, visited: 0 };
+        let selector = search.select(words, 0).filter(|_| !search.choice.candidates.is_empty())?;
+        Some(Choice { selector, ..search.choice })
     }
 }
 
@@ -93,6 +112,9 @@ impl Search<'_, '_, '_> {
     fn select(&mut self, state: &Words, depth: u32) -> Option<Value> {
         if let Some(&selector) = self.selectors.get(state) {
             return Some(selector);
+        }
+        if self.choice.skips_leftovers && self.is_leftover(state) {
+            return Some(Value::ONES);
         }
         self.visited += 1;
         self.tracer.budget = self.tracer.budget.checked_sub(1)?;
@@ -112,6 +134,23 @@ impl Search<'_, '_, '_> {
         };
         self.selectors.insert(state.clone(), selector);
         Some(selector)
+    }
+
+    /// Whether a descriptor's first four words are other work's results. If most were fetched, it is
+    /// one that the shader has changed.
+    fn is_leftover(&self, state: &Words) -> bool {
+        let (mut fetched, mut computed) = (0, 0);
+        for &word in state.iter().take(4) {
+            match *self.tracer.book.step(word) {
+                Step::Load { .. } | Step::UserData { .. } => fetched += 1,
+                Step::Unknown { value } => {
+                    let op = self.tracer.function.op(Value(value));
+                    computed += u32::from(!matches!(op, Op::Select | Op::Phi | Op::ReadFirst));
+                }
+                _ => computed += u32::from(!self.tracer.book.is_complete(word)),
+            }
+        }
+        computed > 0 && fetched < 2
     }
 
     fn collect(&self, word: Word, unknowns: &mut Vec<Value>) {

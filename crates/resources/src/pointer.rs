@@ -66,8 +66,7 @@ impl Tracer<'_, '_> {
             && is_displaced(root)
             && (is_bare || leads || self.starts_allocation(root))
         {
-            let choice =
-                Choice { selector: Value::ZERO, candidates: [root[..].into()].into(), assumed_length: None };
+            let choice = Choice::of([root[..].into()].into());
             let rest = self.without(low, root[0]);
             return Some(Pointer {
                 choice,

@@ -92,7 +92,7 @@ impl<'r> Resolver<'r> {
         if pointer.assumes_forward {
             self.assume("no access lies before the pointer that it is computed from", "translate a capture");
         }
-        self.note_table(&pointer.choice)
+        self.note_choice(&pointer.choice)
     }
 
     /// Where a caller finds these words.
@@ -136,7 +136,11 @@ impl<'r> Resolver<'r> {
         }
     }
 
-    pub fn note_table(&mut self, choice: &Choice) -> Result<(), Diagnostic> {
+    pub fn note_choice(&mut self, choice: &Choice) -> Result<(), Diagnostic> {
+        if choice.skips_leftovers {
+            let assumption = "no lane comes here by a path that leaves no descriptor in the registers";
+            self.assume(assumption, "verify a capture, if the shader may compute a descriptor");
+        }
         if let Some(length) = choice.assumed_length {
             self.facts.decide(TABLE_LENGTH, Finding::assumed(length, "the code does not bound the index"))?;
             if self.facts.overruled::<u32>(TABLE_LENGTH)?.is_none() {

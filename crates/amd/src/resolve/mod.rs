@@ -122,7 +122,7 @@ impl Plan<'_> {
                 (site @ (Site::Buffer(choice) | Site::Pointer(Pointer { choice, .. })), Some(access)) => {
                     match site {
                         Site::Pointer(pointer) => cx.note_pointer(pointer)?,
-                        _ => cx.note_table(choice)?,
+                        _ => cx.note_choice(choice)?,
                     }
                     choice
                         .candidates
@@ -131,7 +131,7 @@ impl Plan<'_> {
                 }
                 (Site::Anywhere, _) => self.buffers.pool.declare_anywhere(inst.op == Op::PendingWrite),
                 (Site::Image(Some(choice)), _) => {
-                    cx.note_table(choice)?;
+                    cx.note_choice(choice)?;
                     for (image, _) in choice.candidates.iter().map(image_and_sampler) {
                         self.images.declare(cx, self.accesses.get(inst.aux()), image);
                     }

@@ -84,7 +84,8 @@ fn site(tracer: &mut Tracer, pending: Value, has_scratch: bool) -> Site {
     let Some(access) = Access::of(tracer.function, pending) else {
         let mut words = [Value::ZERO; IMAGE_WORDS];
         words.copy_from_slice(&tracer.function.operands(pending)[1..=IMAGE_WORDS]);
-        return Site::Image(tracer.choose(&words, Some(&is_image)));
+        let choice = tracer.choose(&words, Some(&is_image));
+        return Site::Image(choice.or_else(|| tracer.choose_past_leftovers(&words, &is_image)));
     };
     let address = Address::of(tracer.function, pending);
     match access.space {

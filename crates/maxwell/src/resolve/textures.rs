@@ -64,7 +64,7 @@ impl<'a> Textures<'a> {
         choice: &Choice,
     ) -> Result<(), Diagnostic> {
         let access = request.access;
-        cx.note_table(choice)?;
+        cx.note_choice(choice)?;
         for words in &choice.candidates {
             let image = part(&cx.book, words[0], TEXTURE_MASK);
             let handle = cx.book.value(image).filter(|&handle| self.tables.knows(&[handle]));

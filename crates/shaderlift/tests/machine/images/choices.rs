@@ -56,3 +56,21 @@ fn a_branch_picks_the_image() {
             .gives_floats(&[expected]);
     }
 }
+
+#[test]
+fn other_lanes_leftovers_are_no_candidates() {
+    let each = |code: fn(u32) -> String| (0..8).map(code).collect::<Vec<_>>().join("; ");
+    let code = format!(
+        "{}; s_load_dwordx8 s[0:7], s[16:17], 64; v_mov_b32 v16, 0; s_mov_b64 s[20:21], exec
+        v_cmpx_ne_u32 0, v7; {}; s_mov_b64 exec, s[20:21]; v_cmpx_eq_u32 1, v7; {}
+        image_load v16, v[4:6], s[0:7] dmask:1 dim:2D_ARRAY unorm; s_mov_b64 exec, s[20:21]",
+        each(|n| format!("v_mul_lo_u32 v{}, v7, {}", 24 + n, 1001 + n)),
+        each(|n| format!("v_mov_b32 v{}, s{n}", 24 + n)),
+        each(|n| format!("v_readfirstlane_b32 s{n}, v{}", 24 + n)),
+    );
+    let lanes = [0, 1, 2].map(|flag| vec![1, 1, 0, flag]);
+    let bench = with_table(&Image::labelled(ARRAY, [2, 2, 3], 1), &code, &lanes);
+    bench.gives_floats(&[0.0, 211.0, 0.0]);
+    let translation = bench.capture.with_input(|input| shaderlift::translate(input, &Default::default()));
+    assert!(translation.unwrap().diagnostics.iter().any(|found| found.message.contains("no descriptor")));
+}
