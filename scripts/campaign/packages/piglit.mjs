@@ -23,6 +23,8 @@ const FOLDERS = [
 ];
 /** Tests that a driver survives something, which have no right picture. */
 const UNDEFINED = /crash|fuzz|cve|out-?of-?bounds|oob|undef|uninit|unwritten/i;
+/** Tests of constant folding, which leave nothing to translate, and which RADV fails. */
+const FOLDED = /^built-in-functions\/const-/;
 
 /** @type {Record<string, string>} */
 const SUFFIXES = {
@@ -133,7 +135,9 @@ export const PIGLIT = {
     return FOLDERS.map((folder) =>
       fs
         .readdirSync(path.join(root, folder), { recursive: true, encoding: "utf8" })
-        .filter((name) => name.endsWith(".shader_test") && !UNDEFINED.test(name))
+        .filter(
+          (name) => name.endsWith(".shader_test") && !UNDEFINED.test(name) && !FOLDED.test(name),
+        )
         .map((name) => path.join(root, folder, name)),
     );
   },
