@@ -22,6 +22,10 @@ use shaderlift::Options;
 use arguments::{Arguments, Command};
 use sources::Sources;
 
+/// With the system's, a seventh of a small shader's translation goes to allocating.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// What the main thread has on most systems.
 const STACK_BYTES: usize = 8 << 20;
 

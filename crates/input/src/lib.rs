@@ -21,6 +21,7 @@ mod stated;
 mod text;
 
 use std::collections::BTreeMap;
+use std::ops::Bound;
 
 use shaderlift_ir::{Code, Diagnostic, Stage};
 
@@ -135,6 +136,16 @@ impl State {
     /// A register that is not listed is zero.
     pub fn get(&self, name: &str) -> u32 {
         self.0.get(name).copied().unwrap_or(0)
+    }
+
+    /// The registers whose names are `prefix` and a number in decimal, each with that number.
+    pub fn numbered<'s>(&'s self, prefix: &'s str) -> impl Iterator<Item = (usize, u32)> + 's {
+        let from_prefix = self.0.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
+        let endings = from_prefix.map_while(move |(name, &value)| Some((name.strip_prefix(prefix)?, value)));
+        let is_plain = |ending: &str| ending == "0" || !ending.starts_with(['0', '+']);
+        endings
+            .filter(move |(ending, _)| is_plain(ending))
+            .filter_map(|(ending, value)| Some((ending.parse().ok()?, value)))
     }
 
     /// Bits `high` down to `low` of a register.

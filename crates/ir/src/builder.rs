@@ -76,19 +76,20 @@ impl<'f> Builder<'f> {
     pub(crate) fn append(&mut self, value: Value) {
         let insts = &mut self.function.blocks[self.block.index()].insts;
         if insts.len() == insts.capacity() {
-            // Most blocks outgrow the first few sizes that a vector would try.
-            insts.reserve(28.max(insts.len() * 2));
+            make_room(insts);
         }
         insts.push(value);
     }
 
     #[inline(always)]
     fn share(&mut self, inst: &Inst) -> Value {
-        self.function.seen.find(&self.function.insts, inst).unwrap_or_else(|slot| {
-            let value = self.add(*inst);
-            self.function.seen.insert(&self.function.insts, slot, value);
-            value
-        })
+        let slot = match self.function.seen.find(&self.function.insts, inst) {
+            Ok(equal) => return equal,
+            Err(slot) => slot,
+        };
+        let value = self.add(*inst);
+        self.function.seen.insert(&self.function.insts, slot, value);
+        value
     }
 
     /// Like [`Builder::push`], for an instruction that has a value but is in no block.
@@ -110,9 +111,9 @@ impl<'f> Builder<'f> {
 
     /// Adds an instruction whose operation takes a list.
     pub fn list(&mut self, op: Op, ty: Type, imm: u16, aux: u32, operands: &[Value]) -> Value {
-        let value = self.add(Inst::new(op, ty, imm, &[]).with_aux(aux));
-        self.function.set_list(value, operands);
-        value
+        let range = [self.function.lists.len(), operands.len()].map(|number| Value(number as u32));
+        self.function.lists.extend_from_slice(operands);
+        self.add(Inst::new(op, ty, imm, &range).with_aux(aux))
     }
 
     /// Adds a pure or cross-lane operation that has no immediate.
@@ -132,7 +133,10 @@ impl<'f> Builder<'f> {
     #[inline(never)]
     fn compute_anew(&mut self, op: Op, x: Value, y: Value, z: Value) -> Value {
         let inst = Inst { op, ty: result_type(self.function, op, &[x, y]), imm: 0, args: [x, y, z] };
-        self.fold(&inst).unwrap_or_else(|| self.share(&inst))
+        match self.fold(&inst) {
+            Some(simpler) => simpler,
+            None => self.share(&inst),
+        }
     }
 
     #[inline]
@@ -310,6 +314,12 @@ impl<'f> Builder<'f> {
     pub fn barrier(&mut self, fence: u16) -> Value {
         self.add(Inst::new(Op::Barrier, Type::Void, fence, &[]))
     }
+}
+
+/// Most blocks outgrow the first few sizes that a vector would try.
+#[cold]
+fn make_room(insts: &mut Vec<Value>) {
+    insts.reserve(32.max(insts.len()));
 }
 
 /// The type that a pure or cross-lane operation gives.

@@ -25,6 +25,7 @@ impl Builder<'_> {
             }
             And | Or | Xor => self.fold_bitwise(inst.op, inst.ty, x, y),
             IAdd | IMul | UMulHi | UDiv | Shl | Shr | Sar if second != Const && x != y => None,
+            Shl | Sar if self.function.word(y).is_some_and(|count| (1..32).contains(&count)) => None,
             IAdd | ISub | IMul | UMulHi | UDiv | Shl | Shr | Sar => self.fold_arithmetic(inst.op, x, y),
             FAdd | FSub | FMul | FDiv | FFma | FMin | FMax | FEq | FLt | FLe => None,
             _ => self.fold_by_operation(inst),
@@ -32,7 +33,7 @@ impl Builder<'_> {
     }
 
     #[inline(always)]
-    fn fold_extract(&self, tuple: Value, component: u16) -> Option<Value> {
+    pub(crate) fn fold_extract(&self, tuple: Value, component: u16) -> Option<Value> {
         self.function.matches(tuple, Op::Tuple)?;
         self.function.operands(tuple).get(usize::from(component)).copied()
     }

@@ -88,6 +88,11 @@ impl<'a> Guest<'a> {
 
     /// The word at `address`, if it is in memory.
     pub fn word(&self, address: u64) -> Option<u32> {
+        let last = self.regions.partition_point(|region| region.address <= address).checked_sub(1)?;
+        let start = usize::try_from(address - self.regions[last].address).ok();
+        if let Some(&bytes) = start.and_then(|start| self.regions[last].data.get(start..)?.first_chunk()) {
+            return Some(u32::from_le_bytes(bytes));
+        }
         let mut bytes = [0; 4];
         self.read(address, &mut bytes);
         (self.extent(address, 4) == 4).then_some(u32::from_le_bytes(bytes))

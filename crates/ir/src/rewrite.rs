@@ -139,6 +139,13 @@ fn keep(b: &mut Builder, fates: &mut Fates, value: Value, has_news: bool) {
     if !has_news && inst.ty != Type::Bool && inst.op.class() != Class::CrossLane {
         return b.append(value);
     }
+    // Every word that is loaded comes this way, when its pending operation is replaced.
+    if inst.op == Op::Extract
+        && let Some(component) = b.fold_extract(inst.args[0], inst.imm)
+    {
+        b.function.tidiness = Tidiness::Changed;
+        return fates.replace(value, component);
+    }
     fold_again(b, fates, value, has_news);
 }
 

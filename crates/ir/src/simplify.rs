@@ -13,7 +13,8 @@ pub fn simplify(function: &mut Function) -> Result<(), Diagnostic> {
     if function.tidiness == Tidiness::Simplified {
         return Ok(());
     }
-    for _ in 0..MAX_ROUNDS {
+    let is_one_block = matches!(&function.blocks[..], [only] if only.terminator == Terminator::Return);
+    for _ in 0..if is_one_block { 0 } else { MAX_ROUNDS } {
         let folded_branch = fold_branches(function);
         cfg::normalize(function)?;
         let fates = remove_trivial_phis(function);

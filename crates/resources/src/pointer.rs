@@ -158,7 +158,13 @@ impl Tracer<'_, '_> {
         match inst.op {
             Const | Shl | Shr | Sar | IMul | UMulHi | SMulHi => Some(Half::Integer),
             Undef => Some(Half::Same),
-            UserData | CodeAddress | Extract => self.pointer_ending_in(value).map(Half::Pointer),
+            UserData | CodeAddress | Extract => {
+                // Accesses to one buffer come in runs.
+                if self.last_pointer.0 != value {
+                    self.last_pointer = (value, self.pointer_ending_in(value));
+                }
+                self.last_pointer.1.map(Half::Pointer)
+            }
             IAdd | ISub | Or | And => match (self.classify(x, walk)?, self.classify(y, walk)?) {
                 (Half::Integer, Half::Integer) => Some(Half::Integer),
                 (half, Half::Integer) if matches!(inst.op, IAdd | ISub) => Some(half),

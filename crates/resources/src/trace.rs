@@ -28,6 +28,8 @@ pub struct Tracer<'t, 'g> {
     /// How many more states all searches for choices may visit.
     pub budget: usize,
     pub(crate) loaded: Loaded,
+    /// The last value that was taken for the high half of a pointer, and that pointer.
+    pub(crate) last_pointer: (Value, Option<[Word; 2]>),
     /// One more than the word of each value that has been traced.
     words: Vec<u32>,
     places: Vec<(Block, u32)>,
@@ -52,6 +54,7 @@ impl<'t, 'g> Tracer<'t, 'g> {
             table_length: None,
             user_pointers_lead: false,
             loaded,
+            last_pointer: (Value::FALSE, None),
             places: Vec::new(),
             additions: Vec::new(),
         }

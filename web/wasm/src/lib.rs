@@ -22,6 +22,11 @@ use request::Request;
 use shaderlift::{Code, Error, Input, Options, Translation};
 use wasm_bindgen::prelude::*;
 
+/// It is smaller and quicker than the default.
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 /// Translates a dump or a capture.
 #[wasm_bindgen]
 pub fn translate(bytes: &[u8], settings: &str, files: Map) -> JsValue {
@@ -71,20 +76,21 @@ fn answer(
     }
 }
 
-/// Converts a translation. SPIR-V crosses as one typed array, where serde would make a call a word.
+/// Converts a translation. Code crosses apart from the rest, as one typed array or one string.
 fn translation_value(mut translation: Translation) -> JsValue {
     let take = |code: &mut Code| match code {
-        Code::Words(words) => Some(Uint32Array::from(std::mem::take(words).as_slice())),
+        Code::Words(words) => Some(JsValue::from(Uint32Array::from(std::mem::take(words).as_slice()))),
+        Code::Text(text) => Some(JsValue::from(std::mem::take(text))),
         _ => None,
     };
     let modules = translation.modules.iter_mut();
-    let arrays: Vec<_> = modules.map(|module| take(&mut module.code)).collect();
-    let value = reply::plain(&translation);
+    let codes: Vec<_> = modules.map(|module| take(&mut module.code)).collect();
+    let value = reply::through_json(&translation);
     let modules = Reflect::get(&value, &"modules".into()).expect("a translation is an object");
-    for (index, array) in (0..).zip(arrays) {
-        if let Some(array) = array {
+    for (index, code) in (0..).zip(codes) {
+        if let Some(code) = code {
             Reflect::get_u32(&modules, index)
-                .and_then(|module| Reflect::set(&module, &"code".into(), &array))
+                .and_then(|module| Reflect::set(&module, &"code".into(), &code))
                 .expect("modules are objects in an array");
         }
     }

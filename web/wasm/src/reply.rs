@@ -1,6 +1,6 @@
 //! Makes the plain JavaScript objects that calls return.
 
-use js_sys::{Object, Reflect};
+use js_sys::{JSON, Object, Reflect};
 use serde::Serialize;
 use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::JsValue;
@@ -9,6 +9,12 @@ use wasm_bindgen::JsValue;
 pub fn plain(result: &impl Serialize) -> JsValue {
     const SERIALIZER: Serializer = Serializer::json_compatible().serialize_bytes_as_arrays(false);
     result.serialize(&SERIALIZER).expect("results hold no number that JavaScript cannot")
+}
+
+/// The same for a result without bytes. One text crosses much faster than each of its fields does.
+pub fn through_json(result: &impl Serialize) -> JsValue {
+    let text = serde_json::to_string(result).expect("results have only text for keys");
+    JSON::parse(&text).expect("JavaScript reads JSON")
 }
 
 /// The reply that carries a result.

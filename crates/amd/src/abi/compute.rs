@@ -31,12 +31,13 @@ pub(crate) struct Findings {
 }
 
 fn stated_size(registers: Registers) -> Option<Finding<[u32; 3]>> {
-    let size = ["X", "Y", "Z"].map(|axis| registers.state.bits(&format!("COMPUTE_NUM_THREAD_{axis}"), 15, 0));
+    let size = ["COMPUTE_NUM_THREAD_X", "COMPUTE_NUM_THREAD_Y", "COMPUTE_NUM_THREAD_Z"]
+        .map(|name| registers.state.bits(name, 15, 0));
     registers.knows("COMPUTE_NUM_THREAD_X").then(|| Finding::given(size, "COMPUTE_NUM_THREAD"))
 }
 
 fn stated_system_sgprs(registers: Registers) -> Option<Finding<Vec<SystemSgpr>>> {
-    registers.finding(&registers.rsrc(2), |word| {
+    registers.finding(registers.rsrc(2), |word| {
         let enabled = SystemSgpr::ALL.iter().zip([7, 8, 9, 10, 0]).filter(|&(_, bit)| word >> bit & 1 != 0);
         enabled.map(|(&sgpr, _)| sgpr).collect()
     })

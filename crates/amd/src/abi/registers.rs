@@ -34,13 +34,13 @@ pub(crate) struct Registers<'a> {
 impl<'a> Registers<'a> {
     pub fn new(state: &'a State, stage: Stage, is_captured: bool) -> Self {
         let is_ngg =
-            state.has("SPI_SHADER_PGM_RSRC1_GS") || !is_captured && state.bit("VGT_SHADER_STAGES_EN", 13);
+            || state.has("SPI_SHADER_PGM_RSRC1_GS") || !is_captured && state.bit("VGT_SHADER_STAGES_EN", 13);
         let unit = match stage {
             Stage::Compute => HardwareStage::Cs,
             Stage::Fragment => HardwareStage::Ps,
             Stage::TessControl => HardwareStage::Hs,
             Stage::Geometry | Stage::Mesh => HardwareStage::Gs,
-            Stage::Vertex | Stage::TessEval if is_ngg => HardwareStage::Gs,
+            Stage::Vertex | Stage::TessEval if is_ngg() => HardwareStage::Gs,
             Stage::Vertex | Stage::TessEval | Stage::GeometryCopy => HardwareStage::Vs,
         };
         Registers { state, unit, is_captured }
@@ -60,11 +60,20 @@ impl<'a> Registers<'a> {
     }
 
     /// The name of `PGM_RSRC1`, `2` or `3`.
-    pub fn rsrc(self, number: u8) -> String {
-        match self.unit {
-            HardwareStage::Cs => format!("COMPUTE_PGM_RSRC{number}"),
-            _ => format!("SPI_SHADER_PGM_RSRC{number}_{}", self.suffix()),
+    pub fn rsrc(self, number: u8) -> &'static str {
+        macro_rules! names {
+            ($start:literal $end:literal) => {
+                [concat!($start, 1, $end), concat!($start, 2, $end), concat!($start, 3, $end)]
+            };
         }
+        let names = match self.unit {
+            HardwareStage::Cs => names!("COMPUTE_PGM_RSRC" ""),
+            HardwareStage::Ps => names!("SPI_SHADER_PGM_RSRC" "_PS"),
+            HardwareStage::Vs => names!("SPI_SHADER_PGM_RSRC" "_VS"),
+            HardwareStage::Gs => names!("SPI_SHADER_PGM_RSRC" "_GS"),
+            HardwareStage::Hs => names!("SPI_SHADER_PGM_RSRC" "_HS"),
+        };
+        names[usize::from(number) - 1]
     }
 
     pub fn is_merged(self) -> bool {
@@ -86,7 +95,7 @@ impl<'a> Registers<'a> {
     }
 
     pub fn float_mode(self) -> Option<Finding<FloatMode>> {
-        self.finding(&self.rsrc(1), FloatMode::from_rsrc1)
+        self.finding(self.rsrc(1), FloatMode::from_rsrc1)
     }
 
     /// Whether a binary16 result that overflows is clamped to the largest finite value.
@@ -97,7 +106,7 @@ impl<'a> Registers<'a> {
             HardwareStage::Hs => 30,
             HardwareStage::Vs | HardwareStage::Gs => 31,
         };
-        self.state.bit(&self.rsrc(1), bit)
+        self.state.bit(self.rsrc(1), bit)
     }
 
     pub fn first_user_sgpr(self) -> u8 {
@@ -106,22 +115,26 @@ impl<'a> Registers<'a> {
 
     pub fn user_sgprs(self) -> Option<Finding<u32>> {
         let sixth_bit = u32::from(self.unit != HardwareStage::Cs) << 5;
-        self.finding(&self.rsrc(2), |word| (word >> 1 & 31 | word >> 22 & sixth_bit).min(MAX_USER_SGPRS))
+        self.finding(self.rsrc(2), |word| (word >> 1 & 31 | word >> 22 & sixth_bit).min(MAX_USER_SGPRS))
     }
 
     /// The first `count` words of user data.
     pub fn user_data(self, count: u32) -> Vec<u32> {
-        let name = |index: u32| match self.unit {
-            HardwareStage::Cs => format!("COMPUTE_USER_DATA_{index}"),
-            _ => format!("SPI_SHADER_USER_DATA_{}_{index}", self.suffix()),
+        let prefix = match self.unit {
+            HardwareStage::Cs => "COMPUTE_USER_DATA_".into(),
+            _ => ["SPI_SHADER_USER_DATA_", self.suffix(), "_"].concat(),
         };
-        (0..count).map(|index| self.state.get(&name(index))).collect()
+        let mut words = vec![0; count as usize];
+        for (index, value) in self.state.numbered(&prefix) {
+            words.get_mut(index).into_iter().for_each(|word| *word = value);
+        }
+        words
     }
 
     /// What s0 and s1 of a merged stage hold.
     pub fn user_data_address(self) -> [u32; 2] {
         ["LO", "HI"]
-            .map(|half| self.state.get(&format!("SPI_SHADER_USER_DATA_ADDR_{half}_{}", self.suffix())))
+            .map(|half| self.state.get(&["SPI_SHADER_USER_DATA_ADDR_", half, "_", self.suffix()].concat()))
     }
 
     /// The bytes of LDS in a workgroup. Where a container states none, the driver may still add some.
@@ -136,7 +149,7 @@ impl<'a> Registers<'a> {
             HardwareStage::Ps => (15, 8),
             HardwareStage::Vs => return Some(0),
         };
-        Some(self.state.bits(&self.rsrc(2), high, low) * LDS_GRANULE)
+        Some(self.state.bits(self.rsrc(2), high, low) * LDS_GRANULE)
             .filter(|&bytes| self.is_captured || bytes != 0)
     }
 
@@ -146,23 +159,23 @@ impl<'a> Registers<'a> {
             return Some(self.state.get(SCRATCH_BYTES));
         }
         let ring = if self.unit == HardwareStage::Cs { "COMPUTE_TMPRING_SIZE" } else { "SPI_TMPRING_SIZE" };
-        let enabled = self.state.bit(&self.rsrc(2), 0);
+        let enabled = self.state.bit(self.rsrc(2), 0);
         let bytes = u32::from(enabled) * self.state.bits(ring, 24, 12) * SCRATCH_GRANULE / wave_size;
         self.knows(ring).then_some(bytes)
     }
 
     pub fn vgpr_count(self, wave_size: u32) -> u16 {
-        if !self.knows(&self.rsrc(1)) {
+        if !self.knows(self.rsrc(1)) {
             return 256;
         }
-        ((self.state.bits(&self.rsrc(1), 5, 0) + 1) * (256 / wave_size)).min(256) as u16
+        ((self.state.bits(self.rsrc(1), 5, 0) + 1) * (256 / wave_size)).min(256) as u16
     }
 
     /// The first VGPR that the halves of a wave64 share, if there are any.
     pub fn first_shared_vgpr(self) -> Option<u32> {
         let count = match self.unit {
-            HardwareStage::Cs => self.state.bits(&self.rsrc(3), 3, 0),
-            _ => self.state.bits(&self.rsrc(2), 31, 28),
+            HardwareStage::Cs => self.state.bits(self.rsrc(3), 3, 0),
+            _ => self.state.bits(self.rsrc(2), 31, 28),
         };
         (count != 0).then(|| u32::from(self.vgpr_count(64))).filter(|&first| first < 256)
     }

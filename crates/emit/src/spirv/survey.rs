@@ -18,6 +18,11 @@ const FLOAT_SOURCE: u8 = 1;
 const BITS_SOURCE: u8 = 2;
 const FLOAT_USE: u8 = 4;
 const BITS_USE: u8 = 8;
+/// Without one of these, a tree has nothing to tell the Vulkan profile.
+const TELLING: &[Op] = {
+    use Op::*;
+    &[Select, Get, Set, FNeg, FAbs, Barrier, GroupAny, Atomic, StoreBits, ImageWrite]
+};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct ResourceUse {
@@ -28,7 +33,7 @@ pub(super) struct ResourceUse {
 pub(super) struct Survey<'a> {
     program: &'a Program,
     portable: bool,
-    /// How often each value is read, up to 255.
+    /// How often each value is read, up to 255, wherever that matters.
     pub uses: Vec<u8>,
     pub statements: usize,
     pub resources: Vec<ResourceUse>,
@@ -76,16 +81,17 @@ impl<'a> Survey<'a> {
             return Err(self.too_deep(statements));
         }
         self.statements += statements.len();
+        let reads_instructions = self.portable || self.program.function.has_any(TELLING);
         for statement in statements {
             match statement {
-                Statement::Inst(value) => self.instruction(*value),
+                Statement::Inst(value) if reads_instructions => self.instruction(*value),
                 Statement::If { condition, accept, reject } => {
                     self.count_use(*condition);
                     self.walk(accept, depth + 1)?;
                     self.walk(reject, depth + 1)?;
                 }
                 Statement::Loop(body) => self.walk(body, depth + 1)?,
-                Statement::Break | Statement::Continue | Statement::Return => {}
+                Statement::Inst(_) | Statement::Break | Statement::Continue | Statement::Return => {}
             }
         }
         Ok(())

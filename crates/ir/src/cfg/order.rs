@@ -198,8 +198,15 @@ fn move_blocks(function: &mut Function, order: &[Block]) {
     for (number, block) in order.iter().enumerate() {
         numbers[block.index()] = Block(number as u32);
     }
-    let mut old = std::mem::take(&mut function.blocks);
-    function.blocks = order.iter().map(|block| std::mem::take(&mut old[block.index()])).collect();
+    if order.is_sorted() {
+        for (place, block) in order.iter().enumerate().filter(|&(place, block)| place != block.index()) {
+            function.blocks.swap(place, block.index());
+        }
+        function.blocks.truncate(order.len());
+    } else {
+        let mut old = std::mem::take(&mut function.blocks);
+        function.blocks = order.iter().map(|block| std::mem::take(&mut old[block.index()])).collect();
+    }
     for data in &mut function.blocks {
         data.terminator = data.terminator.map_targets(|target| numbers[target.index()]);
         for predecessor in &mut data.predecessors {

@@ -22,7 +22,7 @@ fn lanes_of(pattern: u16) -> Lanes {
 }
 
 pub(super) fn lower_quads(function: &mut Function) {
-    if !function.instructions().any(|value| function.op(value) == Op::QuadSwizzle) {
+    if !function.has_any(&[Op::QuadSwizzle]) {
         return;
     }
     rewrite(function, |b, value| {

@@ -6,6 +6,10 @@ use std::{fs, io};
 
 use shaderlift::Input;
 
+/// As in the command-line tool.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A bare dump or a capture, read into memory.
 pub struct Case {
     bytes: Vec<u8>,
