@@ -18,7 +18,8 @@ pub fn decode_text(bytes: &[u8]) -> Option<Cow<'_, str>> {
     };
     // Web pages and chats put these into what is copied from them, and DOS ends a file with the last.
     const INVISIBLE: [char; 3] = ['\u{feff}', '\u{200b}', '\x1a'];
-    if text.contains(INVISIBLE) || text.contains('\u{a0}') {
+    let is_plain = text.is_ascii() && !text.contains('\x1a');
+    if !is_plain && (text.contains(INVISIBLE) || text.contains('\u{a0}')) {
         text = text.replace(INVISIBLE, "").replace('\u{a0}', " ").into();
     }
     Some(text)

@@ -142,6 +142,7 @@ pub fn is_spirv(bytes: &[u8]) -> bool {
         first.is_some_and(|line| line.starts_with("OpCapability"))
     };
     matches!(bytes, [3, 2, 0x23, 7, ..] | [7, 0x23, 2, 3, ..])
-        || crate::decode_text(&bytes[..bytes.len().min(SEARCHED_BYTES)])
-            .is_some_and(|text| starts_as_assembly(&text))
+        || !bytes.starts_with(b"{")
+            && crate::decode_text(&bytes[..bytes.len().min(SEARCHED_BYTES)])
+                .is_some_and(|text| starts_as_assembly(&text))
 }

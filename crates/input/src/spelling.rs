@@ -9,12 +9,16 @@ use shaderlift_ir::Diagnostic;
 use crate::malformed;
 
 /// Every key that is read, but for registers.
-const KEYS: &str = "address clip_depth clip_distance_mask code compare constant_buffers depth dim dispatch \
-    domain draw extent file filter first_part format front_face index instances isa levels local_memory_size \
-    location memory mip output patch_vertices provoking_vertex registers samplers scale shaders \
-    shared_memory_size size slot spacing stage state step stride targets tessellation texture_handle_slot \
-    textures topology translate version vertex_attributes vertices viewport wave_size window_origin \
-    workgroup_size";
+#[rustfmt::skip]
+const KEYS: &[&str] = &[
+    "address", "clip_depth", "clip_distance_mask", "code", "compare", "constant_buffers", "depth", "dim",
+    "dispatch", "domain", "draw", "extent", "file", "filter", "first_part", "format", "front_face", "index",
+    "instances", "isa", "levels", "local_memory_size", "location", "memory", "mip", "output",
+    "patch_vertices", "provoking_vertex", "registers", "samplers", "scale", "shaders", "shared_memory_size",
+    "size", "slot", "spacing", "stage", "state", "step", "stride", "targets", "tessellation",
+    "texture_handle_slot", "textures", "topology", "translate", "version", "vertex_attributes", "vertices",
+    "viewport", "wave_size", "window_origin", "workgroup_size",
+];
 /// How the names of registers start.
 const HARDWARE_BLOCKS: [&str; 8] = ["CB_", "COMPUTE_", "DB_", "GE_", "PA_", "SPI_", "SQ_", "VGT_"];
 
@@ -54,5 +58,6 @@ fn respell_key(key: &str) -> String {
     if HARDWARE_BLOCKS.iter().any(|block| register.starts_with(block)) {
         return register;
     }
-    KEYS.split(' ').find(|known| letters(known).eq(letters(key))).unwrap_or(key).into()
+    let respelt = || KEYS.iter().copied().find(|known| letters(known).eq(letters(key)));
+    if KEYS.contains(&key) { key } else { respelt().unwrap_or(key) }.into()
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::origin::Origin;
-use crate::texel::Format;
+use crate::texel::{Format, Numeric};
 use crate::{Atomic, Function};
 
 /// A shader stage. A [`Program`] is always compute, vertex or fragment: front ends turn the
@@ -150,6 +150,21 @@ pub enum ResourceKind {
     Sampler {
         comparison: bool,
     },
+}
+
+impl ResourceKind {
+    /// What an image's components are. All else holds words.
+    pub fn sample_type(self) -> SampleType {
+        match self {
+            Self::Texture { sample_type, .. } => sample_type,
+            Self::StorageImage { format, .. } => match format.layout().numeric {
+                Numeric::Uint => SampleType::Uint,
+                Numeric::Sint => SampleType::Sint,
+                _ => SampleType::Float,
+            },
+            _ => SampleType::Uint,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]

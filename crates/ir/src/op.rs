@@ -243,6 +243,9 @@ operations! {
 }
 
 impl Op {
+    /// Those of [`Class::CrossLane`], which are numbered in a row.
+    pub const CROSS_LANE: &[Op] = Op::ALL.split_at(Op::Load as usize).0.split_at(Op::Ballot as usize).1;
+
     /// Whether an instruction is needed even if nothing uses its result.
     #[inline]
     pub const fn is_root(self) -> bool {
@@ -387,4 +390,14 @@ impl Fence {
     pub const STORAGE: u16 = 2;
     pub const IMAGE: u16 = 4;
     pub const ALL: u16 = 7;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_cross_lane_operations_are_listed() {
+        assert!(Op::ALL.iter().filter(|op| op.class() == Class::CrossLane).eq(Op::CROSS_LANE));
+    }
 }

@@ -104,10 +104,11 @@ fn remove_trivial_phis(function: &mut Function) -> Option<Fates> {
     function.blocks.iter().find(|block| !block.phis.is_empty())?;
     let (mut fates, mut removed) = (Fates::new(function), Vec::new());
     let has_loop = function.block_ids().any(|block| function.block(block).is_header(block));
-    // A sweep settles one more level of nested loops.
-    for _ in 0..=cfg::MAX_LOOP_DEPTH {
+    // Joins settle forwards, and nested loops from the inside out, so the sweeps turn about.
+    let count = function.blocks.len();
+    for sweep in 0..=2 * cfg::MAX_LOOP_DEPTH {
         let earlier = removed.len();
-        for index in 0..function.blocks.len() {
+        for index in (0..count).map(|step| if sweep % 2 == 0 { step } else { count - 1 - step }) {
             let mut kept = 0;
             for position in 0..function.blocks[index].phis.len() {
                 let phi = function.blocks[index].phis[position];

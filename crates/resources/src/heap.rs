@@ -11,12 +11,39 @@ pub struct Heap {
     pub table: u16,
     /// A power of two.
     pub entries: u32,
+    /// Whether it holds all that pointers may reach, and not just some buffers.
+    pub is_anywhere: bool,
+}
+
+/// Where the table puts an address.
+#[derive(Clone, Copy)]
+pub(crate) struct Found {
+    /// In bytes from the start of the heap.
+    offset: Value,
+    /// Whether a piece holds the address.
+    is_held: Value,
+    /// The bytes from there to the end of that piece.
+    rest: Value,
+}
+
+impl Found {
+    /// Moves a spot that counts from this address into the heap, if it stays in the piece.
+    pub fn locate(self, b: &mut Builder, spot: Spot) -> Spot {
+        let fits = b.ult(spot.offset, self.rest);
+        let valid = [self.is_held, fits].into_iter().fold(spot.valid, |all, one| b.and(all, one));
+        Spot { offset: b.iadd(self.offset, spot.offset), valid, ..spot }
+    }
 }
 
 impl Heap {
     /// Moves a spot that counts from the guest address `base` into the heap.
     pub fn locate(&self, b: &mut Builder, base: [Value; 2], spot: Spot) -> Spot {
-        let [low, high] = advance(b, base, spot.offset);
+        let address = advance(b, base, spot.offset);
+        let Found { offset, is_held, .. } = self.find(b, address);
+        Spot { offset, valid: b.and(spot.valid, is_held), ..spot }
+    }
+
+    pub(crate) fn find(&self, b: &mut Builder, [low, high]: [Value; 2]) -> Found {
         let high = b.and_imm(high, 0xffff);
         let read = |b: &mut Builder, entry: Value, field: u32| {
             let index = b.iadd_imm(entry, field);
@@ -37,7 +64,7 @@ impl Heap {
         let [_, reached] = advance(b, [start_low, start_high], within);
         let (is_near, fits) = (b.ieq(reached, high), b.ult(within, size));
         let is_used = b.ine(start_high, Value::ONES);
-        let valid = [is_near, fits, is_used].into_iter().fold(spot.valid, |all, one| b.and(all, one));
-        Spot { offset: b.iadd(place, within), valid, ..spot }
+        let is_held = [fits, is_used].into_iter().fold(is_near, |all, one| b.and(all, one));
+        Found { offset: b.iadd(place, within), is_held, rest: b.isub(size, within) }
     }
 }

@@ -211,6 +211,6 @@ impl Pool {
         let memory = cx.interface.add_resource("heap", ResourceKind::Storage { writable }, Some(origin));
         let kind = ResourceKind::Uniform { words: 4 * entries };
         let table = cx.interface.add_resource("heap_table", kind, Some(Origin::HeapTable { entries }));
-        Ok(Heap { memory, table, entries })
+        Ok(Heap { memory, table, entries, is_anywhere: self.reaches_anywhere })
     }
 }

@@ -11,9 +11,11 @@ use shaderlift_ir::{
 };
 
 use crate::choice::{Choice, MAX_CANDIDATES};
+use crate::heap::{Found, Heap};
 use crate::pointer::Pointer;
 use crate::pool::MAX_UNIFORM_WORDS;
 use crate::trace::{Loaded, Tracer};
+use crate::window::Spot;
 
 /// The fact that bounds a table of descriptors.
 pub const TABLE_LENGTH: &str = "table-length";
@@ -36,6 +38,8 @@ pub struct Resolver<'r> {
     parameters: Vec<Word>,
     /// Each parameter's number, and its latest load.
     slots: FxHashMap<Word, (u32, Block, Value)>,
+    /// Where each buffer of the heap starts, by its address.
+    starts: FxHashMap<[Word; 2], Found>,
 }
 
 impl<'r> Resolver<'r> {
@@ -60,6 +64,7 @@ impl<'r> Resolver<'r> {
             parameter_resource: None,
             parameters: Vec::new(),
             slots: FxHashMap::default(),
+            starts: FxHashMap::default(),
         }
     }
 
@@ -118,6 +123,23 @@ impl<'r> Resolver<'r> {
         let value = b.load(resource, Value::TRUE, index);
         self.slots.insert(word, (number, b.block(), value));
         value
+    }
+
+    /// Moves a spot of the buffer at `address` into the heap.
+    pub fn locate(&mut self, b: &mut Builder, heap: Heap, address: [Word; 2], spot: Spot) -> Spot {
+        if heap.is_anywhere {
+            let base = address.map(|half| self.runtime(b, half));
+            return heap.locate(b, base, spot);
+        }
+        // A buffer lies in one piece, so one search at the entry serves all its accesses.
+        if !self.starts.contains_key(&address) {
+            let user = b.block();
+            b.switch_to(Block::ENTRY);
+            let base = address.map(|half| self.runtime(b, half));
+            self.starts.insert(address, heap.find(b, base));
+            b.switch_to(user);
+        }
+        self.starts[&address].locate(b, spot)
     }
 
     /// Adds a diagnostic, unless one with its message has been added.

@@ -82,7 +82,7 @@ pub(crate) trait Surface {
 }
 
 /// Replaces a freshly lifted function's arguments and outputs, and simplifies it.
-pub(crate) fn bind(function: &mut Function, surface: &mut impl Surface) -> Result<(), Diagnostic> {
+pub(crate) fn bind(function: &mut Function, surface: &mut dyn Surface) -> Result<(), Diagnostic> {
     // Inputs are offered first and in the entry block, so there must be one.
     function.undef(Type::B32);
     let (mut has_started, mut fault) = (false, None);
@@ -90,24 +90,35 @@ pub(crate) fn bind(function: &mut Function, surface: &mut impl Surface) -> Resul
         if !std::mem::replace(&mut has_started, true) {
             surface.start(b);
         }
-        let inst = b.function.inst(value);
-        match inst.op {
-            Op::Argument => {
-                let held = surface.entry(b, Register::from_variable(inst.aux()), value);
-                Some(held.unwrap_or_else(|| b.function.undef(inst.ty)))
-            }
-            Op::Output => {
-                if let Err(refusal) =
-                    surface.export(b, Slot::from_number(inst.imm), inst.args[0], inst.args[1])
-                {
-                    fault.get_or_insert(refusal.at(b.offset));
-                }
-                Some(Value::FALSE)
-            }
+        match b.function.op(value) {
+            Op::Argument => Some(bind_argument(b, surface, value)),
+            Op::Output => Some(bind_output(b, surface, value, &mut fault)),
             _ => None,
         }
     });
     fault.map_or_else(|| simplify(function), Err)
+}
+
+#[inline(never)]
+fn bind_argument(b: &mut Builder, surface: &mut dyn Surface, argument: Value) -> Value {
+    let inst = b.function.inst(argument);
+    let held = surface.entry(b, Register::from_variable(inst.aux()), argument);
+    held.unwrap_or_else(|| b.function.undef(inst.ty))
+}
+
+/// Keeps the first refusal in `fault`.
+#[inline(never)]
+fn bind_output(
+    b: &mut Builder,
+    surface: &mut dyn Surface,
+    output: Value,
+    fault: &mut Option<Diagnostic>,
+) -> Value {
+    let inst = b.function.inst(output);
+    if let Err(refusal) = surface.export(b, Slot::from_number(inst.imm), inst.args[0], inst.args[1]) {
+        fault.get_or_insert(refusal.at(b.offset));
+    }
+    Value::FALSE
 }
 
 pub(crate) fn stray_export() -> Diagnostic {

@@ -4,6 +4,7 @@ use shaderlift_input::Finding;
 use shaderlift_ir::recipe::Word;
 use shaderlift_ir::texel::Swizzle;
 use shaderlift_ir::{Builder, Diagnostic, Value};
+use shaderlift_resources::heap::Heap;
 use shaderlift_resources::pool::Home;
 use shaderlift_resources::window::{Spot, Texel, Values, Window};
 use shaderlift_resources::{Resolver, estimate};
@@ -74,17 +75,23 @@ impl Lowering<'_, '_> {
         self.transfer(b, resource, guard, spot, unaligned, texel)
     }
 
+    fn heap(&self) -> Heap {
+        self.buffers.pool.heap.expect("the heap exists if anything is in it")
+    }
+
+    /// `words` start with the buffer's address.
     fn in_heap(
-        &self,
+        &mut self,
         b: &mut Builder,
-        base: [Value; 2],
+        words: &[Word],
         guard: Value,
         spot: Spot,
         texel: Option<Texel>,
     ) -> Values {
-        let heap = self.buffers.pool.heap.expect("the heap exists if anything is in it");
-        let address = b.iadd(base[0], spot.offset);
-        let (unaligned, spot) = (self.is_unaligned(b, address, texel), heap.locate(b, base, spot));
+        let (heap, low) = (self.heap(), self.cx.runtime(b, words[0]));
+        let address = b.iadd(low, spot.offset);
+        let unaligned = self.is_unaligned(b, address, texel);
+        let spot = self.cx.locate(b, heap, [words[0], words[1]], spot);
         self.transfer(b, heap.memory, guard, spot, unaligned, texel)
     }
 
@@ -102,7 +109,9 @@ impl Lowering<'_, '_> {
     pub fn anywhere(&mut self, b: &mut Builder) -> Result<Values, Diagnostic> {
         let (base, spot) = direct::locate(b, self.access.space, self.operands.address);
         let texel = self.texel("heap", b.function.word(self.operands.address.base[3]))?;
-        Ok(self.in_heap(b, base, self.operands.guard, spot, texel))
+        let (heap, address) = (self.heap(), b.iadd(base[0], spot.offset));
+        let (unaligned, spot) = (self.is_unaligned(b, address, texel), heap.locate(b, base, spot));
+        Ok(self.transfer(b, heap.memory, self.operands.guard, spot, unaligned, texel))
     }
 
     pub fn pointer(&mut self, b: &mut Builder, guard: Value, words: &[Word], is_absolute: bool) -> Values {
@@ -112,8 +121,7 @@ impl Lowering<'_, '_> {
         let offset = [address.offset, address.extra].into_iter().fold(offset, |sum, term| b.iadd(sum, term));
         let spot = Spot::at(b, offset);
         if buffer.home == Home::Heap {
-            let base = [0, 1].map(|half| self.cx.runtime(b, words[half]));
-            return self.in_heap(b, base, guard, spot, None);
+            return self.in_heap(b, words, guard, spot, None);
         }
         self.in_resource(b, buffer.resource, guard, spot, None)
     }
@@ -144,8 +152,7 @@ impl Lowering<'_, '_> {
         if buffer.home != Home::Heap {
             return Ok(self.in_resource(b, buffer.resource, guard, spot, texel));
         }
-        let base = [0, 1].map(|half| self.cx.runtime(b, words[half]));
-        Ok(self.in_heap(b, base, guard, spot, texel))
+        Ok(self.in_heap(b, words, guard, spot, texel))
     }
 
     /// What the input says of a V#, and for the rest what is usual.

@@ -1,7 +1,7 @@
 //! Textures, storage images and samplers.
 
 use rspirv::spirv::{Capability, Decoration, Dim, ImageFormat, ImageOperands, Op as Spv, StorageClass};
-use shaderlift_ir::texel::{Format, Numeric};
+use shaderlift_ir::texel::Format;
 use shaderlift_ir::{
     Code, Diagnostic, ImageAccess, ImageOp, Inst, Lod, ResourceKind, SampleType, Shape, Stage, Value,
 };
@@ -15,15 +15,7 @@ use super::writer::{Id, Words, Writer, glsl, op};
 
 /// The host type of an image's components.
 pub(super) fn texel_kind(image: ResourceKind) -> Kind {
-    match image {
-        ResourceKind::Texture { sample_type, .. } => sample_kind(sample_type),
-        ResourceKind::StorageImage { format, .. } => match format.layout().numeric {
-            Numeric::Uint => Uint,
-            Numeric::Sint => Int,
-            _ => Float,
-        },
-        _ => Uint,
-    }
+    sample_kind(image.sample_type())
 }
 
 /// Covers the formats that are [`Format::is_storable`].

@@ -35,6 +35,7 @@ pub const fn instruction_offset(offset: u32) -> u32 {
 }
 
 /// Decodes the word that lies `offset` bytes after the first scheduling word.
+#[inline]
 pub fn decode(word: u64, offset: u32) -> Result<Instruction, DecodeError> {
     let error = |opcode| DecodeError { word, offset, opcode };
     let (row, form) = tables::find(word).ok_or(error(None))?;
@@ -84,6 +85,7 @@ impl Instruction {
         }
     }
 
+    #[inline(never)]
     fn read_fields(&mut self) -> Option<()> {
         let (row, word) = (self.row, self.word);
         row.requires.is_none_or(|test| test(word)).then_some(())?;

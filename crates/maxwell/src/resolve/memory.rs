@@ -6,6 +6,7 @@ use shaderlift_ir::origin::{Origin, Range};
 use shaderlift_ir::recipe::{Step, Word};
 use shaderlift_ir::{Builder, Code, Diagnostic, Function, Op, Value};
 use shaderlift_resources::choice::for_each;
+use shaderlift_resources::heap::Heap;
 use shaderlift_resources::local::{Memory, Reach};
 use shaderlift_resources::pointer::Pointer;
 use shaderlift_resources::pool::{Buffer, Home, Pool};
@@ -226,8 +227,8 @@ impl<'a> Memories<'a> {
             }
             (Space::Global, None) => {
                 let address = displace(b, [low, high], displacement);
-                let place = self.in_heap(b, address, Spot { offset: Value::ZERO, ..spot });
-                values = transfer(b, place, guard);
+                let spot = self.heap().locate(b, address, Spot { offset: Value::ZERO, ..spot });
+                values = transfer(b, (self.heap().memory, spot), guard);
             }
         }
         Ok(values)
@@ -246,13 +247,11 @@ impl<'a> Memories<'a> {
         if buffer.home != Home::Heap {
             return (buffer.resource, spot);
         }
-        let base = [0, 1].map(|half| cx.runtime(b, address[half]));
-        self.in_heap(b, base, spot)
+        (self.heap().memory, cx.locate(b, self.heap(), [address[0], address[1]], spot))
     }
 
-    fn in_heap(&self, b: &mut Builder, base: [Value; 2], spot: Spot) -> (u16, Spot) {
-        let heap = self.pool.heap.expect("the heap exists if anything is in it");
-        (heap.memory, heap.locate(b, base, spot))
+    fn heap(&self) -> Heap {
+        self.pool.heap.expect("the heap exists if anything is in it")
     }
 }
 

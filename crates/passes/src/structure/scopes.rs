@@ -5,6 +5,9 @@ use shaderlift_ir::{Inst, Op, Statement, Type, Value};
 
 use super::Context;
 
+/// Once all uses are mended, the home of a value that escapes.
+const ESCAPED: u32 = u32::MAX;
+
 struct Scopes<'c, 'f> {
     context: &'c mut Context<'f>,
     /// The list that defines each value. Inputs count as defined in list 0, the outermost.
@@ -22,6 +25,7 @@ pub(super) fn repair(context: &mut Context, body: &mut Vec<Statement>) {
     let mut scopes = Scopes { context, homes, is_open: Vec::new(), escapes: FxHashMap::default() };
     scopes.reload(body);
     if !scopes.escapes.is_empty() {
+        scopes.escapes.keys().for_each(|value| scopes.homes[value.index()] = ESCAPED);
         scopes.save(body);
     }
 }
@@ -115,7 +119,7 @@ impl Scopes<'_, '_> {
         let mut additions = Vec::new();
         for (position, statement) in list.iter_mut().enumerate() {
             match statement {
-                Statement::Inst(value) => {
+                Statement::Inst(value) if self.homes.get(value.index()) == Some(&ESCAPED) => {
                     for (component, variable) in self.escapes.remove(value).unwrap_or_default() {
                         let mut saved = *value;
                         if self.context.function.ty(*value) == Type::Tuple {
@@ -132,7 +136,7 @@ impl Scopes<'_, '_> {
                     self.save(reject);
                 }
                 Statement::Loop(body) => self.save(body),
-                Statement::Break | Statement::Continue | Statement::Return => {}
+                Statement::Inst(_) | Statement::Break | Statement::Continue | Statement::Return => {}
             }
         }
         insert_all(list, additions);

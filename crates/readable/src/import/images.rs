@@ -1,6 +1,5 @@
 //! Each use of an image, as the call that the dialect has for it.
 
-use shaderlift_ir::texel::Numeric;
 use shaderlift_ir::{Diagnostic, ImageAccess, ImageOp, Lod, ResourceKind, Shape, Stage, Value};
 
 use super::Importer;
@@ -12,15 +11,7 @@ use crate::{Dialect, lacks};
 
 /// The type of an image's components.
 pub(crate) fn texel_kind(image: ResourceKind) -> Kind {
-    match image {
-        ResourceKind::Texture { sample_type, .. } => sample_kind(sample_type),
-        ResourceKind::StorageImage { format, .. } => match format.layout().numeric {
-            Numeric::Uint => Uint,
-            Numeric::Sint => Int,
-            _ => Float,
-        },
-        _ => Uint,
-    }
+    sample_kind(image.sample_type())
 }
 
 /// An image, as one access sees it.

@@ -46,22 +46,6 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("wasm", &["shaderlift"]),
     ("bindgen", &[]),
 ];
-const CORE: [&str; 14] = [
-    "readable",
-    "containers",
-    "ir",
-    "job",
-    "input",
-    "resources",
-    "stages",
-    "amd",
-    "maxwell",
-    "passes",
-    "emit",
-    "spirv",
-    "sim",
-    "shaderlift",
-];
 
 fn short_name(item: &Value) -> &str {
     item["name"].as_str().unwrap().trim_start_matches("shaderlift-")
@@ -110,7 +94,8 @@ fn passes_and_emitters_name_no_instruction_set() {
 
 #[test]
 fn the_core_is_safe_and_does_no_io() {
-    for name in CORE {
+    let (_, parts) = ARROWS.iter().find(|(name, _)| *name == "shaderlift").unwrap();
+    for name in parts.iter().chain(&["shaderlift"]) {
         forbid(
             name,
             &["std::fs", "std::net", "std::env", "std::process", "std::time", "println!", "unsafe_code"],

@@ -57,6 +57,7 @@ impl Decoder {
     }
 
     /// Decodes the instruction that starts `offset` bytes into `code`.
+    #[inline]
     pub fn decode(&self, code: &[u32], offset: u32) -> Result<Instruction, DecodeError> {
         let words = code.get(offset as usize / 4..).unwrap_or_default();
         let word = words.first().copied().unwrap_or(0);

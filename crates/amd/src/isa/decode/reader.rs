@@ -115,7 +115,7 @@ impl<'a> Reader<'a> {
             M0 => M0 + 1,
             _ => EXEC_LO + 2,
         };
-        if code.is_multiple_of(count.min(4)) && code + count <= u32::from(limit) {
+        if (count == 1 || code.is_multiple_of(count.min(4))) && code + count <= u32::from(limit) {
             Ok(Operand::Sgpr(code as u8))
         } else {
             Err(DecodeErrorKind::BadOperand)
