@@ -8,6 +8,7 @@
 //! - *Lane form* is one host invocation, with no wave operation left.
 //! - A [`Tree`] is lane form as nested statements, which is all that emitters read.
 
+mod block;
 mod builder;
 pub mod cfg;
 mod diagnostic;
@@ -15,6 +16,7 @@ pub mod eval;
 mod fold;
 mod function;
 pub mod guest;
+mod inst;
 mod interface;
 mod op;
 pub mod origin;
@@ -29,9 +31,11 @@ pub mod trace;
 mod tree;
 mod verify;
 
+pub use block::{Block, BlockData, Terminator};
 pub use builder::Builder;
 pub use diagnostic::{Code, Diagnostic, Severity};
-pub use function::{Block, BlockData, Function, Inst, NO_OFFSET, Terminator, Type, Value};
+pub use function::{Function, NO_OFFSET};
+pub use inst::{Inst, Type, Value};
 pub use interface::*;
 pub use op::{Atomic, Builtin, Class, Derivative, Fence, Op};
 pub use rewrite::rewrite;

@@ -1,7 +1,10 @@
 //! The oracles: spirv-val, a Vulkan driver, Chromium and the GLASM evaluator.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Command, Stdio};
+#[path = "../../../../tests/support/browser.rs"]
+mod browser;
+
+use std::io::Write;
+use std::process::{Command, Stdio};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use shaderlift_emit::ENTRY_POINT;
@@ -10,6 +13,7 @@ use shaderlift_ir::Capabilities;
 use shaderlift_job::{Code, Job, Module};
 
 use crate::draft::Draft;
+use browser::Browser;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Host {
@@ -78,30 +82,6 @@ pub fn tool(name: &str, arguments: &[&str], input: &[u8]) -> Vec<u8> {
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success(), "{name}: {}", String::from_utf8_lossy(&output.stderr));
     output.stdout
-}
-
-/// It quits when its input closes, as the tests end.
-struct Browser {
-    child: Child,
-    answers: BufReader<ChildStdout>,
-}
-
-impl Browser {
-    fn open() -> Self {
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/support/run-jobs.mjs");
-        let child = Command::new("node").arg(script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-        let mut child = child.expect("Node is needed to start Chromium");
-        Browser { answers: BufReader::new(child.stdout.take().unwrap()), child }
-    }
-
-    fn run(&mut self, job: &Job) -> Result<Vec<Vec<u8>>, String> {
-        let (line, mut answer) = (serde_json::to_string(job).unwrap() + "\n", String::new());
-        let sent = self.child.stdin.as_ref().unwrap().write_all(line.as_bytes());
-        match sent.and_then(|()| self.answers.read_line(&mut answer)) {
-            Ok(1..) => serde_json::from_str(&answer).unwrap(),
-            _ => Err("the browser did not start, or has quit; use `npm test`".into()),
-        }
-    }
 }
 
 pub fn assembly(words: &[u32]) -> String {

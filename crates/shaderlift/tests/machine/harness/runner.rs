@@ -1,8 +1,9 @@
 //! The places where a capture can run.
 
+#[path = "../../../../../tests/support/browser.rs"]
+mod browser;
+
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use shaderlift::job::Job;
@@ -11,6 +12,7 @@ use shaderlift_amd::isa::Chip;
 use shaderlift_gpu::Gpu;
 
 use super::{Capture, validate, words};
+use browser::Browser;
 
 static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open().expect("`npm test` provides lavapipe"));
 static BROWSER: LazyLock<Mutex<Browser>> = LazyLock::new(|| Mutex::new(Browser::open()));
@@ -65,28 +67,4 @@ fn interpret(capture: &Capture) -> Result<Outputs, shaderlift_ir::Diagnostic> {
     let chip = capture.options.chip.and_then(|chip| Chip::from_name(chip.name()));
     let outcome = shaderlift_sim::run(&source, shaderlift_sim::Settings { chip, ..Default::default() })?;
     Ok(outcome.outputs.into_iter().map(|output| (output.name, words(&output.bytes))).collect())
-}
-
-/// It quits when its input closes, as the tests end.
-struct Browser {
-    child: Child,
-    answers: BufReader<ChildStdout>,
-}
-
-impl Browser {
-    fn open() -> Self {
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/support/run-jobs.mjs");
-        let child = Command::new("node").arg(script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-        let mut child = child.expect("Node is needed to start Chromium");
-        Browser { answers: BufReader::new(child.stdout.take().unwrap()), child }
-    }
-
-    fn run(&mut self, job: &Job) -> Result<Vec<Vec<u8>>, String> {
-        let (line, mut answer) = (serde_json::to_string(job).unwrap() + "\n", String::new());
-        let sent = self.child.stdin.as_ref().unwrap().write_all(line.as_bytes());
-        match sent.and_then(|()| self.answers.read_line(&mut answer)) {
-            Ok(1..) => serde_json::from_str(&answer).unwrap(),
-            _ => Err("the browser did not start, or has quit; use `npm test`".into()),
-        }
-    }
 }

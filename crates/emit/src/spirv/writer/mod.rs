@@ -1,4 +1,7 @@
-//! Encodes instructions into the sections of a module, and interns types and constants.
+//! The sections of a module, and the function that is being written.
+
+mod declarations;
+mod encoding;
 
 use rspirv::spirv::{
     AddressingModel, Capability, Decoration, ExecutionMode, ExecutionModel, FunctionControl, GlslStd450Op,
@@ -9,6 +12,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::routines::Callee;
 use crate::ENTRY_POINT;
+use encoding::{encode, encode_short, encode_with_text, padded};
 
 pub(super) type Id = u32;
 pub(super) type Words = SmallVec<[u32; 12]>;
@@ -103,34 +107,6 @@ pub(super) struct Writer {
     constants: FxHashMap<(Kind, u64), Id>,
 }
 
-fn encode(section: &mut Vec<u32>, op: Op, head: &[u32], rest: &[u32]) {
-    section.push(((1 + head.len() + rest.len()) as u32) << 16 | op as u32);
-    head.iter().chain(rest).for_each(|&word| section.push(word));
-}
-
-/// The same, without a loop, for a few words. The first is filled in, and the last are `unused`.
-#[inline(always)]
-fn encode_short<const WORDS: usize>(section: &mut Vec<u32>, op: Op, mut words: [u32; WORDS], unused: usize) {
-    words[0] = ((WORDS - unused) as u32) << 16 | op as u32;
-    section.extend_from_slice(&words);
-    section.truncate(section.len() - unused);
-}
-
-/// Up to three operands, and how many places they leave unused.
-#[inline(always)]
-fn padded(operands: &[u32]) -> Option<([u32; 3], usize)> {
-    let operand = |index: usize| operands.get(index).copied().unwrap_or(0);
-    Some(([operand(0), operand(1), operand(2)], 3usize.checked_sub(operands.len())?))
-}
-
-fn encode_with_text(section: &mut Vec<u32>, op: Op, head: &[u32], text: &str) {
-    let (whole, rest) = text.as_bytes().as_chunks::<4>();
-    section.push(((2 + head.len() + whole.len()) as u32) << 16 | op as u32);
-    head.iter().for_each(|&word| section.push(word));
-    whole.iter().for_each(|&bytes| section.push(u32::from_le_bytes(bytes)));
-    section.push(rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
-}
-
 impl Writer {
     pub fn new(portable: bool, expected_words: usize) -> Self {
         // Growing a list costs more than a small shader spends filling it.
@@ -190,152 +166,6 @@ impl Writer {
     pub fn decorate(&mut self, target: Id, decoration: Decoration, operands: &[u32]) {
         let words = [0, target, decoration as u32, operands.first().copied().unwrap_or(0)];
         encode_short(&mut self.decorations, Op::Decorate, words, 1 - operands.len());
-    }
-
-    /// A type that equals no other, so that it can be decorated.
-    pub fn distinct_type(&mut self, op: Op, operands: &[u32]) -> Id {
-        let id = self.id();
-        encode(&mut self.globals, op, &[id], operands);
-        id
-    }
-
-    /// A block whose one member starts at a byte offset.
-    pub fn block_type(&mut self, name: &str, member: Id, offset: u32) -> Id {
-        let block = self.distinct_type(Op::TypeStruct, &[member]);
-        self.name(block, name);
-        encode_with_text(&mut self.names, Op::MemberName, &[block, 0], "words");
-        self.decorate(block, Decoration::Block, &[]);
-        encode(&mut self.decorations, Op::MemberDecorate, &[block, 0], &[Decoration::Offset as u32, offset]);
-        block
-    }
-
-    /// Declares a type, or with `ty` a constant, unless an equal one exists.
-    fn declare(&mut self, op: Op, ty: Option<Id>, operands: &[u32]) -> Id {
-        let next = self.last_id + 1;
-        let id = match padded(operands).filter(|_| ty.is_none()) {
-            Some(([x, y, z], unused)) => {
-                let key = [op as u32 | (unused as u32) << 16, x, y, z];
-                let key = key.into_iter().fold(0, |key, word| key << 32 | u128::from(word));
-                *self.short_declarations.entry(key).or_insert(next)
-            }
-            None => {
-                let mut key: Words = smallvec![op as u32];
-                ty.iter().chain(operands).for_each(|&word| key.push(word));
-                *self.declarations.entry(key).or_insert(next)
-            }
-        };
-        if id == next {
-            self.last_id = id;
-            match ty {
-                Some(ty) => encode(&mut self.globals, op, &[ty, id], operands),
-                None => encode(&mut self.globals, op, &[id], operands),
-            }
-        }
-        id
-    }
-
-    pub fn shared_type(&mut self, op: Op, operands: &[u32]) -> Id {
-        self.declare(op, None, operands)
-    }
-
-    #[inline]
-    pub fn ty(&mut self, kind: Kind) -> Id {
-        if self.scalars[kind as usize] == 0 {
-            self.scalars[kind as usize] = self.declare_scalar(kind);
-        }
-        self.scalars[kind as usize]
-    }
-
-    #[cold]
-    fn declare_scalar(&mut self, kind: Kind) -> Id {
-        match kind {
-            Kind::Bool => self.shared_type(Op::TypeBool, &[]),
-            Kind::Uint => self.shared_type(Op::TypeInt, &[32, 0]),
-            Kind::Int => self.shared_type(Op::TypeInt, &[32, 1]),
-            Kind::Float => self.shared_type(Op::TypeFloat, &[32]),
-            Kind::Pair => self.vector_type(Kind::Uint, 2),
-            Kind::Double => {
-                self.require(Capability::Float64);
-                self.shared_type(Op::TypeFloat, &[64])
-            }
-            Kind::Long => {
-                self.require(Capability::Int64);
-                self.shared_type(Op::TypeInt, &[64, 0])
-            }
-        }
-    }
-
-    pub fn void_type(&mut self) -> Id {
-        self.shared_type(Op::TypeVoid, &[])
-    }
-
-    /// With a count of one, the scalar itself.
-    pub fn vector_type(&mut self, kind: Kind, count: usize) -> Id {
-        let scalar = self.ty(kind);
-        if count == 1 { scalar } else { self.shared_type(Op::TypeVector, &[scalar, count as u32]) }
-    }
-
-    pub fn array_type(&mut self, element: Id, length: u32) -> Id {
-        let length = self.uint(length);
-        self.shared_type(Op::TypeArray, &[element, length])
-    }
-
-    pub fn pointer_type(&mut self, class: StorageClass, pointee: Id) -> Id {
-        self.shared_type(Op::TypePointer, &[class as u32, pointee])
-    }
-
-    #[inline]
-    pub fn constant(&mut self, kind: Kind, bits: u64) -> Id {
-        match self.small_uints.get(bits as usize) {
-            Some(&id @ 1..) if kind == Kind::Uint => id,
-            _ => self.find_constant(kind, bits),
-        }
-    }
-
-    #[inline(never)]
-    fn find_constant(&mut self, kind: Kind, bits: u64) -> Id {
-        let is_small = kind == Kind::Uint && bits < self.small_uints.len() as u64;
-        if !is_small && let Some(&id) = self.constants.get(&(kind, bits)) {
-            return id;
-        }
-        let halves = [bits as u32, (bits >> 32) as u32];
-        let (op, operands, count) = match kind {
-            Kind::Bool => (if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, halves, 0),
-            Kind::Uint | Kind::Int | Kind::Float => (Op::Constant, halves, 1),
-            Kind::Double | Kind::Long => (Op::Constant, halves, 2),
-            Kind::Pair => (Op::ConstantComposite, halves.map(|half| self.uint(half)), 2),
-        };
-        let head = [self.ty(kind), self.id()];
-        encode_short(&mut self.globals, op, [0, head[0], head[1], operands[0], operands[1]], 2 - count);
-        if is_small {
-            self.small_uints[bits as usize] = head[1];
-        } else {
-            self.constants.insert((kind, bits), head[1]);
-        }
-        head[1]
-    }
-
-    pub fn uint(&mut self, value: u32) -> Id {
-        self.constant(Kind::Uint, value.into())
-    }
-
-    pub fn int(&mut self, value: i32) -> Id {
-        self.constant(Kind::Int, (value as u32).into())
-    }
-
-    /// A `Float` or a `Double` that is zero or normal.
-    pub fn real(&mut self, kind: Kind, value: f64) -> Id {
-        let bits = if kind == Kind::Double { value.to_bits() } else { (value as f32).to_bits().into() };
-        self.constant(kind, bits)
-    }
-
-    pub fn constant_vector(&mut self, kind: Kind, components: &[Id]) -> Id {
-        let ty = self.vector_type(kind, components.len());
-        self.declare(Op::ConstantComposite, Some(ty), components)
-    }
-
-    pub fn null(&mut self, ty: Id) -> Id {
-        self.declare(Op::ConstantNull, Some(ty), &[])
     }
 
     pub fn global(&mut self, name: &str, class: StorageClass, ty: Id) -> Id {
