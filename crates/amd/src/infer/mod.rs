@@ -5,6 +5,7 @@
 pub(crate) mod compute;
 mod live_in;
 pub(crate) mod pixel;
+mod primitives;
 mod stage;
 pub(crate) mod vertex;
 mod wave;
@@ -90,9 +91,9 @@ pub(crate) fn cross_lane_work(flow: &Flow) -> Option<&Instruction> {
     })
 }
 
-/// The first instruction with which a group's threads work together.
+/// The first instruction with which a group's threads work together, as they do to make their own primitives.
 pub(crate) fn group_work(flow: &Flow) -> Option<&Instruction> {
-    lds_access(flow).or_else(|| cross_lane_work(flow))
+    lds_access(flow).or_else(|| cross_lane_work(flow)).or_else(|| primitives::own_primitive(flow))
 }
 
 /// The first instruction that computes with binary16 numbers or makes one.

@@ -28,7 +28,7 @@ pub(crate) fn stage(flow: &Flow) -> Finding<Stage> {
     }
 }
 
-fn in_order(flow: &Flow) -> impl Iterator<Item = &Instruction> {
+pub(super) fn in_order(flow: &Flow) -> impl Iterator<Item = &Instruction> {
     flow.blocks().iter().flat_map(|block| flow.instructions_of(block))
 }
 

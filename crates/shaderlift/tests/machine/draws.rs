@@ -190,6 +190,23 @@ fn groups_keep_a_strip_s_winding_and_provoking_vertex_in_every_instance() {
     }
 }
 
+#[test]
+fn a_vertex_shader_that_makes_its_own_primitives_keeps_them() {
+    // Its one triangle covers the target, but what it exports joins one vertex to itself.
+    let vertex =
+        "v_and_b32 v10, 1, v5; v_lshrrev_b32 v11, 1, v5; v_cvt_f32_u32 v10, v10; v_cvt_f32_u32 v11, v11
+        v_fma_f32 v10, v10, 4.0, -1.0; v_fma_f32 v11, v11, 4.0, -1.0; v_mov_b32 v12, 1.0; v_mov_b32 v13, 1.0";
+    for (primitive, color) in [("v_nop", 1.0), ("v_mov_b32 v0, 0", 0.0)] {
+        let mut capture = draw([4, 4], 3, 1);
+        let source = ngg(vertex, false).replace("exp prim", &format!("{primitive}; exp prim"));
+        add(&mut capture, "vertex", &source, ngg_state(4));
+        let fragment =
+            format!("{}; {}; {EXPORT}", interpolate(4, 0, "attr0.x"), interpolate(5, 0, "attr0.y"));
+        add_fragment(&mut capture, &fragment, &[0], 9);
+        expect(&capture, |_, _| [color; 2]);
+    }
+}
+
 /// Four quad patches side by side, in groups of three. Patch n is divided n + 1 times each way, and
 /// its `param0` is u squared, which shows where the divisions are, and n.
 fn patches(stage: &str, through_lds: bool) -> Capture {
