@@ -32,7 +32,7 @@ pub(super) struct Explorer<'a> {
     pub run_end: Vec<u32>,
     /// The instruction from which each leader was first reached.
     pub came_from: FxHashMap<u32, u32>,
-    stacks: Stacks,
+    pub stacks: Stacks,
 }
 
 pub(super) fn explore(words: Vec<u64>, surroundings: Surroundings) -> Explorer {

@@ -30,6 +30,7 @@ pub(super) fn build(mut explorer: Explorer) -> Flow {
         has_backward_edge: has_backward_edge[old],
         steps: blocks[old].steps.clone(),
         offset: blocks[old].offset,
+        depth: blocks[old].depth,
     });
     Flow { blocks: ordered.collect(), ..explorer.flow }
 }
@@ -48,7 +49,8 @@ fn cut(explorer: &mut Explorer) -> Vec<Block> {
             })
         });
         let steps = first_step..explorer.flow.steps.len();
-        blocks.push(Block { offset: start.offset, edges, has_backward_edge: false, steps });
+        let depth = explorer.stacks.depth(start.stack);
+        blocks.push(Block { offset: start.offset, depth, edges, has_backward_edge: false, steps });
     }
     if explorer.flow.steps.len() > MAX_STEPS && !explorer.edges.is_empty() {
         explorer.flow.diagnostics.push(too_large());

@@ -83,6 +83,8 @@ pub(crate) struct Block {
     pub offset: u32,
     pub edges: Edges<usize>,
     pub has_backward_edge: bool,
+    /// How many entries the reconvergence stack has.
+    pub depth: u32,
     steps: Range<usize>,
 }
 

@@ -4,6 +4,7 @@
 //! effect takes the guard as its own.
 
 mod alu;
+mod company;
 pub mod memory;
 mod registers;
 mod single;
@@ -55,6 +56,8 @@ pub(crate) struct Lifter<'f> {
     sees_other_lanes: bool,
     /// Whether the shader reads no flag but the carry, as most do.
     reads_only_carry: bool,
+    /// The depth of the reconvergence stack, if the shader has votes that depend on it.
+    depth: Option<u32>,
     usage: Usage,
     /// The words of constant buffers that the current block has read, by slot and offset.
     constants: FxHashMap<(u8, u32), Value>,
@@ -80,6 +83,7 @@ impl<'f> Lifter<'f> {
             starts_undefined: false,
             sees_other_lanes: false,
             reads_only_carry: false,
+            depth: None,
             usage: Usage::default(),
             constants: FxHashMap::with_capacity_and_hasher(28, Default::default()),
         }

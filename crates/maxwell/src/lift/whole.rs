@@ -1,11 +1,13 @@
 //! Lifts a whole shader, block by block, into one function with one exit.
 
-use shaderlift_ir::{Block, Code, Diagnostic, Function, Inst, Interface, NO_OFFSET, Op, Terminator, Value};
+use shaderlift_ir::{
+    Block, Code, Diagnostic, Function, Inst, Interface, NO_OFFSET, Op, Stage, Terminator, Value,
+};
 
 use super::surface::{Slot, Surface};
 use super::{Lifter, Machine, Unit, Usage, memory, new_function, stage, system};
 use crate::flow::{Exit, Flow};
-use crate::isa::{Condition, Instruction, Modifier, Opcode, Target};
+use crate::isa::{Condition, Instruction, Modifier, Opcode, Target, instruction_offset};
 
 /// The most IR values that one shader may become.
 const MAX_VALUES: usize = 1 << 23;
@@ -30,6 +32,9 @@ pub(crate) fn lift_shader(
     let blocks: Vec<Block> = flow.blocks.iter().map(|_| function.add_block()).collect();
     let exit = function.add_block();
     let mut l = Lifter::new(&mut function, machine);
+    if machine.stage == Stage::Compute && flow.instructions().any(|it| it.opcode == Opcode::VOTE) {
+        l.start_company();
+    }
     if flow.is_traced {
         l.variables.start_trace(None);
     }
@@ -48,6 +53,12 @@ pub(crate) fn lift_shader(
     for (block, &own) in flow.blocks.iter().zip(&blocks) {
         l.open(own, !block.has_backward_edge);
         l.b.offset = block.offset;
+        if l.depth.is_some() {
+            l.depth = Some(block.depth);
+            if block.depth > 0 && starts_a_turn(flow, block.offset) {
+                l.push_company(block.depth - 1);
+            }
+        }
         let (mut last, mut used) = (None, Vec::new());
         for instruction in flow.instructions_of(block) {
             if l.b.function.value_count() > MAX_VALUES {
@@ -62,6 +73,15 @@ pub(crate) fn lift_shader(
         }
         usage.extend(records_usage.then_some(used));
         let otherwise = block.edges.otherwise.map(|next| blocks[next]);
+        if let Exit::Jump(target) = block.edges.exit
+            && flow.blocks[target].depth > block.depth
+        {
+            l.push_company(block.depth);
+        }
+        // Lanes that end are in no later vote anyway.
+        if otherwise.is_some() && block.edges.exit != Exit::End {
+            l.part_company(l.guard);
+        }
         match (&block.edges.exit, last) {
             (Exit::Table(entries), Some(jump)) => l.jump_by_table(jump, entries, &blocks, otherwise),
             (Exit::Jump(target), _) => l.jump(blocks[*target], otherwise),
@@ -89,6 +109,14 @@ pub(crate) fn lift_shader(
         }
     }
     LiftedShader { function, interface, diagnostics, usage }
+}
+
+/// Whether an entry that serves every turn of a loop leads here, from just before.
+fn starts_a_turn(flow: &Flow, offset: u32) -> bool {
+    let mut earlier =
+        [8, 16].into_iter().filter_map(|distance| flow.instruction_at(offset.checked_sub(distance)?));
+    let leads_here = |target| matches!(target, Target::Offset(at) if instruction_offset(at as u32) == offset);
+    earlier.any(|it| it.opcode == Opcode::PCNT && it.next_offset() == offset && leads_here(it.target))
 }
 
 fn may_read_other_flags(i: &Instruction) -> bool {
@@ -171,6 +199,7 @@ impl Lifter<'_> {
                 self.jump(blocks[target], None);
             } else {
                 let is_picked = self.b.ieq_imm(word, entry);
+                self.part_company(is_picked);
                 self.leave_if(is_picked, blocks[target]);
             }
         }

@@ -105,17 +105,29 @@ pub fn vote(l: &mut Lifter, i: &Instruction) {
     }
     let (choice, voter) = (l.predicate(i.predicate), l.guard);
     let (yes, no) = (l.b.and(voter, choice), l.b.and_not(voter, choice));
+    let company = l.company();
+    let ballot = |b: &mut Builder, vote: Value| {
+        let present = b.ballot(vote, 0);
+        b.and(present, company)
+    };
+    let any = |b: &mut Builder, vote: Value| {
+        if company == Value::ONES {
+            return b.any(vote);
+        }
+        let votes = ballot(b, vote);
+        b.ine(votes, Value::ZERO)
+    };
     if i.dst != Register::ZERO {
-        let ballot = l.b.ballot(yes, 0);
+        let ballot = ballot(&mut l.b, yes);
         l.write(i.dst, ballot);
     }
     if i.predicate_dst[0] != Predicate::TRUE {
         let b = &mut l.b;
         let outcome = if i.mode == Modifier::ANY {
-            b.any(yes)
+            any(b, yes)
         } else {
-            let some_yes = if i.mode == Modifier::EQ { b.any(yes) } else { Value::TRUE };
-            let some_no = b.any(no);
+            let some_yes = if i.mode == Modifier::EQ { any(b, yes) } else { Value::TRUE };
+            let some_no = any(b, no);
             let is_split = b.and(some_yes, some_no);
             b.not(is_split)
         };
