@@ -10,8 +10,8 @@
 
 use shaderlift_ir::cfg::Cfg;
 use shaderlift_ir::{
-    Block, Builder, Fence, Function, ImageOp, Inst, Interface, Op, ResourceKind, Type, Value,
-    cfg::MAX_LOOP_DEPTH,
+    Block, BlockData, Builder, Fence, Function, ImageOp, Inst, Interface, Op, Resource, ResourceKind, Type,
+    Value, cfg::MAX_LOOP_DEPTH,
 };
 
 /// Marks the barriers that the guest did not have.
@@ -67,29 +67,35 @@ fn add(pending: &mut Pending, access: Access) {
     }
 }
 
-struct Fencer<'f, 'i> {
-    b: Builder<'f>,
+/// Decides which accesses a wave keeps in order.
+#[derive(Clone, Copy)]
+struct Rules<'i> {
     interface: &'i Interface,
     is_one_wave: bool,
 }
 
+struct Fencer<'f, 'i> {
+    b: Builder<'f>,
+    rules: Rules<'i>,
+}
+
+/// Whether some accesses in these blocks of a compute shader may need to keep their order across lanes.
+pub(crate) fn relies_on_lockstep(function: &Function, interface: &Interface, blocks: &[BlockData]) -> bool {
+    let is_one_wave = interface.workgroup_size.iter().product::<u32>() <= function.wave_size;
+    let values = blocks.iter().flat_map(|data| data.insts.iter().copied());
+    Rules { interface, is_one_wave }.any_conflict(function, values)
+}
+
 /// `lanes` is the size of the guest's workgroup.
 pub(crate) fn add_fences(function: &mut Function, interface: &Interface, lanes: u32) {
-    let is_one_wave = lanes <= function.wave_size;
-    if !is_one_wave
-        && !interface.resources.iter().any(|resource| matches!(resource.kind, ResourceKind::Shared { .. }))
+    let rules = Rules { interface, is_one_wave: lanes <= function.wave_size };
+    let is_shared = |resource: &Resource| matches!(resource.kind, ResourceKind::Shared { .. });
+    if !(rules.is_one_wave || interface.resources.iter().any(is_shared))
+        || !rules.any_conflict(function, function.find_all(ACCESSES).into_iter())
     {
         return;
     }
-    let mut fencer = Fencer { b: Builder::new(function), interface, is_one_wave };
-    let mut all = Pending::new();
-    let accesses = fencer.b.function.find_all(ACCESSES);
-    for access in accesses.into_iter().filter_map(|value| fencer.access_anywhere(value)) {
-        add(&mut all, access);
-    }
-    if !all.iter().any(|&first| all.iter().any(|&second| fencer.conflict(first, second))) {
-        return;
-    }
+    let mut fencer = Fencer { b: Builder::new(function), rules };
     let cfg = Cfg::new(fencer.b.function);
     let mut at_end = vec![Pending::new(); fencer.b.function.blocks.len()];
     let has_loop = fencer.b.function.block_ids().any(|block| cfg.last_of_loop(block).is_some());
@@ -99,6 +105,66 @@ pub(crate) fn add_fences(function: &mut Function, interface: &Interface, lanes: 
         }
     }
     fencer.sweep(&cfg, &mut at_end, true);
+}
+
+impl Rules<'_> {
+    fn any_conflict(self, function: &Function, values: impl Iterator<Item = Value>) -> bool {
+        let mut all = Pending::new();
+        for access in values.filter_map(|value| self.access_anywhere(function, value)) {
+            add(&mut all, access);
+        }
+        all.iter().any(|&first| all.iter().any(|&second| self.conflict(first, second)))
+    }
+
+    #[inline]
+    fn access_anywhere(self, function: &Function, value: Value) -> Option<Access> {
+        let inst = function.inst(value);
+        let (resource, kind) = match inst.op {
+            Op::Load => (inst.imm, Kind::Read),
+            Op::Store | Op::StoreBits => (inst.imm, Kind::Write),
+            Op::Atomic => (inst.imm, Kind::Atomic(inst.aux())),
+            Op::ImageRead | Op::ImageWrite => {
+                let access = self.interface.image_accesses[inst.aux() as usize];
+                match access.op {
+                    ImageOp::Load => (access.image, Kind::Read),
+                    ImageOp::Store => (access.image, Kind::Write),
+                    ImageOp::Atomic(kind) => (access.image, Kind::Atomic(kind as u32)),
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        };
+        let fence = match self.interface.resources[usize::from(resource)].kind {
+            ResourceKind::Shared { .. } => Fence::SHARED,
+            ResourceKind::Storage { writable: true } if self.is_one_wave => Fence::STORAGE,
+            ResourceKind::StorageImage { writable: true, .. } if self.is_one_wave => Fence::IMAGE,
+            _ => return None,
+        };
+        Some(Access { resource, fence, kind, site: None })
+    }
+
+    fn conflict(self, first: Access, second: Access) -> bool {
+        if first.resource != second.resource {
+            return false;
+        }
+        // Only a dropped barrier orders two writes, and races with other workgroups have no order.
+        let orders_writes = self.is_one_wave && first.fence == Fence::SHARED;
+        let is_pair_of_writes = match (first.kind, second.kind) {
+            (Kind::Read, Kind::Read) => return false,
+            (Kind::Atomic(x), Kind::Atomic(y)) if x == y => return false,
+            (Kind::Write, Kind::Write) | (Kind::Atomic(_), Kind::Atomic(_)) => true,
+            _ => false,
+        };
+        if is_pair_of_writes && !orders_writes {
+            return false;
+        }
+        let (Some((first_offset, x)), Some((second_offset, y))) = (first.site, second.site) else {
+            return true;
+        };
+        let distance = x.offset.wrapping_sub(y.offset);
+        let are_apart = x.base == y.base && distance & x.stride.wrapping_sub(1) != 0;
+        !(are_apart || is_pair_of_writes && first_offset == second_offset)
+    }
 }
 
 impl Fencer<'_, '_> {
@@ -129,60 +195,11 @@ impl Fencer<'_, '_> {
 
     #[inline]
     fn access(&self, value: Value) -> Option<Access> {
-        let (function, access) = (&*self.b.function, self.access_anywhere(value)?);
+        let function = &*self.b.function;
+        let access = self.rules.access_anywhere(function, value)?;
         let site = (access.fence != Fence::IMAGE)
             .then(|| (function.offset(value), self.address(function.operands(value)[1])));
         Some(Access { site, ..access })
-    }
-
-    #[inline]
-    fn access_anywhere(&self, value: Value) -> Option<Access> {
-        let inst = self.b.function.inst(value);
-        let (resource, kind) = match inst.op {
-            Op::Load => (inst.imm, Kind::Read),
-            Op::Store | Op::StoreBits => (inst.imm, Kind::Write),
-            Op::Atomic => (inst.imm, Kind::Atomic(inst.aux())),
-            Op::ImageRead | Op::ImageWrite => {
-                let access = self.interface.image_accesses[inst.aux() as usize];
-                match access.op {
-                    ImageOp::Load => (access.image, Kind::Read),
-                    ImageOp::Store => (access.image, Kind::Write),
-                    ImageOp::Atomic(kind) => (access.image, Kind::Atomic(kind as u32)),
-                    _ => return None,
-                }
-            }
-            _ => return None,
-        };
-        let fence = match self.interface.resources[usize::from(resource)].kind {
-            ResourceKind::Shared { .. } => Fence::SHARED,
-            ResourceKind::Storage { writable: true } if self.is_one_wave => Fence::STORAGE,
-            ResourceKind::StorageImage { writable: true, .. } if self.is_one_wave => Fence::IMAGE,
-            _ => return None,
-        };
-        Some(Access { resource, fence, kind, site: None })
-    }
-
-    fn conflict(&self, first: Access, second: Access) -> bool {
-        if first.resource != second.resource {
-            return false;
-        }
-        // Only a dropped barrier orders two writes, and races with other workgroups have no order.
-        let orders_writes = self.is_one_wave && first.fence == Fence::SHARED;
-        let is_pair_of_writes = match (first.kind, second.kind) {
-            (Kind::Read, Kind::Read) => return false,
-            (Kind::Atomic(x), Kind::Atomic(y)) if x == y => return false,
-            (Kind::Write, Kind::Write) | (Kind::Atomic(_), Kind::Atomic(_)) => true,
-            _ => false,
-        };
-        if is_pair_of_writes && !orders_writes {
-            return false;
-        }
-        let (Some((first_offset, x)), Some((second_offset, y))) = (first.site, second.site) else {
-            return true;
-        };
-        let distance = x.offset.wrapping_sub(y.offset);
-        let are_apart = x.base == y.base && distance & x.stride.wrapping_sub(1) != 0;
-        !(are_apart || is_pair_of_writes && first_offset == second_offset)
     }
 
     fn barrier(&mut self, pending: &mut Pending, offset: u32) -> Value {
@@ -212,7 +229,7 @@ impl Fencer<'_, '_> {
                 } else if inst.op.is_guarded()
                     && let Some(access) = self.access(value)
                 {
-                    if inserts && pending.iter().any(|&earlier| self.conflict(earlier, access)) {
+                    if inserts && pending.iter().any(|&earlier| self.rules.conflict(earlier, access)) {
                         barriers.push((position, self.barrier(&mut pending, self.b.function.offset(value))));
                     }
                     add(&mut pending, access);
@@ -254,7 +271,7 @@ impl Fencer<'_, '_> {
                 .take_while(|&value| function.op(value) != Op::Barrier)
                 .filter_map(|value| self.access(value));
             if !pending.is_empty()
-                && accesses.any(|access| pending.iter().any(|&earlier| self.conflict(earlier, access)))
+                && accesses.any(|access| pending.iter().any(|&earlier| self.rules.conflict(earlier, access)))
             {
                 let barrier = self.barrier(pending, self.b.function.block(from).offset);
                 self.b.function.block_mut(from).insts.push(barrier);

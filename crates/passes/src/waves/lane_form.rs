@@ -89,7 +89,7 @@ fn lane_number(b: &mut Builder, stage: Stage) -> Value {
 }
 
 /// Leaves the swizzles of fragment quads, and the shuffles that matter, to the passes for them.
-pub(super) fn to_lane_form(function: &mut Function, stage: Stage, decisions: Decisions) {
+pub(super) fn to_lane_form(function: &mut Function, stage: Stage, decisions: Decisions, is_proven: bool) {
     decisions.apply(function);
     let own_reads = if stage == Stage::Compute { Vec::new() } else { find_reads_of_voters(function) };
     rewrite(function, |b, value| {
@@ -99,6 +99,9 @@ pub(super) fn to_lane_form(function: &mut Function, stage: Stage, decisions: Dec
             Op::Builtin if inst.imm == Builtin::Live as u16 => Some(Value::TRUE),
             Op::Builtin if inst.imm == Builtin::Lane as u16 => Some(lane_number(b, stage)),
             Op::Any | Op::QuadAny | Op::ReadFirst => Some(x),
+            // The proof has shown that no effect depends on these.
+            Op::Shuffle | Op::Scatter if is_proven => Some(x),
+            Op::QuadSwizzle if is_proven && stage != Stage::Fragment => Some(x),
             Op::Shuffle if stage != Stage::Compute && y == lane_number(b, stage) => Some(x),
             Op::Shuffle if own_reads.binary_search(&value).is_ok() => Some(x),
             Op::LaneBit => {

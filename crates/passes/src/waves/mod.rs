@@ -63,7 +63,7 @@ pub fn lower_waves(
     }
 
     let Program { function, interface, .. } = program;
-    let mut decisions = Decisions::default();
+    let (mut decisions, mut is_proven) = (Decisions::default(), false);
     let mut is_exact = is_compute && wanted == Form::Exact;
     if !is_exact && (may_see_its_wave(function) || proof::is_padded(function, interface, stage)) {
         let mut outcome;
@@ -78,6 +78,7 @@ pub fn lower_waves(
                 (*function, outcome, decisions) = (recovered, Ok(()), better);
             }
         }
+        is_proven = outcome.is_ok();
         if let Err(unproven) = outcome {
             is_exact = is_compute && wanted == Form::Auto;
             diagnostics
@@ -96,7 +97,7 @@ pub fn lower_waves(
     }
     let reads_live = function.inputs().iter().any(|&input| function.is_builtin(input, Builtin::Live));
     if may_see_its_wave(function) || reads_live || !decisions.is_empty() {
-        lane_form::to_lane_form(function, stage, decisions);
+        lane_form::to_lane_form(function, stage, decisions, is_proven);
     }
     simplify(function)?;
     if stage == Stage::Fragment {

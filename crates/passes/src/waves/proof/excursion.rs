@@ -7,9 +7,10 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use shaderlift_ir::{Block, Builtin, Class, Op, Terminator, Type, Value};
+use shaderlift_ir::{Block, Builtin, Class, Op, Stage, Terminator, Type, Value};
 
 use super::{Prover, Unproven};
+use crate::fences::relies_on_lockstep;
 use crate::waves::bdd::Bdd;
 use crate::waves::helpers::is_kill_exit;
 use crate::waves::lone::{Lone, apply};
@@ -52,6 +53,8 @@ pub(super) struct Excursions {
     ahead: BTreeSet<Block>,
     /// The headers that a back edge has reached, with news.
     behind: BTreeSet<Block>,
+    /// The back edges that have been taken.
+    repeats: Vec<(Block, Block)>,
     visited: Vec<u32>,
     has_returned: bool,
     /// A Boolean that is false, whatever its operands say.
@@ -114,6 +117,7 @@ impl Excursions {
             escaped_values: Vec::new(),
             ahead: BTreeSet::new(),
             behind: BTreeSet::new(),
+            repeats: Vec::new(),
             visited: vec![0; lone.function.blocks.len()],
             has_returned: false,
             denied: None,
@@ -130,6 +134,11 @@ impl Excursions {
             self.take_edge(prover, block, target);
         }
         let meeting = self.run(prover, true).ok()?;
+        // The wave's loops end. One that the lone lane turns without its wave may not.
+        for &(latch, header) in self.repeats.iter().filter(|edge| Some(edge.1) != meeting) {
+            let repeats = prover.lone.takes(latch, header);
+            prover.lone.diagrams.excludes(assumption, repeats).then_some(())?;
+        }
         let blame = function.block(block).offset;
         for &value in &self.escaped_values {
             if self.escaped.get(value, self.stamp) == Some(Held::Junk) {
@@ -173,6 +182,11 @@ impl Excursions {
         if earlier.take(self.budget).any(|&value| function.op(value).class() == Class::Effect) {
             return None;
         }
+        // Collapsing the turns would change the order in which lanes reach memory.
+        let body = &function.blocks[header.index()..=prover.lone.cfg.last_of_loop(header)?.index()];
+        if prover.stage == Stage::Compute && relies_on_lockstep(function, prover.interface, body) {
+            return None;
+        }
         let is_active = prover.lone.truth(function.operands(read)[1]);
         self.start(prover.lone.diagrams.and(prover.lone.runs(block), is_active), Some(test));
         self.execute(prover, block).ok()?;
@@ -193,6 +207,7 @@ impl Excursions {
         self.escaped_values.clear();
         self.ahead.clear();
         self.behind.clear();
+        self.repeats.clear();
     }
 
     /// Goes on to the end, or if `until_met` to the first block that all paths come to.
@@ -388,8 +403,9 @@ impl Excursions {
         }
         if to > from {
             self.ahead.insert(to);
-        } else if has_news {
-            self.behind.insert(to);
+        } else {
+            self.repeats.push((from, to));
+            self.behind.extend(has_news.then_some(to));
         }
 
         let cfg = &prover.lone.cfg;

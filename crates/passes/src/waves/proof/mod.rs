@@ -33,6 +33,7 @@ pub(super) struct Unproven {
 
 struct Prover<'l, 'f> {
     lone: &'l mut Lone<'f>,
+    interface: &'l Interface,
     stage: Stage,
     has_outputs: bool,
     doubts: Vec<Bdd>,
@@ -58,6 +59,7 @@ pub(super) fn prove(lone: &mut Lone, interface: &Interface, stage: Stage) -> Res
     let function = lone.function;
     let count = function.value_count();
     let mut prover = Prover {
+        interface,
         stage,
         has_outputs: !interface.outputs.is_empty(),
         doubts: vec![Bdd::FALSE; count],
