@@ -4,7 +4,7 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use shaderlift::debug::{Snapshot, prepare_with_snapshots};
-use shaderlift::{Error, Form, Format, Run, Severity};
+use shaderlift::{Error, Form, Format, Run};
 
 use crate::hosts::{Device, validate};
 use crate::{Host, Program, phases};
@@ -12,8 +12,6 @@ use crate::{Host, Program, phases};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Agrees(Form),
-    /// It differs, and a warning has said that it may.
-    Warned(String),
     Refused(String),
     /// The phase or the host after which things went wrong, and how.
     Wrong {
@@ -62,14 +60,9 @@ impl Checker {
             Ok(Err(error)) => return refusal(&error),
             Err(_) => return Outcome::Wrong { culprit: "translator".into(), fault: "it panicked".into() },
         };
-        let Err((culprit, fault)) = self.compare(&run, &snapshots, expected) else {
-            return Outcome::Agrees(run.translation.modules[0].form);
-        };
-        let mut warnings = run.translation.diagnostics.iter().filter(|it| it.severity == Severity::Warning);
-        // Readable source always warns that it takes no care of NaNs, and these programs have none.
-        match warnings.find(|it| self.form.is_none() && !it.message.contains("NaN")) {
-            Some(warning) => Outcome::Warned(warning.message.clone()),
-            None => Outcome::Wrong { culprit, fault },
+        match self.compare(&run, &snapshots, expected) {
+            Ok(()) => Outcome::Agrees(run.translation.modules[0].form),
+            Err((culprit, fault)) => Outcome::Wrong { culprit, fault },
         }
     }
 
@@ -121,7 +114,6 @@ impl fmt::Display for Outcome {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Agrees(form) => write!(out, "agrees, in {form} form"),
-            Self::Warned(warning) => write!(out, "differs, with a warning: {warning}"),
             Self::Refused(error) => write!(out, "refused: {error}"),
             Self::Wrong { culprit, fault } => write!(out, "wrong after `{culprit}`: {fault}"),
             Self::IllDefined => write!(out, "has no one right result"),

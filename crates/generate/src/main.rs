@@ -48,7 +48,6 @@ struct Arguments {
 struct Tally {
     lane: u64,
     exact: u64,
-    warned: u64,
     refused: u64,
     wrong: u64,
     statements: usize,
@@ -60,17 +59,16 @@ impl Tally {
         *match outcome {
             Outcome::Agrees(Form::Lane) => &mut self.lane,
             Outcome::Agrees(_) => &mut self.exact,
-            Outcome::Warned(_) => &mut self.warned,
             Outcome::Refused(_) => &mut self.refused,
             Outcome::Wrong { .. } | Outcome::IllDefined => &mut self.wrong,
         } += 1;
     }
 
     fn print(&self, title: &str, elapsed: Duration) {
-        let Tally { lane, exact, warned, refused, wrong, statements } = self;
-        let count = (lane + exact + warned + refused + wrong).max(1);
+        let Tally { lane, exact, refused, wrong, statements } = self;
+        let count = (lane + exact + refused + wrong).max(1);
         println!(
-            "{title}: {} agree ({lane} in lane form), {warned} differ with a warning, {refused} refused, \
+            "{title}: {} agree ({lane} in lane form), {refused} refused, \
              {wrong} wrong; {} instructions each, {:.1} programs a second",
             lane + exact,
             *statements as u64 / count,

@@ -62,18 +62,15 @@ impl Generator {
         let ((push, pop), end) = (self.script.pick(&pairs), self.script.label());
         self.script.emit(format!("{push} {end}"));
         self.stack.push(pop);
-        let was_scattered = self.is_scattered;
         region(self, pop);
-        self.is_scattered = was_scattered;
         self.stack.pop();
         self.script.place(&end);
     }
 
-    /// Writes a region in which lanes part without an entry of their own.
+    /// Writes a region in which lanes part without an entry of their own. A barrier needs them together again.
     fn scattered(&mut self, region: fn(&mut Self)) {
         if self.is_sociable {
             return self.bracketed(|generator, pop| {
-                generator.is_scattered = true;
                 region(generator);
                 generator.script.emit(pop);
             });
@@ -88,7 +85,10 @@ impl Generator {
             let other = self.script.label();
             self.conditionally(&format!("BRA {other}"));
             self.body();
-            self.script.emit(pop);
+            // This side may end further out, as `if (c) { ...; break; }` does.
+            let outer = self.script.pick(&self.stack.clone());
+            let end = self.script.pick(&[pop, outer]);
+            self.script.emit(end);
             self.script.place(&other);
         }
         self.body();
@@ -112,9 +112,7 @@ impl Generator {
         };
         let entries = format!("{} {extra}", cases.join(" "));
         self.script.emit(format!("{index}; LDC R8, c[0x2][R8+{offset}]; .table {offset} {entries}; BRX R8"));
-        // The lanes that fall into a case do not join those that jump to it.
         let falls = [self.script.one_in(4), self.script.one_in(4), false];
-        self.is_scattered |= falls.contains(&true);
         for (case, falls) in cases.iter().zip(falls) {
             self.script.place(case);
             self.body();

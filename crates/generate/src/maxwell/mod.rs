@@ -33,9 +33,6 @@ struct Generator {
     has_doubles: bool,
     /// Whether its threads may vote, shuffle and wait for each other.
     is_sociable: bool,
-    /// Whether the warp may have parted with no entry of the stack to bring it together. Which lanes then
-    /// run together is the hardware's own affair.
-    is_scattered: bool,
     /// The instructions that pop the entries of the stack.
     stack: Vec<&'static str>,
     depth: usize,
@@ -45,16 +42,7 @@ struct Generator {
 pub fn generate(mut script: Script, has_doubles: bool) -> Program {
     let (threads, groups) = (script.pick(&[32, 32, 64, 8, 40, 37]), script.pick(&[1, 1, 1, 2]));
     let (is_sociable, stack) = (script.one_in(3), Vec::new());
-    let mut generator = Generator {
-        script,
-        threads,
-        has_doubles,
-        is_sociable,
-        is_scattered: false,
-        stack,
-        depth: 0,
-        tables: 0,
-    };
+    let mut generator = Generator { script, threads, has_doubles, is_sociable, stack, depth: 0, tables: 0 };
     while generator.statement() {}
     generator.frame();
     let Script { lines, mut random, .. } = generator.script;
@@ -128,7 +116,7 @@ impl Generator {
             return false;
         }
         match self.script.random.u32(..if self.depth < MAX_DEPTH { 20 } else { 13 }) {
-            0..3 if self.is_sociable && !self.is_scattered => self.see_other_lanes(),
+            0..5 if self.is_sociable => self.see_other_lanes(),
             0..8 => self.operation(),
             8 => self.multiply_by_parts(),
             9 => self.access_memory(),

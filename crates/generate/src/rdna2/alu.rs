@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use shaderlift_amd::isa::{Decoder, Encoding, Flags, Info, Opcode, Type};
+use shaderlift_amd::isa::{Chip, Decoder, Encoding, Flags, Info, Opcode, Type};
 
 use super::Generator;
 use super::assemble::{FIRST_VGPR, LITERAL, operand, scalar_word, short_word, vop3_words};
@@ -136,7 +136,11 @@ impl Generator {
     }
 
     pub(super) fn vector_operation(&mut self, has_dpp: bool) {
-        let info = self.choose(if has_dpp { &WITH_DPP } else { &VECTOR });
+        let mut info = self.choose(if has_dpp { &WITH_DPP } else { &VECTOR });
+        // Only the PS5 has DPP on comparisons.
+        while info.encoding == Encoding::Vopc && self.chip != Chip::Gfx1013 {
+            info = self.choose(&WITH_DPP);
+        }
         let mut line = self.vector_instruction(info, Request { has_dpp, is_second_step: false });
         if info.dst.is_float() && reads_floats(info) {
             let (before, after) = match info.dst {
@@ -168,12 +172,11 @@ impl Generator {
     }
 
     fn vector_instruction(&mut self, info: &Info, request: Request) -> String {
-        loop {
+        let accepted = (0..10_000).find_map(|_| {
             let words = self.vector_words(info, request);
-            if let Some(directive) = self.directive(&words) {
-                return directive;
-            }
-        }
+            self.directive(&words)
+        });
+        accepted.unwrap_or_else(|| panic!("the decoder takes no draft of {}", info.name))
     }
 
     fn vector_source(&mut self, ty: Type, needs_vgpr: bool, request: Request) -> u32 {

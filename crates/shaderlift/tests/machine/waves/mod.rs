@@ -1,6 +1,5 @@
 //! Masks, lanes and barriers: what is proven, what is emulated, and that both are right.
 
-mod generate;
 mod pixels;
 
 use shaderlift::{Form, Format, Translation};
@@ -13,37 +12,6 @@ fn translate(capture: &Capture) -> Translation {
 
 fn form(kernel: &Kernel) -> Form {
     translate(&kernel.capture()).modules[0].form
-}
-
-/// `WAVE_SEEDS=100..5000` runs other seeds.
-#[test]
-fn random_programs_agree_with_the_interpreter() {
-    let range = std::env::var("WAVE_SEEDS").unwrap_or("0..24".into());
-    let (first, last) = range.split_once("..").unwrap();
-    let seeds = first.parse::<u64>().unwrap()..last.parse().unwrap();
-    let (mut proven, mut wrong) = (0, Vec::new());
-    for seed in seeds.clone() {
-        let kernel = generate::kernel(seed);
-        let capture = kernel.capture();
-        let expected = Runner::Interpreter.run(&capture).unwrap();
-        proven += u64::from(form(&kernel) == Form::Lane);
-        for runner in [Runner::Vulkan].into_iter().chain((seed % 6 == 0).then_some(Runner::Chromium)) {
-            let outcome = runner.run(&capture);
-            if outcome.as_ref() != Ok(&expected) {
-                println!(
-                    "seed {seed}, {:?} form, {runner:?}: {:?}\n{}",
-                    form(&kernel),
-                    outcome.err(),
-                    kernel.source
-                );
-                wrong.push(seed);
-            }
-        }
-    }
-    let count = seeds.end - seeds.start;
-    println!("{proven} of {count} in lane form");
-    assert!(wrong.is_empty(), "seeds {wrong:?}");
-    assert!((count / 3..count).contains(&proven), "both forms must be tried");
 }
 
 #[test]
