@@ -23,8 +23,11 @@ const FOLDERS = [
 ];
 /** Tests that a driver survives something, which have no right picture. */
 const UNDEFINED = /crash|fuzz|cve|out-?of-?bounds|oob|undef|uninit|unwritten/i;
-/** Tests of constant folding, which leave nothing to translate, and which RADV fails. */
-const FOLDED = /^built-in-functions\/const-/;
+/**
+ * Tests that RADV's own code fails. Those of constant folding leave nothing to translate anyway,
+ * and it rounds `packHalf2x16` towards zero.
+ */
+const FAILED_BY_RADV = /^built-in-functions\/(const-|\w+-packHalf2x16)/;
 
 /** @type {Record<string, string>} */
 const SUFFIXES = {
@@ -136,7 +139,8 @@ export const PIGLIT = {
       fs
         .readdirSync(path.join(root, folder), { recursive: true, encoding: "utf8" })
         .filter(
-          (name) => name.endsWith(".shader_test") && !UNDEFINED.test(name) && !FOLDED.test(name),
+          (name) =>
+            name.endsWith(".shader_test") && !UNDEFINED.test(name) && !FAILED_BY_RADV.test(name),
         )
         .map((name) => path.join(root, folder, name)),
     );
