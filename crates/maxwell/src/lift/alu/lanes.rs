@@ -27,7 +27,7 @@ pub fn copy(l: &mut Lifter, i: &Instruction) {
     l.write(i.dst, value);
 }
 
-/// The lane that `lane` names, and whether that is in bounds. It folds if all three are constant.
+/// The lane that `lane` names, and whether that is in bounds.
 fn named_lane(b: &mut Builder, mode: Modifier, lane: Value, index: Value, bounds: Value) -> (Value, Value) {
     let (index, clamp, segment) = (b.and_imm(index, 31), b.field(bounds, 0, 5), b.field(bounds, 8, 5));
     let (start, reach) = (b.and(lane, segment), b.and_not(clamp, segment));
@@ -44,6 +44,19 @@ fn named_lane(b: &mut Builder, mode: Modifier, lane: Value, index: Value, bounds
     (named, if mode == Modifier::UP { b.sle(limit, named) } else { b.ule(named, limit) })
 }
 
+/// The same for constants: the lane, if it is in bounds.
+fn named_constant_lane(mode: Modifier, lane: u32, index: u32, bounds: u32) -> Option<u32> {
+    let (index, clamp, segment) = (index & 31, bounds & 31, bounds >> 8 & 31);
+    let limit = lane & segment | clamp & !segment;
+    let named = match mode {
+        Modifier::UP => return lane.checked_sub(index).filter(|&named| named >= limit),
+        Modifier::DOWN => lane + index,
+        Modifier::BFLY => lane ^ index,
+        _ => lane & segment | index & !segment,
+    };
+    (named <= limit).then_some(named)
+}
+
 /// What holds for the whole warp when a shuffle's lane and bounds are constants.
 struct Shape {
     is_always_in_bounds: bool,
@@ -51,15 +64,14 @@ struct Shape {
     quad_pattern: Option<u8>,
 }
 
-fn shape(b: &mut Builder, mode: Modifier, index: Value, bounds: Value) -> Option<Shape> {
-    b.function.word(index).and(b.function.word(bounds))?;
+fn shape(b: &Builder, mode: Modifier, index: Value, bounds: Value) -> Option<Shape> {
+    let (index, bounds) = b.function.word(index).zip(b.function.word(bounds))?;
     let mut sources = [0; WARP_SIZE as usize];
     let mut is_always_in_bounds = true;
     for (lane, source) in (0..).zip(&mut sources) {
-        let constant = b.u32(lane);
-        let (named, is_in_bounds) = named_lane(b, mode, constant, index, bounds);
-        is_always_in_bounds &= is_in_bounds == Value::TRUE;
-        *source = if is_in_bounds == Value::TRUE { b.function.word(named)? } else { lane };
+        let named = named_constant_lane(mode, lane, index, bounds);
+        is_always_in_bounds &= named.is_some();
+        *source = named.unwrap_or(lane);
     }
     let is_quad = (0..).zip(sources).all(|(lane, source): (u32, u32)| {
         sources[lane as usize % 4] < 4 && source == lane / 4 * 4 + sources[lane as usize % 4]
@@ -170,4 +182,24 @@ pub fn swizzled_add(l: &mut Lifter, i: &Instruction) {
     };
     round_to_nearest(l, i);
     write_float(l, i, result);
+}
+
+#[cfg(test)]
+mod tests {
+    use shaderlift_ir::Function;
+
+    use super::*;
+
+    #[test]
+    fn constants_name_the_lanes_that_values_do() {
+        let (mut function, mut random) = (Function::new(WARP_SIZE), fastrand::Rng::with_seed(1));
+        let b = &mut Builder::new(&mut function);
+        for mode in [Modifier::IDX, Modifier::UP, Modifier::DOWN, Modifier::BFLY].repeat(500) {
+            let (lane, index, bounds) = (random.u32(..WARP_SIZE), random.u32(..), random.u32(..));
+            let [x, y, z] = [lane, index, bounds].map(|constant| b.u32(constant));
+            let (named, is_in_bounds) = named_lane(b, mode, x, y, z);
+            let folded = b.function.word(named).filter(|_| is_in_bounds == Value::TRUE);
+            assert_eq!(named_constant_lane(mode, lane, index, bounds), folded);
+        }
+    }
 }
