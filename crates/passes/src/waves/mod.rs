@@ -29,11 +29,6 @@ use crate::fences::add_fences;
 use lane_form::Decisions;
 use lone::Lone;
 
-const CROSS_LANE: &[Op] = {
-    use Op::*;
-    &[Ballot, Any, QuadAny, ReadFirst, Shuffle, QuadSwizzle, Scatter, Derivative]
-};
-
 /// How a program's lanes run on the host.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Form {
@@ -126,7 +121,7 @@ fn find_cross_lane_work(function: &Function, stage: Stage) -> Result<(), proof::
 
 fn may_see_its_wave(function: &Function) -> bool {
     function.inputs().iter().any(|&input| function.is_builtin(input, Builtin::Lane))
-        || function.has_any(CROSS_LANE)
+        || function.has_any(Op::CROSS_LANE)
         || function.has_any(&[Op::LaneBit])
 }
 
@@ -172,7 +167,7 @@ fn recover_booleans(program: &mut Program, diagnostics: &mut Vec<Diagnostic>) ->
         masks::cancel_masks(function, interface);
         simplify(function)?;
     }
-    if function.has_any(CROSS_LANE) {
+    if function.has_any(Op::CROSS_LANE) {
         votes::drop_uniform_votes(function, interface);
         simplify(function)?;
     }
