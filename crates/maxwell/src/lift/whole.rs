@@ -125,6 +125,7 @@ fn may_read_other_flags(i: &Instruction) -> bool {
         CSET | CSETP | P2R => true,
         IMNMX => i.mode != Modifier::NONE,
         IADD3 | ISET | ISETP => i.has(Modifier::X),
+        LOP | LOP3 => i.has(Modifier::X) && matches!(i.mode, Modifier::Z | Modifier::NZ),
         _ => Unit::of(i.opcode) == Unit::Control && i.condition != Condition::T,
     }
 }

@@ -155,6 +155,13 @@ fn a_write_to_rz_sets_the_flags() {
 }
 
 #[test]
+fn a_long_test_for_zero_sees_its_lower_word() {
+    let source = "LOP.AND RZ.CC, R40, 0x1; LOP.AND.X.Z P0, RZ, R40, 0x2
+        MOV R0, RZ; @P0 MOV R0, 0x1; MOV R1, RZ";
+    Kernel::new(source, &[0]).expect(|thread| [u32::from(thread % 4 == 0), 0, 0, 0]);
+}
+
+#[test]
 fn chains_of_xmad_become_one_multiply() {
     let multiplies = |chain: &str, factor: fn(u32) -> u32| {
         let kernel = Kernel::new(
