@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
-import { nativeProgram } from "./lib/artifacts.mjs";
+import { buildCheckedPrograms, nativeProgram } from "./lib/artifacts.mjs";
 import { dictionaryOf, MAX_INPUT_BYTES, writeSeeds } from "./lib/fuzz-seeds.mjs";
 import { TOOLCHAIN } from "./lib/install.mjs";
 import { provideOracles } from "./lib/oracles.mjs";
@@ -39,11 +39,11 @@ function provideCargoFuzz() {
 }
 
 function makeSeeds() {
+  buildCheckedPrograms();
   say("Making seeds");
   const offered = emptyFolder("offered");
   const tests = ["test", "--locked", "--quiet", "--test", "api", "--test", "machine"];
   run("cargo", [...tests, "--", ...LENDERS], { env: { SHADERLIFT_SEEDS: offered } });
-  run("cargo", ["build", "--locked", "--quiet"]);
   writeSeeds(nativeProgram("debug", "shaderlift"), offered, emptyFolder("seeds"));
 }
 
