@@ -53,8 +53,8 @@ pub(super) struct Excursions {
     ahead: BTreeSet<Block>,
     /// The headers that a back edge has reached, with news.
     behind: BTreeSet<Block>,
-    /// The back edges that have been taken.
-    repeats: Vec<(Block, Block)>,
+    /// Whether a back edge has been taken.
+    has_repeated: bool,
     visited: Vec<u32>,
     has_returned: bool,
     /// A Boolean that is false, whatever its operands say.
@@ -117,7 +117,7 @@ impl Excursions {
             escaped_values: Vec::new(),
             ahead: BTreeSet::new(),
             behind: BTreeSet::new(),
-            repeats: Vec::new(),
+            has_repeated: false,
             visited: vec![0; lone.function.blocks.len()],
             has_returned: false,
             denied: None,
@@ -134,10 +134,8 @@ impl Excursions {
             self.take_edge(prover, block, target);
         }
         let meeting = self.run(prover, true).ok()?;
-        // The wave's loops end. One that the lone lane turns without its wave may not.
-        for &(latch, header) in self.repeats.iter().filter(|edge| Some(edge.1) != meeting) {
-            let repeats = prover.lone.takes(latch, header);
-            prover.lone.diagrams.excludes(assumption, repeats).then_some(())?;
+        if self.has_repeated && self.may_repeat_alone(prover.lone, block, meeting) {
+            return None;
         }
         let blame = function.block(block).offset;
         for &value in &self.escaped_values {
@@ -154,6 +152,32 @@ impl Excursions {
             }
         }
         Some(())
+    }
+
+    /// Whether the lone lane may turn a loop between a branch and the meeting. The wave's loops end, but one
+    /// that the lane turns without its wave may not.
+    fn may_repeat_alone(&self, lone: &mut Lone, branch: Block, meeting: Option<Block>) -> bool {
+        let mut reached = BTreeSet::from([branch]);
+        while let Some(from) = reached.pop_first() {
+            let terminator = lone.function.block(from).terminator;
+            let untaken = match terminator {
+                Terminator::Branch(condition, accept, reject) => {
+                    lone.decide(condition, self.assumption).map(|holds| if holds { reject } else { accept })
+                }
+                _ => None,
+            };
+            for to in terminator.successors().filter(|&to| Some(to) != untaken && Some(to) != meeting) {
+                let taken = lone.takes(from, to);
+                if self.visited[to.index()] != self.stamp || lone.diagrams.excludes(self.assumption, taken) {
+                    continue;
+                }
+                if to <= from {
+                    return true;
+                }
+                reached.insert(to);
+            }
+        }
+        false
     }
 
     /// Checks that the lanes which pad a workgroup to whole waves never wake.
@@ -207,7 +231,7 @@ impl Excursions {
         self.escaped_values.clear();
         self.ahead.clear();
         self.behind.clear();
-        self.repeats.clear();
+        self.has_repeated = false;
     }
 
     /// Goes on to the end, or if `until_met` to the first block that all paths come to.
@@ -404,7 +428,7 @@ impl Excursions {
         if to > from {
             self.ahead.insert(to);
         } else {
-            self.repeats.push((from, to));
+            self.has_repeated = true;
             self.behind.extend(has_news.then_some(to));
         }
 
