@@ -1,8 +1,12 @@
 //! The places where a translation can run.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Command, Stdio};
+#[path = "../../../tests/support/browser.rs"]
+mod browser;
 
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use browser::Browser;
 use shaderlift::job::Job;
 use shaderlift_gpu::Gpu;
 
@@ -16,8 +20,7 @@ pub enum Host {
 
 pub(crate) enum Device {
     Vulkan(Box<Gpu>),
-    /// It quits when its input closes.
-    Chromium(Child, BufReader<ChildStdout>),
+    Chromium(Browser),
 }
 
 impl Device {
@@ -25,14 +28,7 @@ impl Device {
         Ok(match host {
             Host::Phases => None,
             Host::Vulkan => Some(Self::Vulkan(Box::new(Gpu::open().map_err(|error| error.to_string())?))),
-            Host::Chromium => {
-                let mut node = Command::new("node");
-                node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/support/run-jobs.mjs"));
-                let child = node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-                let mut child = child.map_err(|error| format!("Node did not start: {error}"))?;
-                let answers = BufReader::new(child.stdout.take().expect("its output is piped"));
-                Some(Self::Chromium(child, answers))
-            }
+            Host::Chromium => Some(Self::Chromium(Browser::open())),
         })
     }
 
@@ -40,14 +36,7 @@ impl Device {
     pub fn run(&mut self, job: &Job) -> Result<Vec<Vec<u8>>, String> {
         match self {
             Self::Vulkan(gpu) => gpu.run(job).map_err(|error| error.to_string()),
-            Self::Chromium(child, answers) => {
-                let (line, mut answer) = (serde_json::to_string(job).expect("a job is data"), String::new());
-                let sent = writeln!(child.stdin.as_ref().expect("its input is piped"), "{line}");
-                match sent.and_then(|()| answers.read_line(&mut answer)) {
-                    Ok(1..) => serde_json::from_str(&answer).map_err(|error| error.to_string())?,
-                    _ => Err("the browser did not start, or has quit".into()),
-                }
-            }
+            Self::Chromium(browser) => browser.run(job),
         }
     }
 }
