@@ -202,4 +202,18 @@ mod tests {
             assert_eq!(named_constant_lane(mode, lane, index, bounds), folded);
         }
     }
+
+    #[test]
+    fn only_shuffles_within_a_quad_are_swizzles() {
+        let mut function = Function::new(WARP_SIZE);
+        let b = &mut Builder::new(&mut function);
+        let mut swizzle = |mode, index, bounds| {
+            let (index, bounds) = (b.u32(index), b.u32(bounds));
+            shape(b, mode, index, bounds).unwrap().quad_pattern
+        };
+        assert_eq!(swizzle(Modifier::BFLY, 1, 0x1f), Some(pattern([1, 0, 3, 2])));
+        assert_eq!(swizzle(Modifier::IDX, 2, 0x1c03), Some(pattern([2; 4])));
+        assert_eq!(swizzle(Modifier::BFLY, 4, 0x1f), None);
+        assert_eq!(swizzle(Modifier::IDX, 2, 0x1f), None);
+    }
 }

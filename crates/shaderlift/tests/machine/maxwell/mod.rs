@@ -8,3 +8,4 @@ mod kernel;
 mod lanes;
 mod memory;
 mod textures;
+mod video;
