@@ -34,6 +34,20 @@ fn carries_mask(op: Op, operand: usize) -> bool {
     matches!(op, Op::And | Op::Or | Op::Xor | Op::Not | Op::Phi) || op == Op::Select && operand > 0
 }
 
+/// The values that may be plain numbers, and the comparisons of those. A register that held a mask
+/// on one path makes a number look like one, and a vote on it would see only the running lanes' bits.
+fn find_numbers(function: &Function, is_mask: &[bool]) -> Vec<bool> {
+    let is_number = |value: Value| match function.op(value) {
+        Op::Ballot | Op::Undef => false,
+        Op::Const => function.ty(value) == Type::B32 && value != Value::ZERO && value != Value::ONES,
+        op => function.ty(value) == Type::B32 && !carries_mask(op, 1),
+    };
+    spread(function, is_number, |user, operand| match function.op(user) {
+        Op::And => !is_mask[function.operands(user)[1 - operand].index()],
+        op => op == Op::IEq || carries_mask(op, operand),
+    })
+}
+
 pub(super) fn cancel_masks(function: &mut Function, interface: &Interface) {
     let uniformity = Uniformity::new(function, interface);
     let is_ballot = |value: Value| function.op(value) == Op::Ballot;
@@ -42,6 +56,7 @@ pub(super) fn cancel_masks(function: &mut Function, interface: &Interface) {
         twins: Twins::new(function),
         found: FxHashMap::default(),
     };
+    let numbers = find_numbers(function, &canceller.is_mask);
     rewrite(function, |b, value| {
         canceller.twins.move_to(b, b.block());
         let inst = b.function.inst(value);
@@ -50,6 +65,7 @@ pub(super) fn cancel_masks(function: &mut Function, interface: &Interface) {
             Op::LaneBit => Some(canceller.bit(b, (x, y), 0)),
             // A register that once held a mask may reach values that differ from lane to lane.
             Op::IEq if !uniformity.is_uniform(b.function, value) => None,
+            Op::IEq if numbers.get(value.index()) == Some(&true) => None,
             Op::IEq if y == Value::ZERO => {
                 let mask = canceller.whole_mask(b.function, x)?;
                 let bit = canceller.bit(b, mask, 0);

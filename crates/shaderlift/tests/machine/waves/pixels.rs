@@ -88,6 +88,18 @@ fn a_read_of_the_first_pixel_that_votes_is_of_its_own_value() {
 }
 
 #[test]
+fn a_number_in_a_register_that_may_hold_a_mask_is_tested_whole() {
+    let capture = pixels(
+        "s_mov_b64 exec, s[20:21]; v_mov_b32 v4, 0; v_mov_b32 v5, 0; s_mov_b32 s22, 0x48; s_mov_b32 s26, 0
+         again: s_cmp_eq_u32 s22, 0; s_cbranch_scc1 done; v_add_f32 v4, 1.0, v4
+         s_mov_b64 s[24:25], exec; s_add_i32 s26, s26, 1; s_cmp_gt_u32 s26, 9; s_cbranch_scc1 next
+         s_add_i32 s23, s22, -1; s_and_b32 s24, s22, s23
+         next: s_mov_b32 s22, s24; s_cmp_gt_u32 s26, 9; s_cbranch_scc0 again; done: s_nop 0",
+    );
+    expect(&capture, |_, _| [2.0, 0.0]);
+}
+
+#[test]
 fn a_read_of_another_pixel_of_the_wave_is_refused() {
     let capture =
         pixels("v_readlane_b32 s22, v8, 9; v_mov_b32 v4, s22; v_mov_b32 v5, 0; s_mov_b64 exec, s[20:21]");
