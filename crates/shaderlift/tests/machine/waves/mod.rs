@@ -62,6 +62,25 @@ fn an_aggregated_atomic_is_recovered() {
 }
 
 #[test]
+fn a_lanes_number_is_its_rank_only_when_every_lane_is_active() {
+    let ranked_by_number = |narrowing: &str| {
+        let source = format!(
+            "v_mbcnt_lo_u32_b32 v3, -1, 0; v_mbcnt_hi_u32_b32 v3, -1, v3; {narrowing}
+             s_ff1_i32_b64 s21, exec; s_lshl_b64 vcc, 1, s21; s_bcnt1_i32_b64 s20, exec
+             s_and_saveexec_b64 s[22:23], vcc; s_cbranch_execz joined; s_lshl_b32 s20, s20, 2; v_mov_b32 v1, s20
+             buffer_atomic_add v1, off, s[4:7], 0 glc; joined:; s_mov_b64 exec, s[22:23]; v_readfirstlane_b32 s20, v1
+             v_lshl_add_u32 v1, v3, 2, s20; v_mov_b32 v2, 1; buffer_atomic_add v2, v1, s[4:7], 0 offen offset:4"
+        );
+        Kernel { output_words: 65, ..Kernel::new(source) }
+    };
+    let (all, odd) =
+        (ranked_by_number("s_nop 0"), ranked_by_number("v_and_b32 v2, 1, v0; v_cmpx_ne_u32 0, v2"));
+    assert_eq!([form(&all), form(&odd)], [Form::Lane, Form::Exact]);
+    all.expect(|word| if word == 0 { 64 * 4 } else { 1 });
+    odd.expect(|word| if word == 0 { 32 * 4 } else { (word - 1) & 1 });
+}
+
+#[test]
 fn an_elected_maximum_is_recovered() {
     let source = "v_cmpx_lt_u32 9, v0; s_cbranch_execz end; s_ff1_i32_b64 s21, exec; s_lshl_b64 vcc, 1, s21
          s_and_saveexec_b64 s[22:23], vcc; s_cbranch_execz end; v_mov_b32 v1, 7; buffer_atomic_umax v1, off, s[4:7], 0; end:";
