@@ -192,11 +192,14 @@ fn groups_keep_a_strip_s_winding_and_provoking_vertex_in_every_instance() {
 
 #[test]
 fn a_vertex_shader_that_makes_its_own_primitives_keeps_them() {
-    // Its one triangle covers the target, but what it exports joins one vertex to itself.
+    // Its one triangle covers the target, but what it exports is null, or joins one vertex to itself.
     let vertex =
         "v_and_b32 v10, 1, v5; v_lshrrev_b32 v11, 1, v5; v_cvt_f32_u32 v10, v10; v_cvt_f32_u32 v11, v11
         v_fma_f32 v10, v10, 4.0, -1.0; v_fma_f32 v11, v11, 4.0, -1.0; v_mov_b32 v12, 1.0; v_mov_b32 v13, 1.0";
-    for (primitive, color) in [("v_nop", 1.0), ("v_mov_b32 v0, 0", 0.0)] {
+    let culled_by_choice = "v_cmp_eq_u32 vcc, 0, v2; v_bfrev_b32 v3, 1; v_cndmask_b32 v0, v3, v0, vcc";
+    let culled_by_data = "v_xor_b32 v2, 1, v5; v_lshl_or_b32 v0, v2, 31, v0";
+    let culled = [culled_by_choice, culled_by_data, "v_or_b32 v0, 0x80000000, v0", "v_mov_b32 v0, 0"];
+    for (primitive, color) in culled.map(|primitive| (primitive, 0.0)).into_iter().chain([("v_nop", 1.0)]) {
         let mut capture = draw([4, 4], 3, 1);
         let source = ngg(vertex, false).replace("exp prim", &format!("{primitive}; exp prim"));
         add(&mut capture, "vertex", &source, ngg_state(4));
