@@ -217,7 +217,8 @@ mod tests {
             [0xaaaa, 0xcccc, 0xf0f0, 0xff00].map(|table| (diagrams.atom(), table)).into();
         for _ in 0..600 {
             let [(f, x), (g, y), (h, z)] = [(); 3].map(|()| pool[random.usize(..pool.len())]);
-            pool.push(match random.u8(..4) {
+            pool.push(match random.u8(..5) {
+                4 => (diagrams.forget_after(f, 2), ((x | x >> 4 | x >> 8 | x >> 12) & 15) * 0x1111),
                 0 => (diagrams.and(f, !g), x & !y),
                 1 => (diagrams.or(f, g), x | y),
                 2 => (diagrams.xor(f, g), x ^ y),

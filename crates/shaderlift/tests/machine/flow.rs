@@ -135,6 +135,17 @@ fn a_subvector_loop_runs_each_half_that_has_lanes() {
 }
 
 #[test]
+fn of_the_other_hardware_registers_only_place_and_time_can_be_read() {
+    let translate = |register: &str| {
+        let kernel = Kernel::giving_v1(&format!("s_getreg_b32 s12, hwreg({register}); v_mov_b32 v1, s12"));
+        kernel.capture().with_input(|input| shaderlift::translate(input, &Options::default()))
+    };
+    let diagnostics = translate("HW_REG_HW_ID1").unwrap().diagnostics;
+    assert!(diagnostics.iter().any(|diagnostic| diagnostic.code == "approximated"));
+    assert_eq!(translate("HW_REG_TRAPSTS").unwrap_err().diagnostics[0].code, "unsupported-instruction");
+}
+
+#[test]
 fn the_mode_register_reads_back() {
     let source = "s_denorm_mode 3; s_getreg_b32 s12, hwreg(HW_REG_MODE, 4, 5); v_mov_b32 v1, s12";
     Kernel::giving_v1(source).expect(|_| 0b1_0011);
