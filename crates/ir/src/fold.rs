@@ -4,9 +4,6 @@
 
 use crate::{Builder, Builtin, Class, Inst, Op, Type, Value, eval};
 
-/// How many conjunctions and selects a rule looks through.
-const LOOK_THROUGH: usize = 8;
-
 impl Builder<'_> {
     /// A simpler value for a pure or cross-lane instruction, if there is one.
     #[inline(always)]
@@ -115,53 +112,6 @@ impl Builder<'_> {
         }
     }
 
-    /// Whether `premise` is `conclusion`, or a short chain of conjunctions that holds it.
-    pub fn implies(&self, premise: Value, conclusion: Value) -> bool {
-        conclusion == Value::TRUE || self.has_conjunct(premise, |conjunct| conjunct == conclusion)
-    }
-
-    #[inline]
-    fn has_conjunct(&self, mut premise: Value, wanted: impl Fn(Value) -> bool) -> bool {
-        for _ in 0..LOOK_THROUGH {
-            if wanted(premise) {
-                return true;
-            }
-            let Some([x, y, _]) = self.function.matches(premise, Op::And) else { break };
-            if wanted(x) || wanted(y) {
-                return true;
-            }
-            premise = if self.function.op(x) == Op::And { x } else { y };
-        }
-        false
-    }
-
-    /// What `value` is in the lanes where `guard` holds: it drops the selects that `guard` decides.
-    #[inline]
-    pub fn under_guard(&self, guard: Value, value: Value) -> Value {
-        if self.function.op(value) == Op::Select { self.decide_selects(guard, value) } else { value }
-    }
-
-    #[inline(never)]
-    fn decide_selects(&self, guard: Value, mut value: Value) -> Value {
-        for _ in 0..LOOK_THROUGH {
-            match self.function.matches(value, Op::Select) {
-                Some([condition, accept, _]) if self.implies(guard, condition) => value = accept,
-                Some([condition, _, reject])
-                    if self.has_conjunct(guard, |x| self.are_complements(x, condition)) =>
-                {
-                    value = reject
-                }
-                _ => break,
-            }
-        }
-        value
-    }
-
-    fn are_complements(&self, x: Value, y: Value) -> bool {
-        let negates = |a: Value, b: Value| self.function.matches(a, Op::Not).is_some_and(|args| args[0] == b);
-        negates(x, y) || negates(y, x)
-    }
-
     #[inline(never)]
     fn fold_select(&mut self, condition: Value, accept: Value, reject: Value) -> Option<Value> {
         if condition == Value::TRUE || accept == reject || self.function.op(reject) == Op::Undef {
@@ -209,7 +159,7 @@ impl Builder<'_> {
     fn fold_bitwise(&mut self, op: Op, ty: Type, x: Value, y: Value) -> Option<Value> {
         let (none, all) =
             if ty == Type::Bool { (Value::FALSE, Value::TRUE) } else { (Value::ZERO, Value::ONES) };
-        let complements = y > Value::ONES && self.are_complements(x, y);
+        let complements = y > Value::ONES && self.function.are_complements(x, y);
         match op {
             Op::And if y == none || complements => return Some(none),
             Op::Or if y == all || complements => return Some(all),
@@ -221,8 +171,11 @@ impl Builder<'_> {
             _ => {}
         }
         if ty == Type::Bool {
-            let (stronger, weaker) =
-                if self.implies(x, y) { (x, y) } else { self.implies(y, x).then_some((y, x))? };
+            let (stronger, weaker) = if self.function.implies(x, y) {
+                (x, y)
+            } else {
+                self.function.implies(y, x).then_some((y, x))?
+            };
             return Some(match op {
                 Op::And => stronger,
                 Op::Or => weaker,

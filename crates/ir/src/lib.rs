@@ -15,6 +15,7 @@ mod diagnostic;
 pub mod eval;
 mod fold;
 mod function;
+mod guard;
 pub mod guest;
 mod inst;
 mod interface;

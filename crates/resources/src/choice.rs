@@ -193,7 +193,11 @@ impl Search<'_, '_, '_> {
     /// The selector once each unknown of `group` is replaced by its operand at `position`.
     fn through(&mut self, state: &Words, group: &[Value], position: usize, depth: u32) -> Option<Value> {
         let function = &*self.tracer.function;
-        let operands: Vec<Value> = group.iter().map(|&value| function.operands(value)[position]).collect();
+        let operand = |&value: &Value| match function.op(value) {
+            Op::ReadFirst => function.read_if_active(value),
+            _ => function.operands(value)[position],
+        };
+        let operands: Vec<Value> = group.iter().map(operand).collect();
         if operands.iter().all(|&operand| function.op(operand) == Op::Undef) {
             return Some(self.tracer.function.undef(Type::B32));
         }

@@ -112,7 +112,8 @@ impl<'f> Walk<'f> {
             (IMul, &[x, y]) => of(x).saturating_mul(of(y)),
             (Shl, &[x, y]) => count(y).map_or(u32::MAX, |count| of(x).saturating_mul(1 << count)),
             (Shr, &[x, y]) => of(x) >> count(y).unwrap_or(0),
-            (UDiv, &[x, _]) | (ReadFirst | Shuffle, &[x, _]) => of(x),
+            (ReadFirst, _) => of(function.read_if_active(value)),
+            (UDiv | Shuffle, &[x, _]) => of(x),
             (UMax, &[x, y]) | (Select, &[_, x, y]) => of(x).max(of(y)),
             (SMin | SMax, &[x, y]) => {
                 let (bound, limit) = (of(x), of(y));
@@ -173,7 +174,8 @@ impl<'f> Walk<'f> {
                 Some(count) => self.zero_bits(x, 0) + (count & 31),
                 None => self.zero_bits(x, opaque),
             },
-            (ReadFirst | Shuffle, &[x, _]) => self.zero_bits(x, opaque),
+            (ReadFirst, _) => self.zero_bits(function.read_if_active(value), opaque),
+            (Shuffle, &[x, _]) => self.zero_bits(x, opaque),
             // Whatever a loop adds to it, induction lets it keep the zeros of all its other terms.
             (Phi, _) if self.open_phis.contains(&value) => 32,
             (Phi, _) if operands.len() <= self.budget as usize => {

@@ -173,7 +173,7 @@ impl Tracer<'_, '_> {
                 _ => None,
             },
             Select => either(self.classify(y, walk)?, self.classify(z, walk)?),
-            ReadFirst => self.classify(x, walk),
+            ReadFirst => self.classify(self.function.read_if_active(value), walk),
             Phi if walk.open_phis.contains(&value) => Some(Half::Same),
             Phi => {
                 walk.open_phis.push(value);

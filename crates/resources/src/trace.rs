@@ -96,7 +96,7 @@ impl<'t, 'g> Tracer<'t, 'g> {
             Op::CodeAddress => Step::CodeAddress { high: inst.imm != 0 },
             Op::Extract => return (self.loaded)(self, inst.args[0], inst.imm.into(), depth),
             Op::ReadFirst => {
-                let word = self.follow(inst.args[0], depth);
+                let word = self.follow(self.function.read_if_active(value), depth);
                 return self.book.is_complete(word).then_some(word);
             }
             Op::Not if inst.ty == Type::Bool => {

@@ -129,7 +129,7 @@ impl Lifter<'_> {
     #[inline]
     pub fn vgpr(&mut self, number: u8) -> Value {
         let (exec, value) = (self.exec(), self.vgpr_raw(number));
-        self.b.under_guard(exec, value)
+        self.b.function.under_guard(exec, value)
     }
 
     /// A VGPR in every lane, active or not, for an operation that reads across lanes.

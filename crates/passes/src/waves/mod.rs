@@ -61,6 +61,7 @@ pub fn lower_waves(
     let (mut decisions, mut is_proven) = (Decisions::default(), false);
     let mut is_exact = is_compute && wanted == Form::Exact;
     if !is_exact && (may_see_its_wave(function) || proof::is_padded(function, interface, stage)) {
+        let whole_reads = narrow_first_reads(function);
         let mut outcome;
         (outcome, decisions) = analyze(function, interface, stage);
         if outcome.is_err()
@@ -78,6 +79,9 @@ pub fn lower_waves(
             is_exact = is_compute && wanted == Form::Auto;
             diagnostics
                 .push(if is_exact { emulation_note() } else { lone_lane_warning() }.at(unproven.offset));
+        }
+        if is_exact {
+            whole_reads.into_iter().for_each(|(read, whole)| function.operands_mut(read)[0] = whole);
         }
     }
     if is_exact {
@@ -106,6 +110,23 @@ pub fn lower_waves(
         }
         None => Ok(Form::Lane),
     }
+}
+
+/// Makes each `read_first` ignore idle lanes, in which the proof doubts it anyway. Gives the old
+/// operands, which exact form needs where a whole wave is idle.
+fn narrow_first_reads(function: &mut Function) -> Vec<(Value, Value)> {
+    if !function.has_any(&[Op::ReadFirst]) {
+        return Vec::new();
+    }
+    let mut reads: Vec<(Value, Value)> = function
+        .instructions()
+        .filter_map(|value| Some((value, function.matches(value, Op::ReadFirst)?[0])))
+        .collect();
+    reads.retain(|&(read, whole)| function.read_if_active(read) != whole);
+    for &(read, _) in &reads {
+        function.operands_mut(read)[0] = function.read_if_active(read);
+    }
+    reads
 }
 
 /// Where lanes branch by themselves there are no masks, so every cross-lane operation is meant.

@@ -182,7 +182,8 @@ fn sliding_distances(o: &mut Operands, sum: Sum) {
 /// Moves between a scalar and one lane of a VGPR, whether or not that lane is active.
 fn move_by_lane(l: &mut Lifter, opcode: Opcode, valu: &Valu) {
     if opcode == v_readfirstlane_b32 {
-        let (value, exec) = (l.read(valu.src[0], Type::B32), l.exec());
+        // With EXEC empty this reads lane 0, which is then inactive.
+        let (value, exec) = (l.read_raw(valu.src[0], Type::B32), l.exec());
         let first = l.b.read_first(value, exec);
         return l.write(valu.dst, first);
     }

@@ -75,7 +75,7 @@ pub fn add(l: &mut Lifter, i: &Instruction, x: Addend, y: Addend) -> (Value, [Va
     } else {
         l.b.bool(x.negate || y.negate || i.has(Modifier::PO))
     };
-    let carry_in = l.b.under_guard(l.guard, carry_in);
+    let carry_in = l.b.function.under_guard(l.guard, carry_in);
     let b = &mut l.b;
     let addition = Addition::new(b, x, y, carry_in);
     let mut sum = addition.sum;

@@ -9,7 +9,7 @@ use crate::lift::{Flag, Lifter};
 /// An operand's bits, in the lanes that run the instruction.
 pub fn raw(l: &mut Lifter, operand: Operand) -> Value {
     let value = l.operand(operand);
-    l.b.under_guard(l.guard, value)
+    l.b.function.under_guard(l.guard, value)
 }
 
 /// A source's bits, inverted if it says so.

@@ -29,6 +29,70 @@ fn a_scalar_that_counts_a_divergent_loop_is_proven_only_inside_it() {
 }
 
 #[test]
+fn doubt_passes_through_a_conjunction_whose_other_side_holds() {
+    let kernel = Kernel::new(
+        "s_mov_b32 s20, 0; v_and_b32 v2, 7, v0; again:; v_cmpx_ne_u32 s20, v2; s_add_u32 s20, s20, 1
+         s_cbranch_execnz again; s_mov_b64 exec, -1; v_cmp_gt_u32 s[22:23], 40, v0; v_cmp_lt_u32 vcc, 7, s20
+         s_and_b64 vcc, vcc, s[22:23]; v_cndmask_b32 v1, 2, 3, vcc; s_mov_b64 exec, s[22:23]
+         v_lshlrev_b32 v2, 2, v0; buffer_store_dword v1, v2, s[4:7], 0 offen",
+    );
+    assert_eq!(form(&kernel), Form::Exact);
+    kernel.expect(|lane| if lane < 40 { 3 } else { 0 });
+}
+
+#[test]
+fn lanes_agree_on_a_vector_that_counts_a_divergent_loop_only_inside_it() {
+    let count = |inside: &str, after: &str| {
+        Kernel::giving_v1(&format!(
+            "v_mov_b32 v3, 0; v_and_b32 v2, 7, v0; again:; {inside}; v_add_nc_u32 v3, 1, v3
+             v_cmpx_le_u32 v3, v2; s_cbranch_execnz again; s_mov_b64 exec, -1; {after}"
+        ))
+    };
+    let read = "v_readfirstlane_b32 s20, v3; v_mov_b32 v1, s20";
+    let (inside, outside) = (count(read, "s_nop 0"), count("s_nop 0", read));
+    assert_eq!([form(&inside), form(&outside)], [Form::Lane, Form::Exact]);
+    inside.expect(|lane| lane & 7);
+    outside.expect(|_| 1);
+}
+
+#[test]
+fn an_idle_wave_reads_what_its_first_lane_kept() {
+    for written in ["v_add_nc_u32 v2, 100, v0", "v_mov_b32 v2, 100"] {
+        let kernel = Kernel::giving_v1(&format!(
+            "v_add_nc_u32 v2, 7, v0; v_cmpx_gt_u32 v0, 99; {written}; v_readfirstlane_b32 s20, v2
+             s_mov_b64 exec, -1; v_mov_b32 v1, s20"
+        ));
+        kernel.expect(|_| 7);
+    }
+}
+
+#[test]
+fn a_comparison_of_two_masks_is_a_vote() {
+    let source =
+        "v_cmpx_gt_u32 24, v0; v_mov_b32 v1, 1; v_cmp_lt_u32 vcc_lo, 3, v0; s_cmp_eq_u32 vcc_lo, exec_lo
+         s_cbranch_scc1 all; s_mov_b32 s20, exec_lo; s_xor_b32 exec_lo, vcc_lo, exec_lo; v_mov_b32 v1, 7
+         s_mov_b32 exec_lo, s20; all:; v_lshlrev_b32 v2, 2, v0; buffer_store_dword v1, v2, s[4:7], 0 offen";
+    let assembler = Assembler { wave_size: 32, ..Assembler::PS5 };
+    let kernel = Kernel { assembler, threads: 32, output_words: 24, ..Kernel::new(source) };
+    assert_eq!(form(&kernel), Form::Lane);
+    kernel.expect(|lane| if lane > 3 { 1 } else { 7 });
+}
+
+#[test]
+fn an_emulated_wave_keeps_three_coordinates() {
+    let source = "v_lshl_or_b32 v1, v1, 8, v0; v_lshl_or_b32 v1, v2, 16, v1; v_mbcnt_lo_u32_b32 v2, -1, 0
+         v_lshlrev_b32 v2, 2, v2; buffer_store_dword v1, v2, s[4:7], 0 offen";
+    let mut capture = Kernel { threads: 5, output_words: 30, ..Kernel::new(source) }.capture();
+    let state = &mut capture.json["shaders"][0]["state"];
+    state["COMPUTE_NUM_THREAD_Y"] = 3.into();
+    state["COMPUTE_NUM_THREAD_Z"] = 2.into();
+    state["COMPUTE_PGM_RSRC2"] = (state["COMPUTE_PGM_RSRC2"].as_u64().unwrap() | 2 << 11).into();
+    capture.options.form = Some(Form::Exact);
+    let places = (0..30).map(|lane| (lane % 5) | (lane / 5 % 3) << 8 | (lane / 15) << 16);
+    capture.expect("output", &places.collect::<Vec<_>>());
+}
+
+#[test]
 fn a_waterfall_loop_is_one_turn() {
     let waterfall = |body: &str| {
         Kernel::giving_v1(&format!(
