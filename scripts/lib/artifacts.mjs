@@ -87,7 +87,8 @@ export function buildPage() {
 /** Builds the command-line tool as users get it, and returns its path. */
 export function buildCli() {
   say(`Compiling the command-line tool (${IS_QUICK ? "unoptimised" : "optimised"})`);
-  run("cargo", ["build", "--locked", ...(IS_QUICK ? [] : ["--release"])], { isProgress: true });
+  const build = ["build", "--locked", "--bin", "shaderlift"];
+  run("cargo", [...build, ...(IS_QUICK ? [] : ["--release"])], { isProgress: true });
   return nativeProgram(IS_QUICK ? "debug" : "release", "shaderlift");
 }
 
