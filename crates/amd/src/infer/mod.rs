@@ -72,7 +72,7 @@ pub(crate) fn first_shared_vgpr(flow: &Flow) -> Option<Finding<u32>> {
     found.map(|(vgpr, instruction)| Finding::inferred(u32::from(vgpr & !3), cite(instruction)))
 }
 
-/// The first instruction that reads other lanes, apart from the reloading of spilled SGPRs.
+/// The first instruction that reads other lanes or may count them, apart from the reloading of spilled SGPRs.
 pub(crate) fn cross_lane_work(flow: &Flow) -> Option<&Instruction> {
     use Opcode::*;
     let mut holds_spills = [false; 256];
@@ -86,6 +86,7 @@ pub(crate) fn cross_lane_work(flow: &Flow) -> Option<&Instruction> {
             !holds_spills[usize::from(*source)] || matches!(lane, Operand::Sgpr(_))
         }
         (v_permlane16_b32 | v_permlanex16_b32 | ds_swizzle_b32 | ds_permute_b32 | ds_bpermute_b32, _) => true,
+        (s_bcnt0_i32_b32 | s_bcnt0_i32_b64 | s_bcnt1_i32_b32 | s_bcnt1_i32_b64, _) => true,
         (_, Fields::Valu(valu)) => matches!(valu.swizzle, Swizzle::Dpp16(_) | Swizzle::Dpp8(_)),
         _ => false,
     })

@@ -64,6 +64,15 @@ fn a_reduction_becomes_that_of_one_lane_with_a_warning() {
 }
 
 #[test]
+fn a_wave_counts_no_more_pixels_than_the_draw_has() {
+    let capture = pixels(
+        "s_bcnt1_i32_b64 s22, s[20:21]; s_sub_u32 s22, s22, 1; v_cmp_lt_u32 vcc, s22, 16
+         v_cndmask_b32 v4, 0, 1.0, vcc; v_mov_b32 v5, v9; s_mov_b64 exec, s[20:21]",
+    );
+    expect(&capture, |_, y| [1.0, y]);
+}
+
+#[test]
 fn a_vote_among_pixels_is_warned_of() {
     let show = "v_cndmask_b32 v4, 0, 1.0, vcc; v_mov_b32 v5, 0; s_mov_b64 exec, s[20:21]";
     for vote in ["s_wqm_b64 vcc, vcc", "s_cmp_lg_u64 vcc, 0; s_cselect_b64 vcc, -1, 0"] {
