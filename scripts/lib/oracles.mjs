@@ -68,12 +68,27 @@ export function vulkanEnvironment() {
   return {
     PATH: path.join(folder, "bin") + path.delimiter + process.env.PATH,
     VK_ICD_FILENAMES: path.join(drivers, driver),
+    LD_LIBRARY_PATH: [loaderAlone(folder), process.env.LD_LIBRARY_PATH ?? []]
+      .flat()
+      .join(path.delimiter),
   };
+}
+
+/**
+ * A folder with only the Vulkan loader, which the system may lack. conda-forge's other libraries
+ * would replace the system's in every program.
+ * @param {string} prefix
+ */
+function loaderAlone(prefix) {
+  const [folder, name] = [path.join(prefix, "loader"), "libvulkan.so.1"];
+  const link = path.join(folder, name);
+  fs.mkdirSync(folder, { recursive: true });
+  if (!fs.lstatSync(link, { throwIfNoEntry: false })) fs.symlinkSync(`../lib/${name}`, link);
+  return folder;
 }
 
 /** Puts every oracle where this process and its children look for it. */
 export function provideOracles() {
-  // Installing Chromium also brings the system's Vulkan loader.
   process.env.CHROMIUM = chromiumPath();
   process.env.LLVM_MC = llvmMcPath();
   process.env.NVDISASM = nvdisasmPath();
