@@ -3,16 +3,16 @@
 use std::cell::OnceCell;
 
 use shaderlift_input::amd::Ending;
-use shaderlift_input::{FactValue, Facts, Finding, GuestMemory, Line, Shader, Source, Work};
+use shaderlift_input::{Basis, FactValue, Facts, Finding, GuestMemory, Line, Shader, Source, Work};
 use shaderlift_ir::guest::{Guest, Region};
-use shaderlift_ir::{Code, Diagnostic, Function, Stage, simplify};
+use shaderlift_ir::{Builder, Code, Diagnostic, Function, Stage, simplify};
 
 use crate::abi::registers::{Registers, factor_ring};
 use crate::abi::{Evidence, MAX_USER_SGPRS, Setup, compute, pixel, vertex};
 use crate::flow::{Flow, Surroundings};
 use crate::infer;
 use crate::isa::{Chip, Decoder};
-use crate::lift::{FloatMode, Machine, Start, WaveShader, lift_shader};
+use crate::lift::{FloatMode, Machine, Start, Starts, WaveShader, lift_shader};
 
 const S_ENDPGM: u32 = 0xbf81_0000;
 /// `s_mov_b32 vcc_hi, literal`, with which the PS4's compiler starts every shader.
@@ -33,6 +33,11 @@ pub struct Analysis {
     merged_user_sgprs: u8,
     /// Inference lifts a dump, and translation goes on from there.
     lifted: Option<(Start, WaveShader)>,
+    /// What EXEC starts as, unless a workgroup is padded.
+    start: Start,
+    was_inferred: bool,
+    /// Whether a shader that exports positions needs its threads to work together.
+    pub(crate) works_in_groups: bool,
 }
 
 impl FactValue for Chip {
@@ -47,7 +52,8 @@ impl FactValue for Chip {
 
 impl FactValue for FloatMode {
     fn show(&self) -> String {
-        format!("{:#05x}", self.0)
+        let digit = |place: u16| char::from_digit(u32::from(self.0 >> (4 * place) & 15), 16).unwrap_or('0');
+        String::from_iter(['0', 'x', digit(2), digit(1), digit(0)])
     }
 
     fn parse(text: &str) -> Result<Self, String> {
@@ -85,6 +91,9 @@ impl Analysis {
             user_data,
             merged_user_sgprs: count as u8,
             lifted: None,
+            start: Start::AllLanes,
+            was_inferred: false,
+            works_in_groups: false,
         };
         analysis.setup =
             analysis.decide_setup(registers, source.work.is_none() && source.shaders.len() == 1)?;
@@ -104,7 +113,10 @@ impl Analysis {
                 self.facts.decide("ngg", Finding::given(registers.is_merged(), registers.rsrc(1)))?
             }
         };
+        self.works_in_groups = matches!(stage, Stage::Geometry | Stage::Mesh)
+            || is_ngg && infer::group_work(&self.flow).is_some();
         let start = if stage == Stage::Compute || is_ngg { Start::AllLanes } else { self.graphics_start() };
+        self.start = start;
         let (flow, machine, facts, lifted) = (&self.flow, self.machine, &mut self.facts, OnceCell::new());
         let function = || &lifted.get_or_init(|| simplified(flow, machine, start)).function;
         let setup = match stage {
@@ -127,6 +139,7 @@ impl Analysis {
             _ => registers.is_some() || infer::group_work(flow).is_some(),
         };
         self.lifted = lifted.into_inner().filter(|_| !may_need_prologue).map(|lifted| (start, lifted));
+        self.was_inferred = self.lifted.is_some();
         Ok(setup)
     }
 
@@ -140,14 +153,26 @@ impl Analysis {
     }
 
     /// The shader in wave form.
-    pub(crate) fn lift(&mut self) -> WaveShader {
+    pub(crate) fn lift(&mut self, feeds_primitive_attributes: bool) -> WaveShader {
         let start = match &self.setup {
             Setup::Compute(compute) if compute.is_padded(self.machine.wave_size) => Start::LiveLanes,
-            Setup::Pixel(_) | Setup::Vertex(vertex::Vertex { ngg: false, .. }) => self.graphics_start(),
-            _ => Start::AllLanes,
+            _ => self.start,
         };
         let kept = self.lifted.take().filter(|kept| kept.0 == start);
-        kept.map_or_else(|| lift_shader(&self.flow, self.machine, start), |kept| kept.1)
+        let is_host_stage = !feeds_primitive_attributes && !self.works_in_groups;
+        let build = |b: &mut Builder| match &self.setup {
+            Setup::Compute(compute) => compute.built_start(b),
+            _ => None,
+        };
+        let starts = || match self.was_inferred {
+            // What inference has seen is bound the same way when it is lifted again, for a trace.
+            true => Starts::default(),
+            false => Starts {
+                inputs: self.setup.starts(self.machine.wave_size, is_host_stage),
+                built: Some(&build),
+            },
+        };
+        kept.map_or_else(|| lift_shader(&self.flow, self.machine, start, starts()), |kept| kept.1)
     }
 
     pub(crate) fn user_sgprs(&self) -> u8 {
@@ -221,7 +246,8 @@ impl Analysis {
 
     /// The user data and the memory that the shader starts with. Of a dump, nothing is known.
     pub fn guest<'s>(&self, source: &'s Source) -> Guest<'s> {
-        let mut user_data: Vec<Option<u32>> = self.user_data.iter().copied().map(Some).collect();
+        let mut user_data = Vec::with_capacity(MAX_USER_SGPRS as usize + 5);
+        user_data.extend(self.user_data.iter().copied().map(Some));
         if let (Some(registers), Some(Work::Draw(draw))) = (self.registers(source), source.work) {
             // In the order of `UserWord`.
             let control = source.shaders[0].state.as_ref().unwrap_or(registers.state);
@@ -230,12 +256,13 @@ impl Analysis {
             user_data.resize(MAX_USER_SGPRS as usize, None);
             user_data.extend([low, high, draw.vertices, ring_low, ring_high].map(Some));
         }
-        let regions = source.memory.iter().flat_map(|memory| memory.regions()).map(|region| Region {
-            address: region.address,
-            size: region.bytes.len() as u64,
-            data: &region.bytes,
-            file: region.file.as_deref(),
-        });
+        let regions =
+            source.memory.as_ref().map_or(&[][..], GuestMemory::regions).iter().map(|region| Region {
+                address: region.address,
+                size: region.bytes.len() as u64,
+                data: &region.bytes,
+                file: region.file.as_deref(),
+            });
         let address = source.shaders[self.index].address.filter(|_| source.memory.is_some());
         Guest::new(user_data, address, regions.collect())
     }
@@ -255,10 +282,10 @@ fn own_memory(shader: &Shader) -> Option<GuestMemory> {
 
 /// Wave form in which inference can see what is used.
 fn simplified(flow: &Flow, machine: Machine, start: Start) -> WaveShader {
-    let mut lifted = lift_shader(flow, machine, start);
+    let mut lifted = lift_shader(flow, machine, start, Starts::default());
     if let Err(fault) = simplify(&mut lifted.function) {
         lifted.diagnostics.push(fault);
-        lifted.function = Function::new(machine.wave_size);
+        *lifted.function = Function::new(machine.wave_size);
     }
     lifted
 }
@@ -287,9 +314,12 @@ fn decode(
         32 | 64 => {}
         _ => return Err(Facts::invalid("wave", &wave_size.show(), "32 or 64")),
     }
-    let chip = facts.decide("chip", infer::chip(&flow, shader.has_ps5_trailer))?;
+    let found = infer::chip(&flow, shader.has_ps5_trailer);
+    let has_all = Some(found.value).filter(|_| found.basis == Basis::Assumed);
+    let chip = facts.decide("chip", found)?;
+    let is_usual = has_all == Some(chip);
     // Without a chip, a number that the chips disagree on was decoded as the PS5's.
-    if flow.instructions().any(|instruction| instruction.info().number(chip).is_none()) {
+    if !is_usual && flow.instructions().any(|instruction| instruction.info().number(chip).is_none()) {
         flow = flow_for(Some(chip), wave_size);
     }
     Ok((flow, chip, wave_size))

@@ -31,8 +31,9 @@ pub fn translate(
     if translator.failed {
         return None;
     }
-    let mut modules = Vec::new();
-    for Part { mut module, images } in translator.parts(shaders) {
+    let parts = translator.parts(shaders);
+    let mut modules = Vec::with_capacity(parts.len());
+    for Part { mut module, images } in parts {
         if let Err(fault) = translator.resolve(module.shader, &mut module.program, &images) {
             translator.report(module.shader, [fault]);
         }
@@ -61,8 +62,11 @@ impl Translator<'_> {
 
     /// Lifts a shader, and reports everything in its code that is at fault.
     fn lift(&mut self, index: usize) -> WaveShader {
+        let mut later_states = self.source.shaders[index + 1..].iter().flat_map(|shader| &shader.state);
+        let feeds_primitive_attributes =
+            later_states.any(|state| !routes::primitive_attributes(state).is_empty());
         let analysis = &mut self.analyses[index];
-        let mut shader = analysis.lift();
+        let mut shader = analysis.lift(feeds_primitive_attributes);
         (self.after_phase)("lift", &shader.function);
         let mut found = analysis.flow.diagnostics.clone();
         found.append(&mut shader.diagnostics);
@@ -97,6 +101,9 @@ impl Translator<'_> {
             self.lone_part(last, shader, &mut links).map_err(|fault| self.report(last, [fault])).ok()
         });
 
+        if shaders.is_empty() {
+            return self.checked(Vec::from_iter(lone));
+        }
         let no_state = State::default();
         let lifted = shaders.into_iter().zip(&*self.analyses).zip(&self.source.shaders).map(
             |((shader, analysis), source)| Lifted {
@@ -113,6 +120,10 @@ impl Translator<'_> {
         if last > 0 {
             name_varyings(self.source, links.as_deref().unwrap_or_default(), &mut parts);
         }
+        self.checked(parts)
+    }
+
+    fn checked(&mut self, parts: Vec<Part>) -> Vec<Part> {
         for part in &parts {
             (self.after_phase)("interface", &part.module.program.function);
         }
@@ -126,9 +137,10 @@ impl Translator<'_> {
         shader: WaveShader,
         links: &mut Option<Vec<Link>>,
     ) -> Result<Part, Diagnostic> {
-        let program = match self.analyses[index].setup.clone() {
+        let program = match &self.analyses[index].setup {
             Setup::Compute(compute) => compute.program(shader.function)?,
             Setup::Pixel(pixel) => {
+                let pixel = pixel.clone();
                 let (routes, registers) = (self.routes(index)?, self.analyses[index].registers(self.source));
                 let (mut program, read) = pixel.program(shader.function, registers, &routes)?;
                 program.interface.group = 1;

@@ -1,5 +1,7 @@
 //! What containers of RDNA code say beyond registers. It is kept among them, under lower-case names.
 
+use shaderlift_ir::numerals::numbered;
+
 use crate::State;
 
 /// The lanes in a wave, in place of the stage's `*_W32_EN` bit.
@@ -45,24 +47,23 @@ impl Semantic {
 
     /// That of a pixel shader's attribute.
     pub fn input(state: &State, attribute: usize) -> Option<Self> {
-        state.0.get(&format!("input_semantic_{attribute}")).copied().map(Self)
+        state.find(&numbered("input_semantic_", attribute as u64)).map(Self)
     }
 
     /// `None` if they are not known, which differs from there being none.
     pub fn outputs(state: &State) -> Option<impl Iterator<Item = Self>> {
-        let output = |index| state.0.get(&format!("output_semantic_{index}")).copied().map(Self);
-        Some((0..*state.0.get(OUTPUT_COUNT)?).map_while(output))
+        let output = |index: u32| state.find(&numbered("output_semantic_", index)).map(Self);
+        Some((0..state.find(OUTPUT_COUNT)?).map_while(output))
     }
 
     pub fn record_inputs(state: &mut State, words: &[u32]) {
         state
-            .0
             .extend(words.iter().enumerate().map(|(index, &word)| (format!("input_semantic_{index}"), word)));
     }
 
     pub fn record_outputs(state: &mut State, words: &[u32]) {
-        state.0.insert(OUTPUT_COUNT.into(), words.len() as u32);
-        state.0.extend(
+        state.insert(OUTPUT_COUNT.into(), words.len() as u32);
+        state.extend(
             words.iter().enumerate().map(|(index, &word)| (format!("output_semantic_{index}"), word)),
         );
     }
@@ -72,16 +73,15 @@ impl Semantic {
 pub fn fuse(front: State, back: State) -> State {
     const VGPRS: u32 = 0x3f;
     const USER_SGPRS: u32 = 0x1f << 1 | 1 << 27;
-    let mut fused = back;
-    for (name, early) in front.0 {
-        let late = fused.0.get(&name).copied().unwrap_or(early);
+    let fused = front.iter().map(|(name, early)| {
+        let late = back.find(name).unwrap_or(early);
         let value = match name.rsplit_once('_') {
             Some(("SPI_SHADER_PGM_RSRC1", _)) => late & !VGPRS | (late & VGPRS).max(early & VGPRS),
             Some(("SPI_SHADER_PGM_RSRC2", _)) => late & !USER_SGPRS | early & USER_SGPRS,
             _ if name == SCRATCH_BYTES || name == LDS_BYTES => late.max(early),
             _ => late,
         };
-        fused.0.insert(name, value);
-    }
-    fused
+        (name, value)
+    });
+    back.iter().chain(fused).map(|(name, value)| (name.into(), value)).collect()
 }

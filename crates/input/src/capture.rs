@@ -179,7 +179,7 @@ fn read_shader(entry: ShaderEntry, is_maxwell: bool, files: Option<ReadFile>) ->
         (None, Some(state))
     } else {
         let registers: BTreeMap<String, Number> = serde_json::from_value(given).map_err(invalid)?;
-        (Some(State(registers.iter().map(register).collect::<Result<_, Diagnostic>>()?)), None)
+        (Some(registers.iter().map(register).collect::<Result<State, Diagnostic>>()?), None)
     };
     Ok(Shader {
         code: dump::words(&bytes),

@@ -54,7 +54,10 @@ pub fn of_program(isa: Option<&str>, shaders: &[Shader]) -> Vec<u8> {
         lengths: runs(shader).map(size_of_val),
         stage: shader.stage,
         address: shader.address,
-        registers: shader.state.as_ref().map(|state| state.0.clone()),
+        registers: shader
+            .state
+            .as_ref()
+            .map(|state| state.iter().map(|(name, value)| (name.into(), value)).collect()),
         has_ps5_trailer: shader.has_ps5_trailer,
         stated: shader.stated.clone(),
     };
@@ -129,7 +132,7 @@ fn unpack(packed: Packed, rest: &mut &[u8]) -> Result<Shader, Diagnostic> {
         preceding: preceding?,
         stage,
         address,
-        state: registers.map(State),
+        state: registers.map(State::from_iter),
         has_ps5_trailer,
         stated,
         ..Shader::default()

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use shaderlift_ir::numerals::{numbered, push_decimal};
 use shaderlift_ir::{Code, Diagnostic, Stage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,7 +69,7 @@ pub struct Facts {
 impl Facts {
     /// `overrides` has the user's values, by the names of their facts.
     pub fn new(overrides: BTreeMap<String, String>) -> Self {
-        Facts { overrides, ..Self::default() }
+        Facts { overrides, list: Vec::with_capacity(12), ..Self::default() }
     }
 
     /// Adds a container's values, which rank between the user's and those found.
@@ -82,29 +83,46 @@ impl Facts {
         &self.list
     }
 
+    /// Gives the list away.
+    pub fn take_list(&mut self) -> Vec<Fact> {
+        std::mem::take(&mut self.list)
+    }
+
     pub fn get(&self, name: &str) -> Option<&Fact> {
         self.list.iter().find(|fact| fact.name == name)
     }
 
     /// The user's value for a fact, or else a container's, if there is one.
     pub fn overruled<T: FactValue>(&self, name: &str) -> Result<Option<T>, Diagnostic> {
-        let parse =
-            |text: &String| T::parse(text.trim()).map_err(|wanted| Self::invalid(name, text, &wanted));
-        self.overrides.get(name).or(self.stated.get(name)).map(parse).transpose()
+        let Some(text) = self.text_of(name) else { return Ok(None) };
+        T::parse(text.trim()).map(Some).map_err(|wanted| Self::invalid(name, text, &wanted))
+    }
+
+    #[inline]
+    fn text_of(&self, name: &str) -> Option<&String> {
+        if self.overrides.is_empty() && self.stated.is_empty() {
+            return None;
+        }
+        self.overrides.get(name).or(self.stated.get(name))
     }
 
     /// Records a fact and gives its value: the user's if there is one, else the one found.
-    pub fn decide<T: FactValue>(&mut self, name: &str, found: Finding<T>) -> Result<T, Diagnostic> {
-        let users = self.overruled(name)?;
-        let overruled = self.overrides.contains_key(name);
-        let witness = if overruled { "an option" } else { &self.witness };
-        let Finding { value, basis, reason } = users.map_or(found, |value| Finding::given(value, witness));
-        let fact = Fact { name: name.into(), value: value.show(), basis, reason, overruled };
-        match self.list.iter_mut().find(|known| known.name == name) {
+    pub fn decide<T: FactValue>(&mut self, name: &str, mut found: Finding<T>) -> Result<T, Diagnostic> {
+        let mut overruled = false;
+        if let Some(value) = self.overruled(name)? {
+            overruled = self.overrides.contains_key(name);
+            found = Finding::given(value, if overruled { "an option" } else { &self.witness });
+        }
+        let Finding { value, basis, reason } = found;
+        self.record(Fact { name: name.into(), value: value.show(), basis, reason, overruled });
+        Ok(value)
+    }
+
+    fn record(&mut self, fact: Fact) {
+        match self.list.iter_mut().find(|known| known.name == fact.name) {
             Some(known) => *known = fact,
             None => self.list.push(fact),
         }
-        Ok(value)
     }
 
     /// The error for a value that a fact cannot have. `wanted` completes "it must be ...".
@@ -115,7 +133,7 @@ impl Facts {
 
 impl FactValue for u32 {
     fn show(&self) -> String {
-        self.to_string()
+        numbered("", *self)
     }
 
     fn parse(text: &str) -> Result<Self, String> {
@@ -126,7 +144,7 @@ impl FactValue for u32 {
 
 impl FactValue for bool {
     fn show(&self) -> String {
-        self.to_string()
+        if *self { "true" } else { "false" }.into()
     }
 
     fn parse(text: &str) -> Result<Self, String> {
@@ -147,7 +165,14 @@ impl FactValue for String {
 /// Separated by commas, or `none`.
 impl<T: FactValue> FactValue for Vec<T> {
     fn show(&self) -> String {
-        if self.is_empty() { "none".into() } else { self.iter().map(T::show).collect::<Vec<_>>().join(",") }
+        match &self[..] {
+            [] => "none".into(),
+            [only] => only.show(),
+            [first, rest @ ..] => {
+                let text = String::with_capacity(64) + &first.show();
+                rest.iter().fold(text, |text, item| text + "," + &item.show())
+            }
+        }
     }
 
     fn parse(text: &str) -> Result<Self, String> {
@@ -161,7 +186,12 @@ impl<T: FactValue> FactValue for Vec<T> {
 
 impl FactValue for [u32; 3] {
     fn show(&self) -> String {
-        self.to_vec().show()
+        let mut text = numbered("", self[0]);
+        for &number in &self[1..] {
+            text.push(',');
+            push_decimal(&mut text, number.into());
+        }
+        text
     }
 
     fn parse(text: &str) -> Result<Self, String> {

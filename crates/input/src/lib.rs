@@ -16,12 +16,10 @@ mod memory;
 mod number;
 #[cfg(feature = "capture")]
 mod spelling;
+mod state;
 mod stated;
 #[cfg(feature = "text")]
 mod text;
-
-use std::collections::BTreeMap;
-use std::ops::Bound;
 
 use shaderlift_ir::{Code, Diagnostic, Stage};
 
@@ -31,6 +29,7 @@ pub use encoding::decode_text;
 pub use facts::{Basis, Fact, FactValue, Facts, Finding};
 pub use foreign::is_spirv;
 pub use memory::{GuestMemory, MAX_MEMORY_BYTES, Region};
+pub use state::State;
 pub use stated::{ConstantWord, Embedded, Excerpt, NamedResource, Names, ResourcePlace, Stated, TextureType};
 
 /// Starts an entry: shaders taken out of a container.
@@ -122,40 +121,6 @@ pub struct Line {
     pub offset: u32,
     pub words: Vec<u32>,
     pub text: String,
-}
-
-/// Pipeline registers, by name.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct State(pub BTreeMap<String, u32>);
-
-impl State {
-    pub fn has(&self, name: &str) -> bool {
-        self.0.contains_key(name)
-    }
-
-    /// A register that is not listed is zero.
-    pub fn get(&self, name: &str) -> u32 {
-        self.0.get(name).copied().unwrap_or(0)
-    }
-
-    /// The registers whose names are `prefix` and a number in decimal, each with that number.
-    pub fn numbered<'s>(&'s self, prefix: &'s str) -> impl Iterator<Item = (usize, u32)> + 's {
-        let from_prefix = self.0.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
-        let endings = from_prefix.map_while(move |(name, &value)| Some((name.strip_prefix(prefix)?, value)));
-        let is_plain = |ending: &str| ending == "0" || !ending.starts_with(['0', '+']);
-        endings
-            .filter(move |(ending, _)| is_plain(ending))
-            .filter_map(|(ending, value)| Some((ending.parse().ok()?, value)))
-    }
-
-    /// Bits `high` down to `low` of a register.
-    pub fn bits(&self, name: &str, high: u32, low: u32) -> u32 {
-        self.get(name) >> low & u32::MAX >> (31 - (high - low))
-    }
-
-    pub fn bit(&self, name: &str, bit: u32) -> bool {
-        self.bits(name, bit, bit) != 0
-    }
 }
 
 /// What a capture runs.

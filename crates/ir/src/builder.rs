@@ -1,5 +1,7 @@
 //! Appends instructions to a function, folding them and sharing equal ones within a block.
 
+use crate::function::Tidiness;
+use crate::inst::Record;
 use crate::{Atomic, Block, Builtin, Class, Function, Inst, NO_OFFSET, Op, Terminator, Type, Value};
 
 pub struct Builder<'f> {
@@ -12,9 +14,8 @@ pub struct Builder<'f> {
 macro_rules! constructors {
     ($($name:ident($($operand:ident),+) = $op:ident;)*) => {$(
         #[doc = concat!("See [`Op::", stringify!($op), "`].")]
-        #[inline]
         pub fn $name(&mut self, $($operand: Value),+) -> Value {
-            self.pure(Op::$op, &[$($operand),+])
+            self.compute(Op::$op, &[$($operand),+])
         }
     )*};
 }
@@ -60,7 +61,7 @@ impl<'f> Builder<'f> {
     pub fn push(&mut self, inst: Inst) -> Value {
         match inst.op.class() {
             Class::Input => self.function.intern(inst),
-            Class::Pure | Class::CrossLane => self.fold(&inst).unwrap_or_else(|| self.share(&inst)),
+            Class::Pure | Class::CrossLane => self.fold(inst).unwrap_or_else(|| self.share(inst)),
             _ => self.add(inst),
         }
     }
@@ -75,21 +76,83 @@ impl<'f> Builder<'f> {
     #[inline(always)]
     pub(crate) fn append(&mut self, value: Value) {
         let insts = &mut self.function.blocks[self.block.index()].insts;
-        if insts.len() == insts.capacity() {
-            make_room(insts);
+        if is_full(insts) {
+            self.append_in_new_room(value);
+        } else {
+            insts.push(value);
         }
-        insts.push(value);
     }
 
     #[inline(always)]
-    fn share(&mut self, inst: &Inst) -> Value {
-        let slot = match self.function.seen.find(&self.function.insts, inst) {
-            Ok(equal) => return equal,
-            Err(slot) => slot,
-        };
-        let value = self.add(*inst);
-        self.function.seen.insert(&self.function.insts, slot, value);
+    fn share(&mut self, Inst { op, ty, imm, args: [x, y, z] }: Inst) -> Value {
+        self.find_or_add((op, ty, imm), x, y, z)
+    }
+
+    /// Every new value comes this way. Its parts arrive in registers and it ends in any call that it
+    /// makes, so it needs no frame.
+    #[inline(never)]
+    fn find_or_add(&mut self, (op, ty, imm): (Op, Type, u16), x: Value, y: Value, z: Value) -> Value {
+        let (function, inst) = (&mut *self.function, Inst { op, ty, imm, args: [x, y, z] });
+        if is_full(&function.insts) {
+            return self.find_or_add_in_new_room((op, ty, imm), x, y, z);
+        }
+        let value = Value(function.insts.len() as u32);
+        function.insts.push(Record { inst, offset: self.offset });
+        if !function.seen.insert_at_once(&inst, value) {
+            return self.keep_last_if_new();
+        }
+        self.keep(value, op)
+    }
+
+    #[inline(always)]
+    fn keep(&mut self, value: Value, op: Op) -> Value {
+        let function = &mut *self.function;
+        (function.tidiness, function.present[op as usize]) = (Tidiness::Changed, true);
+        match function.blocks.get_mut(self.block.index()) {
+            Some(block) if !is_full(&block.insts) => block.insts.push(value),
+            _ => return self.append_in_new_room(value),
+        }
         value
+    }
+
+    /// Takes the last instruction back if the block has an equal one.
+    #[inline(never)]
+    fn keep_last_if_new(&mut self) -> Value {
+        let Function { seen, insts, .. } = &mut *self.function;
+        let value = Value(insts.len() as u32 - 1);
+        let inst = insts[value.index()].inst;
+        match seen.find(insts, &inst) {
+            Ok(equal) => {
+                insts.pop();
+                equal
+            }
+            Err(slot) => {
+                seen.insert(insts, slot, value);
+                self.keep(value, inst.op)
+            }
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn find_or_add_in_new_room(&mut self, head: (Op, Type, u16), x: Value, y: Value, z: Value) -> Value {
+        self.function.insts.reserve(1);
+        self.find_or_add(head, x, y, z)
+    }
+
+    /// Most blocks outgrow the first few sizes that a vector would try.
+    #[cold]
+    #[inline(never)]
+    fn append_in_new_room(&mut self, value: Value) -> Value {
+        let insts = &mut self.function.blocks[self.block.index()].insts;
+        insts.reserve(32.max(insts.len()));
+        insts.push(value);
+        value
+    }
+
+    /// Makes room in the current block for what a number of machine instructions usually become.
+    pub fn reserve(&mut self, instructions: usize) {
+        self.function.blocks[self.block.index()].insts.reserve(16 + 3 * instructions);
     }
 
     /// Like [`Builder::push`], for an instruction that has a value but is in no block.
@@ -97,7 +160,7 @@ impl<'f> Builder<'f> {
     pub(crate) fn reinsert(&mut self, value: Value, may_fold: bool) -> Value {
         let inst = self.function.inst(value);
         if matches!(inst.op.class(), Class::Pure | Class::CrossLane) && inst.op != Op::Tuple {
-            if may_fold && let Some(simpler) = self.fold(&inst) {
+            if may_fold && let Some(simpler) = self.fold(inst) {
                 return simpler;
             }
             match self.function.seen.find(&self.function.insts, &inst) {
@@ -110,6 +173,7 @@ impl<'f> Builder<'f> {
     }
 
     /// Adds an instruction whose operation takes a list.
+    #[inline]
     pub fn list(&mut self, op: Op, ty: Type, imm: u16, aux: u32, operands: &[Value]) -> Value {
         let range = [self.function.lists.len(), operands.len()].map(|number| Value(number as u32));
         self.function.lists.extend_from_slice(operands);
@@ -120,22 +184,33 @@ impl<'f> Builder<'f> {
     #[inline]
     pub fn pure(&mut self, op: Op, operands: &[Value]) -> Value {
         let operand = |index: usize| operands.get(index).copied().unwrap_or(Value::FALSE);
-        self.compute(op, operand(0), operand(1), operand(2))
-    }
-
-    fn compute(&mut self, op: Op, x: Value, y: Value, z: Value) -> Value {
-        if y == Value::ZERO && op.keeps_with_zero() && self.function.op(x) != Op::Undef {
-            return x;
-        }
-        self.compute_anew(op, x, y, z)
+        self.compute_any(op, operand(0), operand(1), operand(2))
     }
 
     #[inline(never)]
-    fn compute_anew(&mut self, op: Op, x: Value, y: Value, z: Value) -> Value {
+    fn compute_any(&mut self, op: Op, x: Value, y: Value, z: Value) -> Value {
+        self.compute(op, &[x, y, z])
+    }
+
+    /// Each constructor has a copy, of which only its own operation's rules are left.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn compute(&mut self, op: Op, operands: &[Value]) -> Value {
+        let operand = |index: usize| operands.get(index).copied().unwrap_or(Value::FALSE);
+        let (x, y, z) = (operand(0), operand(1), operand(2));
+        if op.is_neutral(y) && self.function.op(x) != Op::Undef {
+            return x;
+        }
+        let commutes = matches!(op, Op::And | Op::Or | Op::Xor | Op::IAdd);
+        if commutes && op.is_neutral(x) && self.function.op(y) != Op::Undef {
+            return y;
+        }
+        if op == Op::Not && x <= Value::ONES {
+            return Value(x.0 ^ 1);
+        }
         let inst = Inst { op, ty: result_type(self.function, op, &[x, y]), imm: 0, args: [x, y, z] };
-        match self.fold(&inst) {
+        match self.fold(inst) {
             Some(simpler) => simpler,
-            None => self.share(&inst),
+            None => self.share(inst),
         }
     }
 
@@ -205,7 +280,23 @@ impl<'f> Builder<'f> {
     /// See [`Op::Select`].
     #[inline]
     pub fn select(&mut self, condition: Value, accept: Value, reject: Value) -> Value {
-        if condition == Value::TRUE { accept } else { self.compute(Op::Select, condition, accept, reject) }
+        if condition == Value::TRUE { accept } else { self.choose(condition, accept, reject) }
+    }
+
+    #[inline(never)]
+    fn choose(&mut self, condition: Value, accept: Value, mut reject: Value) -> Value {
+        // A register that is written under a mask comes this way, and was last written under the same.
+        let (test, first, mut second) =
+            (self.function.op(condition), self.function.inst(accept), self.function.inst(reject));
+        if second.op == Op::Select && second.args[0] == condition && accept != reject {
+            (reject, second) = (second.args[2], self.function.inst(second.args[2]));
+        }
+        let is_plain = |arm: Inst| arm.op != Op::Undef && (arm.op != Op::Select || arm.args[0] != condition);
+        let may_fold = matches!(test, Op::Const | Op::Not) || first.ty == Type::Bool || accept == reject;
+        if may_fold || !is_plain(first) || !is_plain(second) {
+            return self.compute_any(Op::Select, condition, accept, reject);
+        }
+        self.find_or_add((Op::Select, first.ty, 0), condition, accept, reject)
     }
 
     pub fn ine(&mut self, x: Value, y: Value) -> Value {
@@ -263,11 +354,20 @@ impl<'f> Builder<'f> {
     }
 
     pub fn tuple(&mut self, components: &[Value]) -> Value {
-        self.list(Op::Tuple, Type::Tuple, 0, 0, components)
+        match *components {
+            // Copying lengths that are known needs no call.
+            [] => self.list(Op::Tuple, Type::Tuple, 0, 0, &[]),
+            [only] => self.list(Op::Tuple, Type::Tuple, 0, 0, &[only]),
+            _ => self.list(Op::Tuple, Type::Tuple, 0, 0, components),
+        }
     }
 
     pub fn extract(&mut self, tuple: Value, component: u16) -> Value {
-        self.push(Inst::new(Op::Extract, Type::B32, component, &[tuple]))
+        let inst = Inst::new(Op::Extract, Type::B32, component, &[tuple]);
+        match self.function.op(tuple) {
+            Op::Tuple | Op::Undef => self.push(inst),
+            _ => self.share(inst),
+        }
     }
 
     pub fn load(&mut self, resource: u16, guard: Value, index: Value) -> Value {
@@ -316,14 +416,13 @@ impl<'f> Builder<'f> {
     }
 }
 
-/// Most blocks outgrow the first few sizes that a vector would try.
-#[cold]
-fn make_room(insts: &mut Vec<Value>) {
-    insts.reserve(32.max(insts.len()));
+#[inline(always)]
+fn is_full<T>(list: &Vec<T>) -> bool {
+    list.len() == list.capacity()
 }
 
 /// The type that a pure or cross-lane operation gives.
-#[inline]
+#[inline(always)]
 pub(crate) fn result_type(function: &Function, op: Op, operands: &[Value]) -> Type {
     use Op::*;
     match op {

@@ -2,30 +2,49 @@
 //!
 //! Each rule looks a fixed depth into its operands and gives something smaller, so folding ends.
 
-use crate::{Builder, Builtin, Class, Inst, Op, Type, Value, eval};
+use crate::{Builder, Class, Inst, Op, Type, Value, eval};
 
 impl Builder<'_> {
     /// A simpler value for a pure or cross-lane instruction, if there is one.
-    #[inline(always)]
-    pub(crate) fn fold(&mut self, inst: &Inst) -> Option<Value> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn fold(&mut self, inst: Inst) -> Option<Value> {
         use Op::*;
         let [x, y, z] = inst.args;
-        let (first, second) = (self.function.op(x), self.function.op(y));
+        if inst.op == Select {
+            return self.fold_select(x, y, z);
+        }
+        let (arity, first) = (inst.op.arity(), self.function.op(x));
+        let second = if arity == Some(1) { Const } else { self.function.op(y) };
         match inst.op {
-            Select => self.fold_select(x, y, z),
             Extract if first > Undef => self.fold_extract(x, inst.imm),
-            _ if first == Const && second == Const && matches!(inst.op.arity(), Some(1 | 2)) => {
-                self.evaluate(inst)
-            }
-            _ if first <= Undef || second == Undef || self.function.op(z) == Undef => {
+            _ if first == Const && second == Const && matches!(arity, Some(1 | 2)) => self.evaluate(inst),
+            _ if first == Undef || second == Undef => self.fold_constants(inst),
+            _ if arity == Some(3) && (first == Const || self.function.op(z) == Undef) => {
                 self.fold_constants(inst)
             }
+            And | Or | Xor | IAdd | IMul | IEq | UMin | UMax | SMin | SMax if first == Const => {
+                Some(self.pure(inst.op, &[y, x]))
+            }
             And | Or | Xor => self.fold_bitwise(inst.op, inst.ty, x, y),
-            IAdd | IMul | UMulHi | UDiv | Shl | Shr | Sar if second != Const && x != y => None,
-            Shl | Sar if self.function.word(y).is_some_and(|count| (1..32).contains(&count)) => None,
-            IAdd | ISub | IMul | UMulHi | UDiv | Shl | Shr | Sar => self.fold_arithmetic(inst.op, x, y),
-            FAdd | FSub | FMul | FDiv | FFma | FMin | FMax | FEq | FLt | FLe => None,
-            _ => self.fold_by_operation(inst),
+            Not => self.fold_not(x),
+            IAdd | IMul | UDiv if second != Const => None,
+            UMulHi | Shl | Shr | Sar if second != Const && x != Value::ZERO => None,
+            Shl | Sar if second == Const && (1..32).contains(&self.function.inst(y).args[0].0) => None,
+            IAdd | ISub | IMul | UMulHi | UDiv | Shl | Shr | Sar | UMin | UMax | SMin | SMax => {
+                self.fold_arithmetic(inst.op, x, y)
+            }
+            IEq | ULt | SLt => self.fold_comparison(inst.op, x, y),
+            FNeg => Some(self.function.matches(x, FNeg)?[0]),
+            FAbs if matches!(first, FNeg | FAbs) => Some(self.fabs(self.function.inst(x).args[0])),
+            Low => Some(self.function.matches(x, Pack)?[0]),
+            High => Some(self.function.matches(x, Pack)?[1]),
+            Pack => {
+                let whole = self.function.matches(x, Low)?[0];
+                (self.function.matches(y, High)?[0] == whole).then_some(whole)
+            }
+            LaneBit => self.fold_lane_bit(x, y),
+            _ if inst.op.class() == Class::CrossLane => self.fold_across_lanes(inst),
+            _ => None,
         }
     }
 
@@ -37,64 +56,45 @@ impl Builder<'_> {
 
     /// For an instruction whose operands are all constants.
     #[inline(never)]
-    fn evaluate(&mut self, inst: &Inst) -> Option<Value> {
+    fn evaluate(&mut self, inst: Inst) -> Option<Value> {
         let [x, y, z] = inst.args;
-        let z = if inst.op.arity() == Some(3) { z } else { Value::FALSE };
-        let bits = [x, y, z].map(|operand| self.function.constant(operand).unwrap_or(0));
-        let result =
-            (inst.op.class() == Class::Pure).then(|| eval::apply(inst.op, self.function.ty(x), bits));
-        match (result.flatten(), inst.ty) {
-            (Some(result), Type::Bool) => Some(self.bool(result != 0)),
-            (Some(result), ty) => Some(self.function.intern_constant(ty, result)),
-            (None, _) => self.fold_by_operation(inst),
+        match inst.op {
+            Op::LaneBit => return self.fold_lane_bit(x, y),
+            op if op.class() != Class::Pure => return self.fold_across_lanes(inst),
+            _ => {}
         }
+        let bits = |operand: Value| {
+            let [low, high, _] = self.function.inst(operand).args;
+            u64::from(low.0) | u64::from(high.0) << 32
+        };
+        let third = if inst.op.arity() == Some(3) { bits(z) } else { 0 };
+        let result = eval::apply(inst.op, self.function.ty(x), [bits(x), bits(y), third])?;
+        Some(self.function.intern_constant(inst.ty, result))
     }
 
     #[inline(never)]
-    fn fold_constants(&mut self, inst: &Inst) -> Option<Value> {
+    fn fold_constants(&mut self, inst: Inst) -> Option<Value> {
         let mut are_constant = true;
         for (position, &operand) in inst.args[..inst.op.arity()?].iter().enumerate() {
             match self.function.op(operand) {
                 Op::Const => {}
                 Op::Undef if inst.op == Op::Extract => return Some(self.function.undef(Type::B32)),
                 Op::Undef => {
-                    let mut defined = *inst;
+                    let mut defined = inst;
                     defined.args[position] = self.function.intern_constant(self.function.ty(operand), 0);
                     return Some(self.push(defined));
                 }
                 _ => are_constant = false,
             }
         }
-        if are_constant { self.evaluate(inst) } else { self.fold_by_operation(inst) }
+        if are_constant { self.evaluate(inst) } else { None }
     }
 
     #[inline(never)]
-    fn fold_by_operation(&mut self, inst: &Inst) -> Option<Value> {
-        let [x, y, _] = inst.args;
+    fn fold_across_lanes(&mut self, inst: Inst) -> Option<Value> {
         use Op::*;
+        let [x, y, _] = inst.args;
         match inst.op {
-            And | Or | Xor | IAdd | IMul | IEq | UMin | UMax | SMin | SMax
-                if self.function.op(x) == Const =>
-            {
-                Some(self.pure(inst.op, &[y, x]))
-            }
-            And | Or | Xor => self.fold_bitwise(inst.op, inst.ty, x, y),
-            Not => self.fold_not(x),
-            IAdd | ISub | IMul | UMulHi | UDiv | Shl | Shr | Sar | UMin | UMax | SMin | SMax => {
-                self.fold_arithmetic(inst.op, x, y)
-            }
-            IEq | ULt | SLt => self.fold_comparison(inst.op, x, y),
-            FNeg => Some(self.function.matches(x, FNeg)?[0]),
-            FAbs if matches!(self.function.op(x), FNeg | FAbs) => {
-                Some(self.fabs(self.function.inst(x).args[0]))
-            }
-            Low => Some(self.function.matches(x, Pack)?[0]),
-            High => Some(self.function.matches(x, Pack)?[1]),
-            Pack => {
-                let whole = self.function.matches(x, Low)?[0];
-                (self.function.matches(y, High)?[0] == whole).then_some(whole)
-            }
-            LaneBit => self.fold_lane_bit(x, y),
             Ballot if inst.imm == 1 && self.function.wave_size == 32 => Some(Value::ZERO),
             Ballot if self.function.branches_per_lane => (x == Value::FALSE).then_some(Value::ZERO),
             Ballot if self.function.op(x) == LaneBit => {
@@ -112,7 +112,7 @@ impl Builder<'_> {
         }
     }
 
-    #[inline(never)]
+    #[inline]
     fn fold_select(&mut self, condition: Value, accept: Value, reject: Value) -> Option<Value> {
         if condition == Value::TRUE || accept == reject || self.function.op(reject) == Op::Undef {
             return Some(if condition == Value::FALSE { reject } else { accept });
@@ -159,7 +159,7 @@ impl Builder<'_> {
     fn fold_bitwise(&mut self, op: Op, ty: Type, x: Value, y: Value) -> Option<Value> {
         let (none, all) =
             if ty == Type::Bool { (Value::FALSE, Value::TRUE) } else { (Value::ZERO, Value::ONES) };
-        let complements = y > Value::ONES && self.function.are_complements(x, y);
+        let complements = self.function.are_complements(x, y);
         match op {
             Op::And if y == none || complements => return Some(none),
             Op::Or if y == all || complements => return Some(all),
@@ -218,27 +218,38 @@ impl Builder<'_> {
 
     #[inline(always)]
     fn possible_bits_within(&self, value: Value, depth: u32) -> u32 {
-        self.function.word(value).unwrap_or_else(|| self.possible_bits_of_result(value, depth))
+        use Op::*;
+        let inst = &self.function.insts[value.index()].inst;
+        match inst.op {
+            Const => inst.args[0].0,
+            FToHalf | FToHalfRtz => 0xffff,
+            BitCount => 63,
+            Op::Builtin if inst.imm == crate::Builtin::Lane as u16 => self.function.wave_size - 1,
+            And | Or | Xor | Select | Shl | Shr | IAdd | ISub | IMul if depth > 0 => {
+                self.possible_bits_of_result(inst, depth - 1)
+            }
+            _ => u32::MAX,
+        }
     }
 
-    fn possible_bits_of_result(&self, value: Value, depth: u32) -> u32 {
-        let inst = self.function.inst(value);
+    fn possible_bits_of_result(&self, inst: &Inst, depth: u32) -> u32 {
         let [x, y, z] = inst.args;
-        let of = |operand: Value| self.possible_bits_within(operand, depth - 1);
-        let from_bit = |lowest: u32| u32::MAX.checked_shl(lowest).unwrap_or(0);
+        let from_bit = |lowest: u32| u32::MAX.unbounded_shl(lowest);
+        let (x, y) = if inst.op == Op::Select { (y, z) } else { (x, y) };
+        let right = self.possible_bits_within(y, depth);
         match inst.op {
-            Op::FToHalf | Op::FToHalfRtz => 0xffff,
-            Op::BitCount => 63,
-            Op::Builtin if inst.imm == Builtin::Lane as u16 => self.function.wave_size - 1,
-            _ if depth == 0 => u32::MAX,
-            Op::And => of(x) & of(y),
-            Op::Or | Op::Xor => of(x) | of(y),
-            Op::Select => of(y) | of(z),
-            Op::Shl => self.function.word(y).map_or(u32::MAX, |count| of(x) << (count & 31)),
-            Op::Shr => self.function.word(y).map_or(u32::MAX, |count| of(x) >> (count & 31)),
-            Op::IAdd | Op::ISub => from_bit((of(x) | of(y)).trailing_zeros()),
-            Op::IMul => from_bit(of(x).trailing_zeros() + of(y).trailing_zeros()),
-            _ => u32::MAX,
+            Op::Shl | Op::Shr if self.function.op(y) != Op::Const => return u32::MAX,
+            Op::IAdd | Op::ISub if right & 1 != 0 => return u32::MAX,
+            _ => {}
+        }
+        let left = self.possible_bits_within(x, depth);
+        match inst.op {
+            Op::And => left & right,
+            Op::Shl => left << (right & 31),
+            Op::Shr => left >> (right & 31),
+            Op::IAdd | Op::ISub => from_bit((left | right).trailing_zeros()),
+            Op::IMul => from_bit(left.trailing_zeros() + right.trailing_zeros()),
+            _ => left | right,
         }
     }
 
@@ -280,6 +291,7 @@ impl Builder<'_> {
         }
     }
 
+    #[inline(never)]
     fn fold_comparison(&mut self, op: Op, x: Value, y: Value) -> Option<Value> {
         if x == y {
             return Some(self.bool(op == Op::IEq));

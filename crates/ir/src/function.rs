@@ -2,6 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::inst::Record;
+use crate::op::OpSet;
+use crate::spare::{self, Spare, emptied};
 use crate::tables::{Seen, Words};
 use crate::trace::Trace;
 use crate::{Block, BlockData, Builtin, Class, Inst, Op, Terminator, Type, Value};
@@ -19,20 +22,21 @@ pub(crate) enum Tidiness {
 
 #[derive(Clone, Debug)]
 pub struct Function {
-    pub(crate) insts: Vec<Inst>,
-    offsets: Vec<u32>,
+    pub(crate) insts: Vec<Record>,
     pub(crate) lists: Vec<Value>,
-    interned: FxHashMap<Inst, Value>,
     inputs: Vec<Value>,
+    known_inputs: Seen,
     words: Words,
+    doubles: FxHashMap<u64, Value>,
     /// By type, the [`Op::Undef`], or else [`Value::FALSE`].
     undefined: [Value; 5],
+    /// The pure instructions of the block that is being built.
     pub(crate) seen: Seen,
     /// The values that were made or changed without the builder, since the last rewrite.
     pub(crate) unfolded: Vec<Value>,
     pub(crate) tidiness: Tidiness,
     /// By operation, whether an instruction may have it.
-    pub(crate) present: [bool; 128],
+    pub(crate) present: OpSet,
     /// The successors of each block when they were last put in order.
     pub(crate) ordered: Vec<Terminator>,
     /// To change one, use [`Function::block_mut`].
@@ -46,6 +50,34 @@ pub struct Function {
     pub trace: Option<Box<Trace>>,
 }
 
+/// What a function leaves to the next.
+#[derive(Default)]
+struct Arenas {
+    insts: Vec<Record>,
+    values: [Vec<Value>; 3],
+    words: Words,
+    sets: [Seen; 2],
+}
+
+thread_local! {
+    static SPARE: Spare<Arenas> = const { Spare::new(None) };
+}
+
+impl Drop for Function {
+    fn drop(&mut self) {
+        if (1..=spare::MAX_ENTRIES).contains(&self.insts.capacity().max(self.lists.capacity())) {
+            let arenas = Arenas {
+                insts: emptied(&mut self.insts),
+
+                values: [emptied(&mut self.lists), emptied(&mut self.inputs), emptied(&mut self.unfolded)],
+                words: std::mem::take(&mut self.words),
+                sets: [std::mem::take(&mut self.seen), std::mem::take(&mut self.known_inputs)],
+            };
+            spare::leave(&SPARE, arenas);
+        }
+    }
+}
+
 impl Function {
     /// A function with an empty entry block that returns.
     pub fn new(wave_size: u32) -> Self {
@@ -54,30 +86,49 @@ impl Function {
 
     /// The same, with room for what a number of machine instructions and blocks usually become.
     pub fn with_room(wave_size: u32, instructions: usize, blocks: usize) -> Self {
+        let mut function = Self::in_arenas(spare::take(&SPARE), wave_size);
         let values = 64 + 4 * instructions.min(4096) + 2 * instructions;
-        let mut function = Function {
-            insts: Vec::with_capacity(values),
-            offsets: Vec::with_capacity(values),
-            lists: Vec::with_capacity(values / 2),
-            interned: FxHashMap::with_capacity_and_hasher(instructions.min(56), Default::default()),
-            inputs: Vec::with_capacity(instructions.min(56)),
-            words: Words::new(),
+        function.insts.reserve(values);
+
+        function.lists.reserve(values / 2);
+        function.blocks = Vec::with_capacity(blocks + 2);
+        function.words.reset();
+        function.seen.reset();
+        function.known_inputs.reset();
+        function.add_block();
+        for bit in [0, 1] {
+            function.allocate_folded(Inst::new(Op::Const, Type::Bool, 0, &[Value(bit)]), NO_OFFSET);
+        }
+        function.intern_word(0);
+        function.intern_word(u32::MAX);
+        function
+    }
+
+    /// Takes a function away, and leaves one that is good for nothing.
+    pub fn take(&mut self) -> Self {
+        std::mem::replace(self, Self::in_arenas(Arenas::default(), self.wave_size))
+    }
+
+    fn in_arenas(arenas: Arenas, wave_size: u32) -> Self {
+        let Arenas { insts, values: [lists, inputs, unfolded], words, sets: [seen, known_inputs] } = arenas;
+        Function {
+            insts,
+            lists,
+            inputs,
+            known_inputs,
+            words,
+            doubles: FxHashMap::default(),
             undefined: [Value::FALSE; 5],
-            seen: Seen::new(),
-            unfolded: Vec::with_capacity(instructions.min(256)),
+            seen,
+            unfolded,
             tidiness: Tidiness::Changed,
-            present: [false; 128],
+            present: [false; _],
             ordered: Vec::new(),
-            blocks: Vec::with_capacity(blocks + 2),
+            blocks: Vec::new(),
             wave_size,
             branches_per_lane: false,
             trace: None,
-        };
-        function.add_block();
-        for (ty, bits) in [(Type::Bool, 0), (Type::Bool, 1), (Type::B32, 0), (Type::B32, u32::MAX)] {
-            function.intern_constant(ty, bits.into());
         }
-        function
     }
 
     /// One more than the highest value number, dead values included.
@@ -88,23 +139,23 @@ impl Function {
 
     #[inline]
     pub fn inst(&self, value: Value) -> Inst {
-        self.insts[value.index()]
+        self.insts[value.index()].inst
     }
 
     #[inline]
     pub fn op(&self, value: Value) -> Op {
-        self.insts[value.index()].op
+        self.insts[value.index()].inst.op
     }
 
     #[inline]
     pub fn ty(&self, value: Value) -> Type {
-        self.insts[value.index()].ty
+        self.insts[value.index()].inst.ty
     }
 
     /// The byte offset of the machine instruction that the value comes from, or [`NO_OFFSET`].
     #[inline]
     pub fn offset(&self, value: Value) -> u32 {
-        self.offsets[value.index()]
+        self.insts[value.index()].offset
     }
 
     /// Whether an instruction, a phi or an input may be one of `ops`. After
@@ -116,7 +167,7 @@ impl Function {
 
     #[inline(always)]
     pub fn operands(&self, value: Value) -> &[Value] {
-        let inst = &self.insts[value.index()];
+        let inst = &self.insts[value.index()].inst;
         match inst.op.arity() {
             Some(arity) => &inst.args[..arity],
             None => &self.lists[inst.list_range()],
@@ -126,7 +177,7 @@ impl Function {
     /// Visits every operand of an instruction or a phi, and perhaps [`Value::FALSE`] too.
     #[inline(always)]
     pub fn visit_operands(&self, value: Value, visit: impl FnMut(Value)) {
-        self.insts[value.index()].visit(&self.lists, visit);
+        self.insts[value.index()].inst.visit(&self.lists, visit);
     }
 
     #[inline]
@@ -138,7 +189,7 @@ impl Function {
     /// For callers that keep track of their own changes.
     #[inline(always)]
     pub(crate) fn parts_mut(&mut self, value: Value) -> (Op, &mut [Value]) {
-        let inst = &mut self.insts[value.index()];
+        let inst = &mut self.insts[value.index()].inst;
         match inst.op.arity() {
             Some(arity) => (inst.op, &mut inst.args[..arity]),
             None => (inst.op, &mut self.lists[inst.list_range()]),
@@ -154,21 +205,21 @@ impl Function {
     /// The bits of a constant of any type.
     #[inline]
     pub fn constant(&self, value: Value) -> Option<u64> {
-        let inst = &self.insts[value.index()];
+        let inst = &self.insts[value.index()].inst;
         (inst.op == Op::Const).then(|| u64::from(inst.args[0].0) | u64::from(inst.args[1].0) << 32)
     }
 
     /// The low 32 bits of a constant.
     #[inline]
     pub fn word(&self, value: Value) -> Option<u32> {
-        let inst = &self.insts[value.index()];
+        let inst = &self.insts[value.index()].inst;
         (inst.op == Op::Const).then_some(inst.args[0].0)
     }
 
     /// The inline operands of `value`, if it is an `op`.
     #[inline]
     pub fn matches(&self, value: Value, op: Op) -> Option<[Value; 3]> {
-        let inst = &self.insts[value.index()];
+        let inst = &self.insts[value.index()].inst;
         (inst.op == op).then_some(inst.args)
     }
 
@@ -191,14 +242,28 @@ impl Function {
     /// The instructions that are one of `ops`, in order.
     #[inline]
     pub fn find_all(&self, ops: &[Op]) -> Vec<Value> {
+        if !self.has_any(ops) {
+            return Vec::new();
+        }
+        let mut is_wanted: OpSet = [false; _];
+        ops.iter().for_each(|&op| is_wanted[op as usize] = true);
+        self.find_all_in(&is_wanted)
+    }
+
+    fn find_all_in(&self, is_wanted: &OpSet) -> Vec<Value> {
+        self.find_all_where(|value| is_wanted[self.op(value) as usize])
+    }
+
+    #[inline]
+    pub fn find_all_where(&self, is_wanted: impl Fn(Value) -> bool) -> Vec<Value> {
         let mut found = Vec::new();
-        if self.has_any(ops) {
-            found.reserve(32);
-            self.instructions().for_each(|value| {
-                if ops.contains(&self.op(value)) {
-                    found.push(value);
-                }
-            });
+        for block in &self.blocks {
+            let mut rest = &block.insts[..];
+            while let Some(place) = rest.iter().position(|&value| is_wanted(value)) {
+                found.reserve(if found.is_empty() { 64 } else { 1 });
+                found.push(rest[place]);
+                rest = &rest[place + 1..];
+            }
         }
         found
     }
@@ -237,8 +302,7 @@ impl Function {
         let value = Value(self.insts.len() as u32);
         self.tidiness = Tidiness::Changed;
         self.present[inst.op as usize] = true;
-        self.insts.push(inst);
-        self.offsets.push(offset);
+        self.insts.push(Record { inst, offset });
         value
     }
 
@@ -247,13 +311,13 @@ impl Function {
     pub fn redefine(&mut self, value: Value, inst: Inst) {
         self.note_change(value);
         self.present[inst.op as usize] = true;
-        self.insts[value.index()] = inst;
+        self.insts[value.index()].inst = inst;
     }
 
     /// Gives new operands to a value whose operation takes a list.
     pub fn set_list(&mut self, value: Value, operands: &[Value]) {
         self.tidiness = Tidiness::Changed;
-        let inst = &mut self.insts[value.index()];
+        let inst = &mut self.insts[value.index()].inst;
         if operands.len() > inst.args[1].index() {
             inst.args[0] = Value(self.lists.len() as u32);
             self.lists.extend_from_slice(operands);
@@ -266,31 +330,44 @@ impl Function {
     /// Adds a phi, whose operands are for [`Function::set_list`] to give.
     pub fn add_phi(&mut self, block: Block, ty: Type, offset: u32) -> Value {
         let phi = self.allocate(Inst::new(Op::Phi, ty, 0, &[]), offset);
-        self.block_mut(block).phis.push(phi);
+        let phis = &mut self.block_mut(block).phis;
+        phis.reserve(if phis.is_empty() { 16 } else { 1 });
+        phis.push(phi);
         phi
     }
 
     /// The one value for an instruction of [`Class::Input`].
     pub fn intern(&mut self, inst: Inst) -> Value {
         debug_assert_eq!(inst.op.class(), Class::Input);
-        if inst.op == Op::Const && inst.ty == Type::B32 {
-            return self.intern_word(inst.args[0].0);
+        if inst.op == Op::Const {
+            return self
+                .intern_constant(inst.ty, u64::from(inst.args[0].0) | u64::from(inst.args[1].0) << 32);
         }
-        let next = Value(self.insts.len() as u32);
-        let value = *self.interned.entry(inst).or_insert(next);
-        if value == next {
-            self.allocate_folded(inst, NO_OFFSET);
-            self.inputs.extend((inst.op != Op::Const).then_some(value));
-        }
-        value
+        self.known_inputs.find(&self.insts, &inst).unwrap_or_else(|slot| {
+            let value = self.allocate_folded(inst, NO_OFFSET);
+            self.known_inputs.insert(&self.insts, slot, value);
+            self.inputs.push(value);
+            value
+        })
     }
 
     #[inline]
     pub fn intern_constant(&mut self, ty: Type, bits: u64) -> Value {
-        if ty == Type::B32 {
-            return self.intern_word(bits as u32);
+        match ty {
+            Type::B32 => self.intern_word(bits as u32),
+            Type::B64 => self.intern_double(bits),
+            _ => Value(u32::from(bits != 0)),
         }
-        self.intern(Inst::new(Op::Const, ty, 0, &[Value(bits as u32), Value((bits >> 32) as u32)]))
+    }
+
+    fn intern_double(&mut self, bits: u64) -> Value {
+        let next = Value(self.insts.len() as u32);
+        let value = *self.doubles.entry(bits).or_insert(next);
+        if value == next {
+            let halves = [Value(bits as u32), Value((bits >> 32) as u32)];
+            self.allocate_folded(Inst::new(Op::Const, Type::B64, 0, &halves), NO_OFFSET);
+        }
+        value
     }
 
     pub(crate) fn intern_word(&mut self, bits: u32) -> Value {
@@ -311,15 +388,21 @@ impl Function {
         self.undefined[ty as usize]
     }
 
-    pub(crate) fn retain_inputs(&mut self, keep: impl Fn(Value) -> bool) {
-        self.undefined = [Value::FALSE; 5];
-        self.inputs.retain(|&value| {
-            if !keep(value) {
-                self.interned.remove(&self.insts[value.index()]);
+    pub(crate) fn retain_inputs(&mut self, live: &[bool]) {
+        let count = self.inputs.len();
+        self.inputs.retain(|value| live[value.index()]);
+        for value in &self.inputs {
+            self.present[self.insts[value.index()].inst.op as usize] = true;
+        }
+        if self.inputs.len() < count {
+            self.undefined = [Value::FALSE; 5];
+            self.known_inputs.clear();
+            for &value in &self.inputs {
+                if let Err(slot) = self.known_inputs.find(&self.insts, &self.insts[value.index()].inst) {
+                    self.known_inputs.insert(&self.insts, slot, value);
+                }
             }
-            self.present[self.insts[value.index()].op as usize] |= keep(value);
-            keep(value)
-        });
+        }
     }
 
     /// Ends a block that has no successors yet, and lists it in its targets.
@@ -342,7 +425,7 @@ impl Function {
         }
         self.tidiness = Tidiness::Changed;
         for phi in &data.phis {
-            let inst = &mut self.insts[phi.index()];
+            let inst = &mut self.insts[phi.index()].inst;
             let operands = &mut self.lists[inst.list_range()];
             let mut kept = 0;
             for (edge, &predecessor) in data.predecessors.iter().enumerate() {

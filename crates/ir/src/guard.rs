@@ -29,7 +29,11 @@ impl Function {
     /// What `value` is in the lanes where `guard` holds: it drops the selects that `guard` decides.
     #[inline]
     pub fn under_guard(&self, guard: Value, value: Value) -> Value {
-        if self.op(value) == Op::Select { self.decide_selects(guard, value) } else { value }
+        match self.matches(value, Op::Select) {
+            Some([condition, accept, _]) if condition == guard && self.op(accept) != Op::Select => accept,
+            Some(_) => self.decide_selects(guard, value),
+            None => value,
+        }
     }
 
     /// What a `read_first` reads whenever some lane is active.

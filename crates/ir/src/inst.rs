@@ -45,6 +45,13 @@ pub struct Inst {
 
 const _: () = assert!(size_of::<Inst>() == 16);
 
+/// An instruction, and the offset of the machine instruction that it comes from.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Record {
+    pub inst: Inst,
+    pub offset: u32,
+}
+
 impl Hash for Inst {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {

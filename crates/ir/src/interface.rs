@@ -42,7 +42,8 @@ impl Stage {
 #[derive(Clone, Debug)]
 pub struct Program {
     pub stage: Stage,
-    pub function: Function,
+    /// It is large, and a program is moved often.
+    pub function: Box<Function>,
     pub interface: Interface,
 }
 

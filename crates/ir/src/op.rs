@@ -242,9 +242,19 @@ operations! {
     GroupAny "group_any" Control 1;
 }
 
+/// A flag for each operation.
+pub(crate) type OpSet = [bool; 128];
+
 impl Op {
     /// Those of [`Class::CrossLane`], which are numbered in a row.
     pub const CROSS_LANE: &[Op] = Op::ALL.split_at(Op::Load as usize).0.split_at(Op::Ballot as usize).1;
+
+    /// Whether all three of an instruction's `args` are values, some perhaps [`Value::FALSE`](crate::Value::FALSE).
+    #[inline(always)]
+    pub const fn has_only_operands(self) -> bool {
+        matches!(self.class(), Class::Pure | Class::CrossLane | Class::Read | Class::Effect)
+            && self.arity().is_some()
+    }
 
     /// Whether an instruction is needed even if nothing uses its result.
     #[inline]
@@ -252,10 +262,16 @@ impl Op {
         matches!(self.class(), Class::Effect | Class::Control)
     }
 
-    /// Whether a second operand of zero leaves the first as it is.
-    #[inline]
-    pub(crate) const fn keeps_with_zero(self) -> bool {
-        matches!(self, Op::IAdd | Op::ISub | Op::Or | Op::Xor | Op::Shl | Op::Shr | Op::Sar)
+    /// Whether an operand leaves the other as it is, if it comes second.
+    #[inline(always)]
+    pub(crate) fn is_neutral(self, operand: crate::Value) -> bool {
+        use crate::Value;
+        match self {
+            Op::And => operand == Value::TRUE || operand == Value::ONES,
+            Op::Or | Op::Xor => operand == Value::FALSE || operand == Value::ZERO,
+            Op::IAdd | Op::ISub | Op::Shl | Op::Shr | Op::Sar => operand == Value::ZERO,
+            _ => false,
+        }
     }
 
     /// Whether operand 0 is a guard.

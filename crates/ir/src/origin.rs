@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::Op;
 use crate::guest::{self, Guest};
+use crate::numerals::{push_decimal, push_hexadecimal};
 use crate::recipe::{Recipe, Step, Word};
 
 /// What a caller binds to a resource.
@@ -164,42 +165,72 @@ impl Source {
     }
 }
 
-impl fmt::Display for Source {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+impl Source {
+    fn describe(&self, out: &mut String) {
         let Some(place) = &self.place else {
             if let Some(offset) = self.distance_from_code() {
-                let sign = if offset < 0 { "minus" } else { "plus" };
-                return write!(out, "that of the code {sign} {:#x}", offset.unsigned_abs());
+                out.push_str(if offset < 0 { "that of the code minus " } else { "that of the code plus " });
+                return push_hexadecimal(out, offset.unsigned_abs());
             }
-            return write!(out, "computed as {}", self.words);
+            out.push_str("computed as ");
+            return self.words.write_words(out, &self.words.words);
         };
         for (number, offset) in place.offsets.iter().enumerate().rev() {
-            let sign = if *offset < 0 { "-" } else { "" };
-            write!(out, "at byte {sign}{:#x} ", offset.unsigned_abs())?;
-            match place.constant_buffer {
-                Some(slot) if number == 0 => return write!(out, "of constant buffer {slot}"),
-                _ => out.write_str("from the pointer ")?,
+            out.push_str(if *offset < 0 { "at byte -" } else { "at byte " });
+            push_hexadecimal(out, offset.unsigned_abs());
+            if let (Some(slot), 0) = (place.constant_buffer, number) {
+                out.push_str(" of constant buffer ");
+                return push_decimal(out, slot.into());
             }
+            out.push_str(" from the pointer ");
         }
-        let high = if place.near_code { ", with the high half of the code's address" } else { "" };
-        write!(out, "in user data {}{high}", place.user_data)
+        out.push_str("in user data ");
+        push_decimal(out, place.user_data.into());
+        if place.near_code {
+            out.push_str(", with the high half of the code's address");
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let mut text = String::new();
+        self.describe(&mut text);
+        out.write_str(&text)
+    }
+}
+
+impl Origin {
+    /// In words.
+    pub fn description(&self) -> String {
+        /// The bytes that most descriptions fit in.
+        const ROOM: usize = 128;
+        let starting = |start: &str| String::with_capacity(ROOM) + start;
+        let (start, source) = match self {
+            Self::Buffer { descriptor, .. } => ("the buffer whose descriptor is ", descriptor),
+            Self::Pointer { pointer, .. } => ("the memory whose address is ", pointer),
+            Self::Image { descriptor, .. } => ("the image whose descriptor is ", descriptor),
+            Self::Sampler { descriptor } => ("the sampler whose descriptor is ", descriptor),
+            Self::ConstantBuffer { slot, .. } => return crate::numerals::numbered("constant buffer ", *slot),
+            Self::Parameters { values } => {
+                let mut text = starting("the words ");
+                values.write_words(&mut text, &values.words);
+                return text;
+            }
+            Self::Heap { .. } => return "guest memory, packed as the heap's table says".into(),
+            Self::HeapTable { entries } => return format!("the heap's table, of {entries} ranges"),
+            Self::Device { name, .. } => return starting("the GPU's ") + name,
+            Self::Internal { name } => return starting("the plan's own buffer ") + name,
+            Self::Unknown => return "whatever the module's own host binds".into(),
+        };
+        let mut text = starting(start);
+        source.describe(&mut text);
+        text
     }
 }
 
 impl fmt::Display for Origin {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Buffer { descriptor, .. } => write!(out, "the buffer whose descriptor is {descriptor}"),
-            Self::ConstantBuffer { slot, .. } => write!(out, "constant buffer {slot}"),
-            Self::Pointer { pointer, .. } => write!(out, "the memory whose address is {pointer}"),
-            Self::Image { descriptor, .. } => write!(out, "the image whose descriptor is {descriptor}"),
-            Self::Sampler { descriptor } => write!(out, "the sampler whose descriptor is {descriptor}"),
-            Self::Parameters { values } => write!(out, "the words {values}"),
-            Self::Heap { .. } => out.write_str("guest memory, packed as the heap's table says"),
-            Self::HeapTable { entries } => write!(out, "the heap's table, of {entries} ranges"),
-            Self::Device { name, .. } => write!(out, "the GPU's {name}"),
-            Self::Internal { name } => write!(out, "the plan's own buffer {name}"),
-            Self::Unknown => out.write_str("whatever the module's own host binds"),
-        }
+        out.write_str(&self.description())
     }
 }

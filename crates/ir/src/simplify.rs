@@ -1,6 +1,8 @@
 //! Cleans a function: constant branches, trivial phis, straight-line blocks and dead code.
 
 use crate::function::Tidiness;
+use crate::inst::Record;
+use crate::op::OpSet;
 use crate::rewrite::{Fates, rewrite_from};
 use crate::{Block, Class, Diagnostic, Function, Op, Terminator, Value, cfg};
 
@@ -13,6 +15,14 @@ pub fn simplify(function: &mut Function) -> Result<(), Diagnostic> {
     if function.tidiness == Tidiness::Simplified {
         return Ok(());
     }
+    simplify_flow(function)?;
+    remove_dead_code(function);
+    function.tidiness = Tidiness::Simplified;
+    Ok(())
+}
+
+/// The same, but it leaves dead code, for a pass that is about to make more.
+pub fn simplify_flow(function: &mut Function) -> Result<(), Diagnostic> {
     let is_one_block = matches!(&function.blocks[..], [only] if only.terminator == Terminator::Return);
     for _ in 0..if is_one_block { 0 } else { MAX_ROUNDS } {
         let folded_branch = fold_branches(function);
@@ -23,10 +33,8 @@ pub fn simplify(function: &mut Function) -> Result<(), Diagnostic> {
             break;
         }
         let fates = fates.unwrap_or_else(|| Fates::new(function));
-        rewrite_from(function, fates, |_, _| None);
+        rewrite_from(function, fates, &[false; _], true, &mut |_, _| None);
     }
-    remove_dead_code(function);
-    function.tidiness = Tidiness::Simplified;
     Ok(())
 }
 
@@ -82,10 +90,10 @@ fn find(fates: &mut Fates, value: Value) -> Value {
 }
 
 /// The one value that a phi can have, if there is one.
-fn sole_operand(function: &Function, fates: &mut Fates, phi: Value) -> Option<Value> {
+fn sole_operand(function: &Function, mut find: impl FnMut(Value) -> Value, phi: Value) -> Option<Value> {
     let (mut sole, mut undefined) = (None, None);
     for &operand in function.operands(phi) {
-        let operand = find(fates, operand);
+        let operand = find(operand);
         if function.op(operand) == Op::Undef {
             undefined = Some(operand);
         } else if operand != phi && *sole.get_or_insert(operand) != operand {
@@ -101,8 +109,9 @@ fn sole_operand(function: &Function, fates: &mut Fates, phi: Value) -> Option<Va
 
 /// Gives what replaces them, if there were any.
 fn remove_trivial_phis(function: &mut Function) -> Option<Fates> {
-    function.blocks.iter().find(|block| !block.phis.is_empty())?;
-    let (mut fates, mut removed) = (Fates::new(function), Vec::new());
+    let is_trivial = |&phi: &Value| sole_operand(function, |operand| operand, phi).is_some();
+    function.blocks.iter().find(|block| block.phis.iter().any(is_trivial))?;
+    let (mut fates, mut removed) = (Fates::new(function), Vec::with_capacity(64));
     let has_loop = function.block_ids().any(|block| function.block(block).is_header(block));
     // Joins settle forwards, and nested loops from the inside out, so the sweeps turn about.
     let count = function.blocks.len();
@@ -112,7 +121,7 @@ fn remove_trivial_phis(function: &mut Function) -> Option<Fates> {
             let mut kept = 0;
             for position in 0..function.blocks[index].phis.len() {
                 let phi = function.blocks[index].phis[position];
-                if let Some(sole) = sole_operand(function, &mut fates, phi) {
+                if let Some(sole) = sole_operand(function, |operand| find(&mut fates, operand), phi) {
                     fates.replace(phi, sole);
                     removed.push(phi);
                 } else {
@@ -175,26 +184,20 @@ pub fn remove_dead_code(function: &mut Function) {
         return;
     }
     let mut live = vec![false; function.value_count()];
-    let (mut work, mut present) = (Vec::new(), [false; 128]);
+    let (mut work, mut present) = (smallvec::SmallVec::<[Value; 32]>::new(), [false; 128]);
     let insts = &function.insts[..];
     let live = &mut live[..insts.len()];
     for (block, data) in function.block_ids().rev().zip(function.blocks.iter().rev()) {
         if let Terminator::Branch(condition, ..) = data.terminator {
             live[condition.index()] = true;
         }
-        for &value in data.insts.iter().rev() {
-            let inst = &insts[value.index()];
-            if live[value.index()] || inst.op.is_root() {
-                (live[value.index()], present[inst.op as usize]) = (true, true);
-                inst.visit(&function.lists, |operand| live[operand.index()] = true);
-            }
-        }
+        mark_operands(&data.insts, insts, &function.lists, live, &mut present);
         if data.phis.is_empty() {
             continue;
         }
         // What a back edge brings has been passed already, so it is followed from here.
         let is_header = data.is_header(block);
-        work.extend(data.phis.iter().filter(|phi| live[phi.index()]));
+        data.phis.iter().filter(|phi| live[phi.index()]).for_each(|&phi| work.push(phi));
         while let Some(value) = work.pop() {
             present[function.op(value) as usize] |= function.op(value).class() != Class::Input;
             for &operand in function.operands(value) {
@@ -207,16 +210,32 @@ pub fn remove_dead_code(function: &mut Function) {
     function.present = present;
     for block in &mut function.blocks {
         for values in [&mut block.phis, &mut block.insts] {
-            let Some(mut kept) = values.iter().position(|value| !live[value.index()]) else { continue };
-            let slots = &mut values[..];
-            for position in kept + 1..slots.len() {
-                let value = slots[position];
-                slots[kept] = value;
-                kept += usize::from(live[value.index()]);
-            }
-            values.truncate(kept);
+            values.retain(|value| live[value.index()]);
         }
     }
-    function.retain_inputs(|value| live[value.index()]);
+    function.retain_inputs(live);
     function.tidiness = Tidiness::FreeOfDeadCode;
+}
+
+/// Goes up a block, and marks the roots and what they and the marked instructions read.
+#[inline(never)]
+fn mark_operands(
+    members: &[Value],
+    insts: &[Record],
+    lists: &[Value],
+    live: &mut [bool],
+    present: &mut OpSet,
+) {
+    let live = &mut live[..insts.len()];
+    for &value in members.iter().rev() {
+        let inst = &insts[value.index()].inst;
+        if !live[value.index()] {
+            if !inst.op.is_root() {
+                continue;
+            }
+            live[value.index()] = true;
+        }
+        present[inst.op as usize] = true;
+        inst.visit(lists, |operand| live[operand.index()] = true);
+    }
 }

@@ -7,14 +7,33 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::spare::{self, Spare, emptied};
 use crate::trace::{Event, Log};
 use crate::{Block, Function, Inst, NO_OFFSET, Op, Type, Value};
 
 /// A value, or with this bit the block at whose start the variable was last decided.
 const AT_START: u32 = 1 << 31;
+const USUAL_PHIS: usize = 28;
+
+/// The input that a variable of a type holds on entry, where that is known.
+pub type StartOf = dyn Fn(u32, Type) -> Option<Inst>;
+
+/// What one set of variables leaves to the next.
+#[derive(Default)]
+struct Lists {
+    columns: Vec<u16>,
+    entries: [Vec<u32>; 2],
+    last_read: Vec<(u32, Value)>,
+    row_of_block: Vec<std::ops::Range<u32>>,
+}
+
+thread_local! {
+    static SPARE: Spare<Lists> = const { Spare::new(None) };
+}
 
 pub struct Variables {
     type_of: fn(u32) -> Type,
+    start_of: Option<Box<StartOf>>,
     /// Each variable's column in the rows below. Column 0 stands for all that are still untouched,
     /// so that rows are only as long as the program needs.
     columns: Vec<u16>,
@@ -26,31 +45,53 @@ pub struct Variables {
     at_start: FxHashMap<(Block, u32), Value>,
     open_phis: Vec<(Value, Block, u32)>,
     log: Option<Box<Log>>,
+    /// [`AT_START`] if every read is to take the long way, and otherwise zero.
+    detour: u32,
 }
 
 impl Variables {
     /// Variable n has the type `type_of(n)`. Starts in the entry block, where a variable that is
     /// read before it is written gives [`Op::Argument`].
     pub fn new(count: u32, type_of: fn(u32) -> Type) -> Self {
-        let mut current = Vec::with_capacity(128);
+        let Lists { mut columns, entries: [mut current, rows], last_read, row_of_block } =
+            spare::take(&SPARE);
+        columns.resize(count as usize, 0);
         current.push(AT_START | Block::ENTRY.0);
         Variables {
-            columns: vec![0; count as usize],
+            columns,
             type_of,
+            start_of: None,
             current,
-            last_read: Vec::with_capacity(128),
-            rows: Vec::with_capacity(1024),
-            row_of_block: Vec::with_capacity(32),
+            last_read,
+            rows,
+            row_of_block,
             at_start: FxHashMap::default(),
             open_phis: Vec::new(),
             log: None,
+            detour: 0,
         }
+    }
+
+    /// Gives variables another input than [`Op::Argument`] to start with, which spares a rewrite.
+    pub fn start_with(&mut self, start_of: Option<Box<StartOf>>) {
+        self.start_of = start_of;
     }
 
     /// Makes [`Variables::finish`] leave a trace in the function. `mask` is the variable that says
     /// which lanes are active.
     pub fn start_trace(&mut self, mask: Option<u32>) {
         self.log = Some(Box::new(Log { events: Vec::new(), mask }));
+        self.watch();
+    }
+
+    /// Makes [`Variables::at_hand`] give nothing, for a caller that counts reads where that fails.
+    pub fn watch(&mut self) {
+        self.detour = AT_START;
+    }
+
+    #[inline]
+    pub fn is_watched(&self) -> bool {
+        self.detour != 0
     }
 
     /// Tells the trace which machine instruction reads and writes from here on.
@@ -132,10 +173,15 @@ impl Variables {
 
     #[inline(always)]
     pub fn read(&mut self, function: &mut Function, variable: u32) -> Value {
-        match self.written(variable) {
-            Some(value) if self.log.is_none() => value,
-            _ => self.read_slowly(function, variable),
-        }
+        self.at_hand(variable).unwrap_or_else(|| self.read_slowly(function, variable))
+    }
+
+    /// What [`Variables::read`] gives, if that takes no work.
+    #[inline(always)]
+    pub fn at_hand(&self, variable: u32) -> Option<Value> {
+        let column = *self.columns.get(variable as usize)?;
+        let entry = *self.current.get(usize::from(column))? | self.detour;
+        (entry & AT_START == 0).then_some(Value(entry))
     }
 
     #[inline(never)]
@@ -161,7 +207,7 @@ impl Variables {
 
     /// Gives the phis their operands, once every block is left.
     pub fn finish(mut self, function: &mut Function) {
-        let mut operands = Vec::new();
+        let mut operands = smallvec::SmallVec::<[Value; 8]>::new();
         while let Some((phi, block, variable)) = self.open_phis.pop() {
             operands.clear();
             let column = usize::from(self.columns[variable as usize]);
@@ -174,6 +220,15 @@ impl Variables {
         }
         if let Some(log) = self.log {
             function.trace = Some(Box::new(log.replay(function, self.columns.len())));
+        }
+        if self.rows.capacity() <= spare::MAX_ENTRIES {
+            let lists = Lists {
+                columns: emptied(&mut self.columns),
+                entries: [emptied(&mut self.current), emptied(&mut self.rows)],
+                last_read: emptied(&mut self.last_read),
+                row_of_block: emptied(&mut self.row_of_block),
+            };
+            spare::leave(&SPARE, lists);
         }
     }
 
@@ -199,7 +254,12 @@ impl Variables {
         }
         let (block, ty) = (Block(entry & !AT_START), (self.type_of)(variable));
         if block == Block::ENTRY {
-            return function.intern(Inst::new(Op::Argument, ty, 0, &[]).with_aux(variable));
+            let known = self.start_of.as_ref().and_then(|start_of| start_of(variable, ty));
+            return function.intern(known.unwrap_or(Inst::new(Op::Argument, ty, 0, &[]).with_aux(variable)));
+        }
+        if self.open_phis.capacity() == 0 {
+            self.open_phis.reserve(USUAL_PHIS);
+            self.at_start.reserve(USUAL_PHIS);
         }
         *self.at_start.entry((block, variable)).or_insert_with(|| {
             let phi = function.add_phi(block, ty, NO_OFFSET);

@@ -1,40 +1,42 @@
-//! The two hash tables that every new instruction goes through. They hold only values, and read
+//! The hash tables that every new instruction goes through. They hold only values, and read
 //! the keys from the function's instructions.
 
-use std::cell::Cell;
-
+use crate::inst::Record;
 use crate::{Inst, Value};
 
 const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
-const MAX_SPARE_SLOTS: usize = 8192;
+const FEWEST_SLOTS: usize = 256;
 
 /// The `B32` constants. An empty slot holds [`Value::FALSE`], which is none of them.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Words {
     slots: Vec<Value>,
     count: usize,
 }
 
 impl Words {
-    pub(crate) fn new() -> Self {
-        Words { slots: vec![Value::FALSE; 256], count: 0 }
+    /// Empties it. A new table needs this too.
+    pub(crate) fn reset(&mut self) {
+        self.slots.clear();
+        self.slots.resize(FEWEST_SLOTS, Value::FALSE);
+        self.count = 0;
     }
 
     /// The constant, or else the slot where it belongs.
     #[inline(always)]
-    pub(crate) fn find(&self, insts: &[Inst], bits: u32) -> Result<Value, usize> {
+    pub(crate) fn find(&self, insts: &[Record], bits: u32) -> Result<Value, usize> {
         let mut slot = (u64::from(bits).wrapping_mul(MULTIPLIER) >> 36) as usize;
         loop {
             slot &= self.slots.len() - 1;
             match self.slots[slot] {
                 Value::FALSE => return Err(slot),
-                found if insts[found.index()].args[0].0 == bits => return Ok(found),
+                found if insts[found.index()].inst.args[0].0 == bits => return Ok(found),
                 _ => slot += 1,
             }
         }
     }
 
-    pub(crate) fn insert(&mut self, insts: &[Inst], slot: usize, value: Value) {
+    pub(crate) fn insert(&mut self, insts: &[Record], slot: usize, value: Value) {
         self.slots[slot] = value;
         self.count += 1;
         if self.count * 2 > self.slots.len() {
@@ -42,7 +44,7 @@ impl Words {
             for value in
                 std::mem::replace(&mut self.slots, larger).into_iter().filter(|&held| held != Value::FALSE)
             {
-                if let Err(slot) = self.find(insts, insts[value.index()].args[0].0) {
+                if let Err(slot) = self.find(insts, insts[value.index()].inst.args[0].0) {
                     self.slots[slot] = value;
                 }
             }
@@ -50,74 +52,81 @@ impl Words {
     }
 }
 
-/// The pure instructions of the block that is being built. A new stamp empties it.
-#[derive(Clone, Debug)]
+/// A set of instructions. A new stamp empties it.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Seen {
     slots: Vec<(u32, Value)>,
     stamp: u32,
-    count: usize,
-}
-
-thread_local! {
-    /// The slots and the stamp of the last table, which spare the next the cost of clearing its own.
-    static SPARE: Cell<(Vec<(u32, Value)>, u32)> = const { Cell::new((Vec::new(), 0)) };
-}
-
-impl Drop for Seen {
-    fn drop(&mut self) {
-        if self.slots.len() <= MAX_SPARE_SLOTS && self.stamp < u32::MAX / 2 {
-            // This fails only while the thread ends.
-            let _ = SPARE.try_with(|spare| spare.set((std::mem::take(&mut self.slots), self.stamp)));
-        }
-    }
+    /// How many more it takes before it must grow.
+    room: usize,
 }
 
 impl Seen {
-    pub(crate) fn new() -> Self {
-        let (mut slots, stamp) = SPARE.try_with(Cell::take).unwrap_or_default();
-        if slots.is_empty() {
-            slots = vec![(0, Value::FALSE); 512];
+    /// Empties it for another function. A new table needs this too.
+    pub(crate) fn reset(&mut self) {
+        if self.slots.is_empty() || self.stamp > u32::MAX / 2 {
+            (self.slots, self.stamp) = (vec![(0, Value::FALSE); 8 * FEWEST_SLOTS], 0);
         }
-        Seen { slots, stamp: stamp + 1, count: 0 }
+        self.clear();
     }
 
     #[inline]
     pub(crate) fn clear(&mut self) {
         self.stamp += 1;
-        self.count = 0;
+        self.room = self.slots.len() / 2;
+    }
+
+    #[inline(always)]
+    fn hash(inst: &Inst) -> usize {
+        let [x, y, z] = inst.args;
+        let key = u64::from(x.0 ^ (inst.op as u32) << 16) << 24 ^ u64::from(y.0 ^ z.0 << 12);
+        (key.wrapping_mul(MULTIPLIER) >> 40) as usize + usize::from(inst.imm)
+    }
+
+    /// Adds an instruction if the first slot that it could be in is empty, and there is room.
+    #[inline(always)]
+    pub(crate) fn insert_at_once(&mut self, inst: &Inst, value: Value) -> bool {
+        let place = Self::hash(inst) & self.slots.len().wrapping_sub(1);
+        match self.slots.get_mut(place) {
+            Some(slot) if slot.0 != self.stamp && self.room > 1 => {
+                *slot = (self.stamp, value);
+                self.room -= 1;
+                true
+            }
+            _ => false,
+        }
     }
 
     /// An equal instruction, or else the slot where this one belongs.
     #[inline(always)]
-    pub(crate) fn find(&self, insts: &[Inst], inst: &Inst) -> Result<Value, usize> {
-        let [x, y, z] = inst.args;
-        let key = (u64::from(x.0) | u64::from(y.0 ^ z.0 << 12) << 28) ^ (inst.op as u64) << 20;
-        let mut slot = (key.wrapping_mul(MULTIPLIER) >> 40) as usize + usize::from(inst.imm);
+    pub(crate) fn find(&self, insts: &[Record], inst: &Inst) -> Result<Value, usize> {
+        let mut slot = Self::hash(inst);
         loop {
             slot &= self.slots.len() - 1;
             match self.slots[slot] {
                 (stamp, _) if stamp != self.stamp => return Err(slot),
-                (_, found) if insts[found.index()] == *inst => return Ok(found),
+                (_, found) if insts[found.index()].inst == *inst => return Ok(found),
                 _ => slot += 1,
             }
         }
     }
 
     #[inline(always)]
-    pub(crate) fn insert(&mut self, insts: &[Inst], slot: usize, value: Value) {
+    pub(crate) fn insert(&mut self, insts: &[Record], slot: usize, value: Value) {
         self.slots[slot] = (self.stamp, value);
-        self.count += 1;
-        if self.count * 2 > self.slots.len() {
+        self.room -= 1;
+        if self.room == 0 {
             self.grow(insts);
         }
     }
 
     #[cold]
-    fn grow(&mut self, insts: &[Inst]) {
+    fn grow(&mut self, insts: &[Record]) {
         let larger = vec![(0, Value::FALSE); self.slots.len() * 4];
+        self.room += (larger.len() - self.slots.len()) / 2;
         for (stamp, value) in std::mem::replace(&mut self.slots, larger) {
             if stamp == self.stamp
-                && let Err(slot) = self.find(insts, &insts[value.index()])
+                && let Err(slot) = self.find(insts, &insts[value.index()].inst)
             {
                 self.slots[slot] = (stamp, value);
             }

@@ -18,7 +18,9 @@ pub struct Tree {
     pub body: Vec<Statement>,
 }
 
+// A plain tag is quicker to read than one hidden in a list.
 #[derive(Clone, Debug)]
+#[repr(u32)]
 pub enum Statement {
     Inst(Value),
     If {

@@ -3,6 +3,7 @@
 use std::ops::{BitAnd, BitOr, Range, Sub};
 
 use shaderlift_input::FactValue;
+use shaderlift_ir::numerals::push_hexadecimal;
 
 pub const PRIMITIVE_ID: u32 = 0x60;
 pub const LAYER: u32 = 0x64;
@@ -53,6 +54,11 @@ impl AttributeSet {
 
     pub fn contains(self, address: u32) -> bool {
         self.0.get(address as usize / 256).is_some_and(|bits| bits >> (address / 4 % 64) & 1 != 0)
+    }
+
+    /// Whether it has any of the four words from `address`, which is a multiple of 16.
+    pub fn has_any_of_vector(self, address: u32) -> bool {
+        self.0.get(address as usize / 256).is_some_and(|bits| bits >> (address / 4 % 64) & 15 != 0)
     }
 
     pub fn count(self) -> u32 {
@@ -107,12 +113,21 @@ set_operation! {
 /// Runs of addresses, such as `0x70-0x8c,0x2fc`.
 impl FactValue for AttributeSet {
     fn show(&self) -> String {
-        let addresses: Vec<u32> = self.iter().collect();
-        let runs = addresses.chunk_by(|x, y| x + 4 == *y).map(|run| match run {
-            [first, .., last] => format!("{first:#x}-{last:#x}"),
-            _ => format!("{:#x}", run[0]),
-        });
-        runs.collect::<Vec<_>>().show()
+        let mut text = String::with_capacity(32);
+        let mut addresses = self.iter().peekable();
+        while let Some(first) = addresses.next() {
+            let mut last = first;
+            while let Some(next) = addresses.next_if_eq(&(last + 4)) {
+                last = next;
+            }
+            text.extend((!text.is_empty()).then_some(','));
+            push_hexadecimal(&mut text, first);
+            if last != first {
+                text.push('-');
+                push_hexadecimal(&mut text, last);
+            }
+        }
+        if text.is_empty() { text + "none" } else { text }
     }
 
     fn parse(text: &str) -> Result<Self, String> {

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use shaderlift_input::maxwell::{self as capture, State, Topology};
 use shaderlift_input::{FactValue, Facts, Finding};
+use shaderlift_ir::numerals::numbered;
 use shaderlift_ir::{Code, Diagnostic, Interpolation, SampleType, Stage};
 use shaderlift_stages::{Assembly, Domain, Spacing, Tessellator};
 
@@ -100,7 +101,12 @@ pub(crate) struct Evidence<'a> {
 
 impl Evidence<'_> {
     pub fn decide(mut self) -> Result<Setup, Diagnostic> {
-        let (stage, accesses) = (self.machine.stage, Accesses::of(self.flow.instructions()));
+        let stage = self.machine.stage;
+        let accesses = if stage == Stage::Compute {
+            Accesses::default()
+        } else {
+            Accesses::of(self.flow.instructions())
+        };
         let (mut inputs, mut outputs) = Default::default();
         if stage != Stage::Compute {
             inputs =
@@ -193,10 +199,10 @@ impl Evidence<'_> {
     fn vertex(&mut self, inputs: AttributeSet) -> Result<Kind, Diagnostic> {
         let first_part =
             self.flow.instructions().filter(|i| self.first_part.is_some_and(|start| i.offset >= start));
-        let handed_on = Accesses::of(first_part).outputs.direct;
+        let handed_on = self.first_part.map(|_| Accesses::of(first_part).outputs.direct).unwrap_or_default();
         let mut fetches = Vec::new();
         for (location, first) in (0..).zip(attribute::GENERIC.step_by(16)) {
-            if (inputs & AttributeSet::of(first..first + 16)).count() == 0 {
+            if !inputs.has_any_of_vector(first) {
                 continue;
             }
             let found = match self.state {
@@ -208,7 +214,7 @@ impl Evidence<'_> {
                 }
                 None => Finding::assumed(Fetch::usual(), "only the draw's state says"),
             };
-            fetches.push((location, self.facts.decide(&format!("attribute-{location}"), found)?));
+            fetches.push((location, self.facts.decide(&numbered("attribute-", location), found)?));
         }
         Ok(Kind::Vertex { fetches, handed_on })
     }
@@ -304,7 +310,8 @@ impl Evidence<'_> {
         let mut colors = Vec::new();
         for (target, mask) in masks.into_iter().enumerate() {
             let types = ["float", "uint", "sint"];
-            let chosen = self.choice(&format!("color-type-{target}"), &types, self.state.map(|_| 0))?;
+            let chosen =
+                self.choice(&numbered("color-type-", target as u64), &types, self.state.map(|_| 0))?;
             colors.push((mask, [SampleType::Float, SampleType::Uint, SampleType::Sint][chosen]));
         }
         Ok(Targets {

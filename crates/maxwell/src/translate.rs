@@ -1,7 +1,7 @@
 //! Turns the analysed shaders of an input into host programs, with their resources bound.
 
 use shaderlift_input::{Basis, Source};
-use shaderlift_ir::{Capabilities, Code, Diagnostic, Program, Severity, Stage, simplify};
+use shaderlift_ir::{Capabilities, Code, Diagnostic, Program, Severity, Stage, simplify_flow};
 use shaderlift_stages::{AfterPhase, Module};
 
 use crate::abi::fragment::cancel_w;
@@ -71,7 +71,7 @@ fn bind(
     after_phase: AfterPhase,
 ) -> Result<(), Diagnostic> {
     after_phase("lift", &program.function);
-    simplify(&mut program.function)?;
+    simplify_flow(&mut program.function)?;
     if program.stage == Stage::Fragment {
         cancel_w(&mut program.function);
     }

@@ -28,7 +28,12 @@ impl<Key: Copy + Eq + Hash> Twins<Key> {
         self.blocks.get(value.index()).copied().unwrap_or(self.current)
     }
 
+    #[inline]
     pub(crate) fn move_to(&mut self, b: &mut Builder, block: Block) {
+        if self.blocks.len() == b.function.value_count() && block == b.block() {
+            self.current = block;
+            return;
+        }
         let is_input = |index: usize| b.function.op(Value(index as u32)).class() == Class::Input;
         let new = self.blocks.len()..b.function.value_count();
         self.blocks.extend(new.map(|index| if is_input(index) { Block::ENTRY } else { self.current }));

@@ -77,7 +77,8 @@ struct Search<'s, 't, 'g> {
 impl Tracer<'_, '_> {
     /// The complete recipes that `values` may be. With `is_entry`, the index of a table need not be bounded.
     pub fn choose(&mut self, values: &[Value], is_entry: Option<IsEntry>) -> Option<Choice> {
-        let words: Words = values.iter().map(|&value| self.trace(value)).collect();
+        let mut words = Words::new();
+        values.iter().for_each(|&value| words.push(self.trace(value)));
         let mut choice = Choice::of(SmallVec::new());
         if words.iter().all(|&word| self.book.is_complete(word)) {
             choice.candidates.push(words);

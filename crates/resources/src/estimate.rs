@@ -23,6 +23,9 @@ pub fn maximum(function: &Function, workgroup: [u32; 3], value: Value) -> u32 {
 
 /// The same, in the threads where `guard` holds.
 pub fn maximum_where(function: &Function, workgroup: [u32; 3], guard: Value, value: Value) -> u32 {
+    if let Some(constant) = function.word(value) {
+        return constant;
+    }
     let mut walk = Walk::new(function);
     walk.learn(workgroup, guard);
     walk.budget = BUDGET;
@@ -68,7 +71,7 @@ impl<'f> Walk<'f> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn maximum(&mut self, workgroup: [u32; 3], value: Value) -> u32 {
         match self.function.word(value) {
             Some(constant) => constant,
@@ -77,6 +80,7 @@ impl<'f> Walk<'f> {
         }
     }
 
+    #[inline(never)]
     fn maximum_within_limits(&mut self, workgroup: [u32; 3], value: Value) -> u32 {
         let limit = self.limits.iter().filter(|limit| limit.0 == value).map(|limit| limit.1).min();
         // These read another lane, or an earlier turn of a loop.
@@ -89,36 +93,40 @@ impl<'f> Walk<'f> {
 
     fn maximum_by_operands(&mut self, workgroup: [u32; 3], value: Value) -> u32 {
         use Op::*;
-        let function = self.function;
-        let Some((op, operands)) = self.visit(value) else {
-            return u32::MAX;
-        };
+        let (function, inst) = (self.function, self.function.inst(value));
+        let Some(budget) = self.budget.checked_sub(1) else { return u32::MAX };
+        self.budget = budget;
+        let [x, y, z] = inst.args;
         let mut of = |operand: Value| self.maximum(workgroup, operand);
         let count = |operand: Value| function.word(operand).map(|count| count & 31);
-        let filled = |bound: u32| u32::MAX.checked_shr(bound.leading_zeros()).unwrap_or(0);
-        match (op, operands) {
-            (Undef, _) => 0,
-            (Op::Builtin, _) => builtin_count(function, workgroup, value).wrapping_sub(1),
-            (And | UMin, &[x, y]) => of(y).min(of(x)),
-            (Or | Xor, &[x, y]) => {
-                let (x, y) = (of(x), of(y));
-                x.saturating_add(y).min(filled(x | y))
+        let filled = |bound: u32| u32::MAX.unbounded_shr(bound.leading_zeros());
+        match inst.op {
+            Undef => 0,
+            Op::Builtin => builtin_count(function, workgroup, value).wrapping_sub(1),
+            And | UMin => of(y).min(of(x)),
+            IAdd | Or | Xor | UMax | Select => {
+                let (x, y) = if inst.op == Select { (y, z) } else { (x, y) };
+                let first = of(x);
+                if first == u32::MAX {
+                    return first;
+                }
+                let second = of(y);
+                match inst.op {
+                    IAdd => first.saturating_add(second),
+                    Or | Xor => first.saturating_add(second).min(filled(first | second)),
+                    _ => first.max(second),
+                }
             }
-            (IAdd, &[x, y]) => match of(x) {
-                u32::MAX => u32::MAX,
-                bound => bound.saturating_add(of(y)),
-            },
-            (ISub, &[x, y]) => function.word(x).filter(|&x| of(y) <= x).unwrap_or(u32::MAX),
-            (IMul, &[x, y]) => of(x).saturating_mul(of(y)),
-            (Shl, &[x, y]) => count(y).map_or(u32::MAX, |count| of(x).saturating_mul(1 << count)),
-            (Shr, &[x, y]) => of(x) >> count(y).unwrap_or(0),
-            (ReadFirst, _) => of(function.read_if_active(value)),
-            (UDiv | Shuffle, &[x, _]) => of(x),
-            (UMax, &[x, y]) | (Select, &[_, x, y]) => of(x).max(of(y)),
-            (SMin | SMax, &[x, y]) => {
+            ISub => function.word(x).filter(|&x| of(y) <= x).unwrap_or(u32::MAX),
+            IMul => of(x).saturating_mul(of(y)),
+            Shl => count(y).map_or(u32::MAX, |count| of(x).saturating_mul(1 << count)),
+            Shr => of(x) >> count(y).unwrap_or(0),
+            ReadFirst => of(function.read_if_active(value)),
+            UDiv | Shuffle => of(x),
+            SMin | SMax => {
                 let (bound, limit) = (of(x), of(y));
                 let signed_cap = function.matches(x, SMin).and_then(|args| function.word(args[1]));
-                match (op, bound as i32 >= 0, limit as i32 >= 0) {
+                match (inst.op, bound as i32 >= 0, limit as i32 >= 0) {
                     (SMin, true, true) => bound.min(limit),
                     (SMax, true, true) => bound.max(limit),
                     (SMax, false, true) => {
@@ -127,17 +135,24 @@ impl<'f> Walk<'f> {
                     _ => u32::MAX,
                 }
             }
-            (BitCount, _) => 32,
-            (Phi, _) if !self.open_phis.contains(&value) && operands.len() <= self.budget as usize => {
-                self.open_phis.push(value);
-                let bound = operands.iter().try_fold(0, |bound: u32, &operand| {
-                    Some(bound.max(self.maximum(workgroup, operand))).filter(|&bound| bound != u32::MAX)
-                });
-                self.open_phis.pop();
-                bound.unwrap_or(u32::MAX)
-            }
+            BitCount => 32,
+            Phi => self.maximum_of_phi(workgroup, value),
             _ => u32::MAX,
         }
+    }
+
+    #[inline(never)]
+    fn maximum_of_phi(&mut self, workgroup: [u32; 3], phi: Value) -> u32 {
+        let operands = self.function.operands(phi);
+        if self.open_phis.contains(&phi) || operands.len() > self.budget as usize {
+            return u32::MAX;
+        }
+        self.open_phis.push(phi);
+        let bound = operands.iter().try_fold(0, |bound: u32, &operand| {
+            Some(bound.max(self.maximum(workgroup, operand))).filter(|&bound| bound != u32::MAX)
+        });
+        self.open_phis.pop();
+        bound.unwrap_or(u32::MAX)
     }
 
     /// `opaque` is the answer for a term that shows nothing.

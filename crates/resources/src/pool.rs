@@ -1,5 +1,6 @@
 //! Gives each buffer that a shader reaches a uniform buffer, a storage buffer or a place in the heap.
 
+use shaderlift_ir::numerals::numbered;
 use shaderlift_ir::origin::Origin;
 use shaderlift_ir::{Code, Diagnostic, ResourceKind};
 
@@ -105,7 +106,8 @@ impl Pool {
         self.separate_aliases(cx);
         self.make_room(storage as usize)?;
 
-        let mut counts = [0; 3];
+        let mut counts = [0u32; 3];
+        cx.interface.resources.reserve(self.list.len() + 1);
         for buffer in &mut self.list {
             let role = if buffer.home == Home::Uniform {
                 0
@@ -113,7 +115,7 @@ impl Pool {
                 1 + usize::from(matches!(buffer.origin, Origin::Pointer { .. }))
             };
             if buffer.name.is_empty() {
-                buffer.name = format!("{}{}", ["constants", "buffer", "memory"][role], counts[role]);
+                buffer.name = numbered(["constants", "buffer", "memory"][role], counts[role]);
                 counts[role] += 1;
             }
             let kind = match buffer.home {

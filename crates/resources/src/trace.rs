@@ -72,6 +72,16 @@ impl<'t, 'g> Tracer<'t, 'g> {
         }
     }
 
+    /// The same for a value plus a constant.
+    #[inline]
+    pub fn follow_displaced(&mut self, value: Value, displacement: u32, depth: u32) -> Word {
+        if let Some(constant) = self.function.word(value) {
+            return self.book.constant(constant.wrapping_add(displacement));
+        }
+        let word = self.follow(value, depth);
+        self.book.apply_imm(Op::IAdd, word, displacement)
+    }
+
     fn follow_anew(&mut self, value: Value, depth: u32) -> Word {
         let unknown = Step::Unknown { value: value.0 };
         // A shorter way to the same value may still trace it.

@@ -67,5 +67,9 @@ fn generate(
         b.output(slot, always, value);
     }
     shaderlift_ir::simplify(&mut function).expect("one small block is within every limit");
-    Program { stage, function, interface: Interface { inputs, outputs, ..Interface::default() } }
+    Program {
+        stage,
+        function: function.into(),
+        interface: Interface { inputs, outputs, ..Interface::default() },
+    }
 }

@@ -55,6 +55,15 @@ fn is_maxwell(dump: &shaderlift_input::Shader) -> bool {
     !dump.has_ps5_trailer && words.any(shaderlift_input::maxwell::is_exit)
 }
 
+/// Analyses are large, and collecting them would move each several times.
+fn each<T>(source: &Source, analyze: impl Fn(usize) -> Result<T, Diagnostic>) -> Result<Vec<T>, Diagnostic> {
+    let mut analyses = Vec::with_capacity(source.shaders.len());
+    for shader in 0..source.shaders.len() {
+        analyses.push(analyze(shader)?);
+    }
+    Ok(analyses)
+}
+
 /// The rest of a name such as `fragment.wave`, if it is about this stage.
 fn fact_of(stage: Stage, name: &str) -> Option<&str> {
     name.strip_prefix(stage.name())?.strip_prefix('.')
@@ -66,6 +75,9 @@ impl FrontEnd {
     pub fn analyze(source: &Source, options: &Options, main: Option<usize>) -> Result<Self, Diagnostic> {
         let (isa, all) = (choose(source, options.isa)?, options.overruled_facts());
         let facts = |shader: usize, stage: Option<Stage>| {
+            if all.is_empty() {
+                return Facts::new(Default::default()).with_stated(&source.shaders[shader].stated);
+            }
             let mut own = all.clone();
             own.retain(|name, _| name != "stage" || main.is_none_or(|main| main == shader));
             let scoped =
@@ -81,16 +93,14 @@ impl FrontEnd {
     }
 
     fn decode(isa: Isa, source: &Source, facts: &dyn Fn(usize) -> Facts) -> Result<Self, Diagnostic> {
-        let shaders = 0..source.shaders.len();
         #[cfg(feature = "rdna2")]
         if isa == Isa::Rdna2 {
-            let each = shaders.map(|shader| amd::Analysis::new(source, shader, facts(shader)));
-            return each.collect::<Result<_, _>>().map(Self::Rdna2);
+            return each(source, |shader| amd::Analysis::new(source, shader, facts(shader))).map(Self::Rdna2);
         }
         #[cfg(feature = "maxwell")]
         if isa == Isa::Maxwell {
-            let each = shaders.map(|shader| maxwell::Analysis::new(source, shader, facts(shader)));
-            return each.collect::<Result<_, _>>().map(Self::Maxwell);
+            return each(source, |shader| maxwell::Analysis::new(source, shader, facts(shader)))
+                .map(Self::Maxwell);
         }
         Err(Diagnostic::error(Code::FeatureMissing, format!("this build does not read {isa} code"))
             .help(format!("enable the `{isa}` feature")))
@@ -171,6 +181,10 @@ impl FrontEnd {
 
     pub fn facts(&self, shader: usize) -> &Facts {
         either!(self, shaders => &shaders[shader].facts)
+    }
+
+    pub fn take_facts(&mut self, shader: usize) -> Vec<shaderlift_input::Fact> {
+        either!(self, shaders => shaders[shader].facts.take_list())
     }
 
     pub fn instruction_count(&self, shader: usize) -> usize {

@@ -18,7 +18,7 @@ impl<'a> Phases<'a> {
         Self {
             options,
             started: options.clock.map_or(0.0, |clock| clock()),
-            timings: Vec::new(),
+            timings: Vec::with_capacity(if options.clock.is_some() { 16 } else { 0 }),
             #[cfg(feature = "interpreter")]
             snapshots: None,
         }

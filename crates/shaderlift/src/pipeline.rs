@@ -114,7 +114,8 @@ impl<'a> Pipeline<'a> {
     }
 
     fn listing(&self, shader: usize) -> Listing {
-        Listing::new(self.describe(shader), self.front_end.listing(shader), &self.front_end.blocks(shader))
+        let described = self.describe(shader, self.front_end.facts(shader).list().to_vec());
+        Listing::new(described, self.front_end.listing(shader), &self.front_end.blocks(shader))
     }
 
     /// Makes a module of each program that the front end gives. One that fails does not stop the rest.
@@ -125,6 +126,9 @@ impl<'a> Pipeline<'a> {
         let after_phase = &mut |phase, function: &ir::Function| self.phases.end_with(phase, function);
         let lifted =
             self.front_end.translate(&self.source, &self.capabilities, &mut self.diagnostics, after_phase);
+        let lifted = lifted.unwrap_or_default();
+        self.modules.reserve_exact(lifted.len());
+        self.units.reserve_exact(lifted.len());
         for shaderlift_stages::Module {
             name,
             shader,
@@ -133,7 +137,7 @@ impl<'a> Pipeline<'a> {
             vertices,
             topology,
             internal,
-        } in lifted.into_iter().flatten()
+        } in lifted
         {
             self.internal_sizes.extend(internal);
             let shaders = &self.source.shaders;
@@ -325,10 +329,16 @@ impl<'a> Pipeline<'a> {
     }
 
     pub fn finish(mut self) -> Translation {
-        let interfaces =
-            self.units.iter_mut().map(|unit| std::mem::take(&mut unit.program.interface)).enumerate();
-        let bindings =
-            interfaces.flat_map(|(module, interface)| reflect::bindings(module, interface)).collect();
+        let mut bindings = Vec::new();
+        for (module, unit) in self.units.iter_mut().enumerate() {
+            reflect::add_bindings(module, &mut unit.program.interface, &mut bindings);
+        }
+        let count = self.source.shaders.len();
+        let describe = |shader: usize| {
+            let facts = self.front_end.take_facts(shader);
+            self.describe(shader, facts)
+        };
+        let shaders = (0..count).map(describe).collect();
         let passes = self.passes();
         #[cfg(feature = "reflection")]
         let reflection = self.options.reflection.then(|| {
@@ -343,7 +353,7 @@ impl<'a> Pipeline<'a> {
         self.phases.end("reflect");
         Translation {
             target: self.options.effective_target(),
-            shaders: (0..self.source.shaders.len()).map(|shader| self.describe(shader)).collect(),
+            shaders,
             passes,
             bindings,
             reflection,
@@ -353,12 +363,12 @@ impl<'a> Pipeline<'a> {
         }
     }
 
-    fn describe(&self, shader: usize) -> Shader {
+    fn describe(&self, shader: usize, facts: Vec<shaderlift_input::Fact>) -> Shader {
         Shader {
             isa: self.front_end.isa(),
             stage: reflect::stage(self.front_end.stage(shader)),
             instructions: self.front_end.instruction_count(shader),
-            facts: self.front_end.facts(shader).list().iter().map(reflect::fact).collect(),
+            facts: facts.into_iter().map(reflect::fact).collect(),
             spirv: None,
         }
     }

@@ -1,14 +1,9 @@
 //! Describes the translator's internal types with the public ones, which may never change.
 
-use std::fmt::Write;
-
 use shaderlift_input as input;
 use shaderlift_ir::{self as ir, Interface, Interpolation, Output, ResourceKind, SampleType, Sampling};
 
 use crate::{Basis, Binding, BindingKind, Diagnostic, Fact, Origin, Severity, Stage, Varying};
-
-/// The bytes that most descriptions of an origin fit in.
-const USUAL_DESCRIPTION: usize = 128;
 
 pub(crate) fn stage(stage: ir::Stage) -> Stage {
     match stage {
@@ -39,30 +34,28 @@ pub(crate) fn diagnostic(diagnostic: ir::Diagnostic) -> Diagnostic {
     }
 }
 
-pub(crate) fn fact(fact: &input::Fact) -> Fact {
+pub(crate) fn fact(fact: input::Fact) -> Fact {
     let basis = match fact.basis {
         input::Basis::Given => Basis::Given,
         input::Basis::Inferred => Basis::Inferred,
         input::Basis::Assumed => Basis::Assumed,
     };
-    Fact { name: fact.name.clone(), value: fact.value.clone(), basis, reason: fact.reason.clone() }
+    Fact { name: fact.name, value: fact.value, basis, reason: fact.reason }
 }
 
-pub(crate) fn bindings(module: usize, interface: Interface) -> impl Iterator<Item = Binding> {
-    let slots: Vec<_> = (0..interface.resources.len()).map(|index| interface.slot(index)).collect();
-    interface.resources.into_iter().zip(slots).filter_map(move |(resource, (group, binding))| {
+pub(crate) fn add_bindings(module: usize, interface: &mut Interface, bindings: &mut Vec<Binding>) {
+    bindings.reserve(interface.resources.len());
+    for (index, resource) in std::mem::take(&mut interface.resources).into_iter().enumerate() {
         let (kind, writable) = match resource.kind {
             ResourceKind::Uniform { .. } => (BindingKind::UniformBuffer, false),
             ResourceKind::Storage { writable } => (BindingKind::StorageBuffer, writable),
             ResourceKind::Texture { .. } => (BindingKind::Texture, false),
             ResourceKind::StorageImage { writable, .. } => (BindingKind::StorageTexture, writable),
             ResourceKind::Sampler { .. } => (BindingKind::Sampler, false),
-            ResourceKind::Shared { .. } | ResourceKind::Private { .. } => return None,
+            ResourceKind::Shared { .. } | ResourceKind::Private { .. } => continue,
         };
-        let origin = Origin(resource.origin?);
-        let mut description = String::with_capacity(USUAL_DESCRIPTION);
-        write!(description, "{origin}").expect("a string takes any text");
-        Some(Binding {
+        let (Some(origin), (group, binding)) = (resource.origin, interface.slot(index)) else { continue };
+        bindings.push(Binding {
             module,
             group,
             binding,
@@ -70,10 +63,10 @@ pub(crate) fn bindings(module: usize, interface: Interface) -> impl Iterator<Ite
             kind,
             writable,
             min_size: if let ResourceKind::Uniform { words } = resource.kind { 4 * words } else { 0 },
-            description,
-            origin,
-        })
-    })
+            description: origin.description(),
+            origin: Origin(origin),
+        });
+    }
 }
 
 pub(crate) fn inputs(interface: &Interface) -> Vec<Varying> {

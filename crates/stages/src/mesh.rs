@@ -86,6 +86,6 @@ impl Mesh {
             }
             b.output(number, Value::TRUE, value);
         }
-        Program { stage: Stage::Vertex, function, interface }
+        Program { stage: Stage::Vertex, function: function.into(), interface }
     }
 }

@@ -80,6 +80,6 @@ impl PointLists {
         b.switch_to(end);
         let index = b.imul_imm(patch, lists.words);
         b.store(lists.resource, Value::TRUE, index, next_count);
-        Program { stage: Stage::Compute, function, interface }
+        Program { stage: Stage::Compute, function: function.into(), interface }
     }
 }

@@ -4,7 +4,7 @@ use shaderlift_input::{FactValue, Facts, Finding};
 use shaderlift_ir::{Builder, Builtin, Diagnostic, Function, Interface, Op, Program, Stage, Value};
 
 use super::registers::Registers;
-use super::{Evidence, Surface, bind, decide_user_sgprs, fact_names, stray_export};
+use super::{Evidence, Start, Surface, bind_leaving_dead_code, decide_user_sgprs, fact_names, stray_export};
 use crate::lift::{Register, Slot};
 
 /// The most threads in a workgroup.
@@ -79,10 +79,35 @@ impl Compute {
         !self.threads().is_multiple_of(wave_size)
     }
 
-    pub fn program(&self, mut function: Function) -> Result<Program, Diagnostic> {
-        bind(&mut function, &mut self.clone())?;
+    pub fn program(&self, mut function: Box<Function>) -> Result<Program, Diagnostic> {
+        bind_leaving_dead_code(&mut function, &mut &*self)?;
         let interface = Interface { workgroup_size: self.workgroup_size, ..Interface::default() };
         Ok(Program { stage: Stage::Compute, function, interface })
+    }
+
+    pub(super) fn start_of(&self, register: Register) -> Start {
+        match register {
+            Register::Sgpr(number) if number < self.user_sgprs => Start::Input(Op::UserData, number.into()),
+            Register::Sgpr(number) => match self.system_sgprs.get(usize::from(number - self.user_sgprs)) {
+                Some(SystemSgpr::GroupX) => Start::builtin(Builtin::GroupX),
+                Some(SystemSgpr::GroupY) => Start::builtin(Builtin::GroupY),
+                Some(SystemSgpr::GroupZ) => Start::builtin(Builtin::GroupZ),
+                Some(SystemSgpr::WaveInfo) => Start::Built,
+                Some(SystemSgpr::ScratchOffset) => Start::ZERO,
+                None => Start::Anything,
+            },
+            Register::Vgpr(axis @ 0..3) if self.workgroup_size[usize::from(axis)] == 1 => Start::ZERO,
+            Register::Vgpr(axis @ 0..3) => {
+                Start::builtin([Builtin::LocalX, Builtin::LocalY, Builtin::LocalZ][usize::from(axis)])
+            }
+            _ => Start::Anything,
+        }
+    }
+
+    /// The one register that takes code to fill, and its contents.
+    pub fn built_start(&self, b: &mut Builder) -> Option<(Register, Value)> {
+        let place = self.system_sgprs.iter().position(|&sgpr| sgpr == SystemSgpr::WaveInfo)?;
+        Some((Register::Sgpr(self.user_sgprs + place as u8), self.wave_info(b)))
     }
 
     /// The count of waves in 5:0, this wave's index in 11:6 and 24:20, and in 31 whether it is first.
@@ -99,23 +124,9 @@ impl Compute {
     }
 }
 
-impl Surface for Compute {
+impl Surface for &Compute {
     fn entry(&mut self, b: &mut Builder, register: Register, _: Value) -> Option<Value> {
-        Some(match register {
-            Register::Sgpr(number) if number < self.user_sgprs => b.input(Op::UserData, number.into()),
-            Register::Sgpr(number) => match self.system_sgprs.get(usize::from(number - self.user_sgprs))? {
-                SystemSgpr::GroupX => b.builtin(Builtin::GroupX),
-                SystemSgpr::GroupY => b.builtin(Builtin::GroupY),
-                SystemSgpr::GroupZ => b.builtin(Builtin::GroupZ),
-                SystemSgpr::WaveInfo => self.wave_info(b),
-                SystemSgpr::ScratchOffset => Value::ZERO,
-            },
-            Register::Vgpr(axis @ 0..3) if self.workgroup_size[usize::from(axis)] == 1 => Value::ZERO,
-            Register::Vgpr(axis @ 0..3) => {
-                b.builtin([Builtin::LocalX, Builtin::LocalY, Builtin::LocalZ][usize::from(axis)])
-            }
-            _ => return None,
-        })
+        self.start_of(register).value(b, |b| Some(self.wave_info(b)))
     }
 
     fn export(&mut self, _: &mut Builder, _: Slot, _: Value, _: Value) -> Result<(), Diagnostic> {

@@ -13,7 +13,7 @@ fn refusal(what: impl std::fmt::Display) -> Diagnostic {
 pub fn draw_state(source: &Source) -> Result<DrawState, Diagnostic> {
     let Some(Work::Draw(draw)) = source.work else { return Err(refusal("is not in the input")) };
     let states = source.shaders.iter().filter_map(|shader| shader.state.as_ref());
-    let state = State(states.flat_map(|state| state.0.clone()).collect());
+    let state: State = states.flat_map(State::iter).map(|(name, value)| (name.into(), value)).collect();
     let is_plain =
         source.shaders.iter().all(|shader| matches!(shader.stage, Some(Stage::Vertex | Stage::Fragment)));
     let topology = match state.bits("VGT_PRIMITIVE_TYPE", 5, 0) {

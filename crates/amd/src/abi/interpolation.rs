@@ -6,8 +6,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlift_ir::{
     Builder, Code, Diagnostic, Function, Inst, Interpolation, Op, Sampling, Type, Value, Varying,
-    remove_dead_code, rewrite,
+    remove_dead_code, rewrite, rewrite_only,
 };
+
+use smallvec::SmallVec;
 
 use super::PixelInput;
 use super::routes::{Route, Routes};
@@ -99,6 +101,7 @@ fn carried_barycentrics(function: &Function, inputs: &[PixelInput]) -> Vec<u16> 
             carried[value.index()] = 1 << (2 * input as usize + axis);
         }
     }
+    let has_loop = function.block_ids().any(|block| function.block(block).is_header(block));
     // Blocks are in an order in which each sweep settles one more level of loops.
     for _ in 0..=shaderlift_ir::cfg::MAX_LOOP_DEPTH {
         let mut changed = false;
@@ -119,7 +122,7 @@ fn carried_barycentrics(function: &Function, inputs: &[PixelInput]) -> Vec<u16> 
             };
             changed |= std::mem::replace(&mut carried[value.index()], set) != set;
         }
-        if !changed {
+        if !changed || !has_loop {
             break;
         }
     }
@@ -127,13 +130,14 @@ fn carried_barycentrics(function: &Function, inputs: &[PixelInput]) -> Vec<u16> 
 }
 
 /// The first steps that may give the addend of a second step.
-fn first_steps(function: &Function, channel: Channel, addend: Value) -> Vec<Value> {
-    let (mut found, mut work, mut seen) = (Vec::new(), vec![addend], FxHashSet::default());
+fn first_steps(function: &Function, channel: Channel, addend: Value) -> SmallVec<[Value; 4]> {
+    let (mut found, mut seen) = (SmallVec::new(), FxHashSet::default());
+    let mut work = SmallVec::<[Value; 4]>::from_slice(&[addend]);
     while let Some(value) = work.pop().filter(|_| seen.len() < BUDGET as usize) {
         if step(function, value, Term::P10).is_some_and(|first| first.0 == channel) {
             found.push(value);
         } else if seen.insert(value) {
-            work.extend(choices(function, value).iter().rev());
+            work.extend(choices(function, value).iter().rev().copied());
         }
     }
     found
@@ -150,11 +154,16 @@ fn custom_interpolation(what: &str, offset: u32) -> Diagnostic {
 
 /// Refuses the slopes and the barycentrics that are used as numbers.
 fn refuse_leftovers(function: &Function) -> Result<(), Diagnostic> {
+    let is_slope =
+        |value: Value| Parameter::of(function, value).is_some_and(|parameter| parameter.term != Term::P0);
+    if !function.inputs().iter().any(|&input| is_slope(input) || function.op(input) == Op::Argument) {
+        return Ok(());
+    }
     for &value in function.blocks.iter().flat_map(|block| block.phis.iter().chain(&block.insts)) {
         // Bitwise operations keep the stale half of a register that gets a 16-bit result.
         let only_carries = matches!(function.op(value), Op::Select | Op::Phi | Op::And | Op::Or);
         for &operand in function.operands(value) {
-            if Parameter::of(function, operand).is_some_and(|parameter| parameter.term != Term::P0) {
+            if is_slope(operand) {
                 let what = "the shader reads an attribute's values at the vertices";
                 return Err(custom_interpolation(what, function.offset(value)));
             }
@@ -177,21 +186,19 @@ struct Recovery<'a> {
 
 impl Recovery<'_> {
     fn replace_interpolations(&mut self, function: &mut Function) -> Result<(), Diagnostic> {
-        let mut first_of = FxHashMap::default();
-        let mut firsts = FxHashSet::default();
-        for value in function.instructions() {
+        let mut first_of =
+            FxHashMap::with_capacity_and_hasher(function.inputs().len() / 2, Default::default());
+        let mut is_first = vec![false; function.value_count()];
+        for value in function.find_all(&[Op::FFma]) {
             if let Some((channel, _, addend)) = step(function, value, Term::P20) {
                 let found = first_steps(function, channel, addend);
                 first_of.extend(found.first().map(|&first| (value, first)));
-                firsts.extend(found);
+                found.iter().for_each(|first| is_first[first.index()] = true);
             }
         }
         let mut fault = None;
-        rewrite(function, |b, value| {
-            if b.function.op(value) != Op::FFma {
-                return None;
-            }
-            if firsts.contains(&value) {
+        rewrite_only(function, &[Op::FFma], |b, value| {
+            if is_first[value.index()] {
                 return Some(b.function.undef(Type::B32));
             }
             let (channel, j, _) = step(b.function, value, Term::P20)?;

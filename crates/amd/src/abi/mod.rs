@@ -13,7 +13,10 @@ use std::cell::LazyCell;
 
 use rustc_hash::FxHashMap;
 use shaderlift_input::{Facts, Finding};
-use shaderlift_ir::{Builder, Code, Diagnostic, Function, Op, Output, Type, Value, rewrite, simplify};
+use shaderlift_ir::{
+    Builder, Builtin, Code, Diagnostic, Function, Inst, Op, Output, StartOf, Type, Value, rewrite_only,
+    simplify, simplify_flow,
+};
 
 use crate::lift::{Register, Slot};
 pub use draw::draw_state;
@@ -33,6 +36,57 @@ pub(crate) enum Setup {
     Pixel(pixel::Pixel),
     /// A stage that exports nothing, or that cannot run without its registers.
     Other,
+}
+
+impl Setup {
+    /// What each register starts with, where that is an input and needs no code. Of a shader
+    /// that exports positions, that is known only if it `is_host_stage`.
+    pub fn starts(&self, wave_size: u32, is_host_stage: bool) -> Option<Box<StartOf>> {
+        fn boxed(start_of: impl Fn(Register) -> Start + 'static) -> Box<StartOf> {
+            Box::new(move |variable, ty| match start_of(Register::from_variable(variable)) {
+                Start::Anything => Some(Inst::new(Op::Undef, ty, 0, &[])),
+                Start::Input(op, imm) => Some(Inst::new(op, ty, imm, &[])),
+                Start::Constant(bits) => Some(Inst::new(Op::Const, ty, 0, &[Value(bits)])),
+                Start::Built => None,
+            })
+        }
+        match self.clone() {
+            Setup::Compute(compute) => Some(boxed(move |register| compute.start_of(register))),
+            Setup::Pixel(pixel) => Some(boxed(move |register| pixel.start_of(register))),
+            Setup::Vertex(vertex) if is_host_stage => {
+                Some(boxed(move |register| vertex.start_of(register, wave_size)))
+            }
+            Setup::Vertex(_) | Setup::Other => None,
+        }
+    }
+}
+
+/// What a register holds on entry.
+#[derive(Clone, Copy)]
+enum Start {
+    Anything,
+    Constant(u32),
+    /// A word of [`Class::Input`](shaderlift_ir::Class::Input), by its operation and its `imm`.
+    Input(Op, u16),
+    /// Only [`Surface::entry`] knows.
+    Built,
+}
+
+impl Start {
+    const ZERO: Self = Start::Constant(0);
+
+    const fn builtin(builtin: Builtin) -> Self {
+        Start::Input(Op::Builtin, builtin as u16)
+    }
+
+    fn value(self, b: &mut Builder, build: impl FnOnce(&mut Builder) -> Option<Value>) -> Option<Value> {
+        match self {
+            Start::Anything => None,
+            Start::Input(op, imm) => Some(b.input(op, imm)),
+            Start::Constant(bits) => Some(b.u32(bits)),
+            Start::Built => build(b),
+        }
+    }
 }
 
 /// The two sources of a stage's facts. The code is examined only if the registers leave something open.
@@ -83,20 +137,29 @@ pub(crate) trait Surface {
 
 /// Replaces a freshly lifted function's arguments and outputs, and simplifies it.
 pub(crate) fn bind(function: &mut Function, surface: &mut dyn Surface) -> Result<(), Diagnostic> {
-    // Inputs are offered first and in the entry block, so there must be one.
-    function.undef(Type::B32);
-    let (mut has_started, mut fault) = (false, None);
-    rewrite(function, |b, value| {
-        if !std::mem::replace(&mut has_started, true) {
-            surface.start(b);
-        }
-        match b.function.op(value) {
-            Op::Argument => Some(bind_argument(b, surface, value)),
-            Op::Output => Some(bind_output(b, surface, value, &mut fault)),
-            _ => None,
-        }
-    });
-    fault.map_or_else(|| simplify(function), Err)
+    bind_leaving_dead_code(function, surface)?;
+    simplify(function)
+}
+
+/// The same, for a function that goes straight to the resolver, which removes it.
+fn bind_leaving_dead_code(function: &mut Function, surface: &mut dyn Surface) -> Result<(), Diagnostic> {
+    if function.has_any(&[Op::Argument, Op::Output]) {
+        // Inputs are offered first and in the entry block, so there must be one.
+        function.undef(Type::B32);
+        let (mut has_started, mut fault) = (false, None);
+        rewrite_only(function, &[Op::Undef, Op::Argument, Op::Output], |b, value| {
+            if !std::mem::replace(&mut has_started, true) {
+                surface.start(b);
+            }
+            match b.function.op(value) {
+                Op::Argument => Some(bind_argument(b, surface, value)),
+                Op::Output => Some(bind_output(b, surface, value, &mut fault)),
+                _ => None,
+            }
+        });
+        fault.map_or(Ok(()), Err)?;
+    }
+    simplify_flow(function)
 }
 
 #[inline(never)]
@@ -128,21 +191,34 @@ pub(crate) fn stray_export() -> Diagnostic {
 
 /// What an SGPR holds in both merged stages.
 pub(crate) fn merged_sgpr(b: &mut Builder, number: u8, user_sgprs: u8) -> Option<Value> {
-    let word = match number {
-        0 => UserWord::TableLow as u16,
-        1 => UserWord::TableHigh as u16,
+    start_of_merged_sgpr(number, user_sgprs).value(b, |_| None)
+}
+
+fn start_of_merged_sgpr(number: u8, user_sgprs: u8) -> Start {
+    match (number, number.checked_sub(registers::FIRST_MERGED_USER_SGPR)) {
+        (0, _) => Start::Input(Op::UserData, UserWord::TableLow as u16),
+        (1, _) => Start::Input(Op::UserData, UserWord::TableHigh as u16),
         // The scratch offset.
-        5 => return Some(Value::ZERO),
-        _ => number.checked_sub(registers::FIRST_MERGED_USER_SGPR).filter(|&word| word < user_sgprs)?.into(),
-    };
-    Some(b.input(Op::UserData, word))
+        (5, _) => Start::ZERO,
+        (_, Some(word)) if word < user_sgprs => Start::Input(Op::UserData, word.into()),
+        _ => Start::Anything,
+    }
 }
 
 /// A program's outputs, each numbered when it is first written.
-#[derive(Default)]
 pub(crate) struct Outputs {
     pub list: Vec<Output>,
     numbers: FxHashMap<Output, u16>,
+}
+
+impl Default for Outputs {
+    fn default() -> Self {
+        const USUAL: usize = 28;
+        Outputs {
+            list: Vec::with_capacity(USUAL),
+            numbers: FxHashMap::with_capacity_and_hasher(USUAL, Default::default()),
+        }
+    }
 }
 
 impl Outputs {

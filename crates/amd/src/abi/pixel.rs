@@ -9,7 +9,7 @@ use super::interpolation;
 use super::registers::Registers;
 use super::routes::Routes;
 use super::{
-    Evidence, Link, Outputs, PixelInput, Surface, bind, decide_user_sgprs, fact_names, stray_export,
+    Evidence, Link, Outputs, PixelInput, Start, Surface, bind, decide_user_sgprs, fact_names, stray_export,
 };
 use crate::isa::Target;
 use crate::lift::{Register, Slot};
@@ -118,12 +118,12 @@ impl Pixel {
     /// Also gives what the vertex shader must pass. Without one, attribute n comes from location n.
     pub fn program(
         &self,
-        mut function: Function,
+        mut function: Box<Function>,
         registers: Option<Registers>,
         routes: &Routes,
     ) -> Result<(Program, Vec<Link>), Diagnostic> {
-        let control = registers.and_then(|registers| registers.finding("DB_SHADER_CONTROL", |word| word));
-        let accepted = control.map_or(u32::MAX, |control| control.value);
+        let accepted =
+            registers.and_then(|registers| registers.word("DB_SHADER_CONTROL")).unwrap_or(u32::MAX);
         let mut surface = PixelSurface { pixel: self, accepted, outputs: Outputs::default() };
         bind(&mut function, &mut surface)?;
 
@@ -135,6 +135,20 @@ impl Pixel {
             ..Interface::default()
         };
         Ok((Program { stage: Stage::Fragment, function, interface }, links))
+    }
+
+    fn input_in(&self, register: Register) -> Option<(PixelInput, usize)> {
+        let Register::Vgpr(number) = register else { return None };
+        PixelInput::in_vgpr(&self.inputs, number)
+    }
+
+    pub(super) fn start_of(&self, register: Register) -> Start {
+        match register {
+            Register::Sgpr(number) if number < self.user_sgprs => Start::Input(Op::UserData, number.into()),
+            // The word for M0, whose clear top bit says that centroids are computed; then the scratch offset.
+            Register::Sgpr(number) if number - self.user_sgprs < 2 => Start::ZERO,
+            _ => self.input_in(register).map_or(Start::Anything, |_| Start::Built),
+        }
     }
 
     fn system_value(&self, b: &mut Builder, input: PixelInput) -> Option<Value> {
@@ -213,17 +227,10 @@ impl PixelSurface<'_> {
 
 impl Surface for PixelSurface<'_> {
     fn entry(&mut self, b: &mut Builder, register: Register, argument: Value) -> Option<Value> {
-        let user_sgprs = self.pixel.user_sgprs;
-        match register {
-            Register::Sgpr(number) if number < user_sgprs => Some(b.input(Op::UserData, number.into())),
-            // The word for M0, whose clear top bit says that centroids are computed; then the scratch offset.
-            Register::Sgpr(number) if number - user_sgprs < 2 => Some(Value::ZERO),
-            Register::Vgpr(number) => match PixelInput::in_vgpr(&self.pixel.inputs, number)? {
-                (PixelInput::PullModel, 2) => Some(b.builtin(Builtin::FragW)),
-                (input, _) => Some(self.pixel.system_value(b, input).unwrap_or(argument)),
-            },
-            _ => None,
-        }
+        self.pixel.start_of(register).value(b, |b| match self.pixel.input_in(register) {
+            Some((PixelInput::PullModel, 2)) => Some(b.builtin(Builtin::FragW)),
+            input => input.and_then(|(input, _)| self.pixel.system_value(b, input)).or(Some(argument)),
+        })
     }
 
     fn export(&mut self, b: &mut Builder, slot: Slot, guard: Value, value: Value) -> Result<(), Diagnostic> {

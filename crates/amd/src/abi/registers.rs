@@ -3,6 +3,7 @@
 use shaderlift_input::amd::{LDS_BYTES, SCRATCH_BYTES, WAVE_SIZE};
 use shaderlift_input::{Finding, State};
 use shaderlift_ir::Stage;
+use shaderlift_ir::numerals::push_decimal;
 
 use super::MAX_USER_SGPRS;
 use crate::lift::FloatMode;
@@ -52,7 +53,11 @@ impl<'a> Registers<'a> {
 
     /// What a register says, if it is known.
     pub fn finding<T>(self, register: &str, read: impl FnOnce(u32) -> T) -> Option<Finding<T>> {
-        self.knows(register).then(|| Finding::given(read(self.state.get(register)), register))
+        Some(Finding::given(read(self.word(register)?), register))
+    }
+
+    pub fn word(self, register: &str) -> Option<u32> {
+        self.state.find(register).or(self.is_captured.then_some(0))
     }
 
     fn suffix(self) -> &'static str {
@@ -81,8 +86,8 @@ impl<'a> Registers<'a> {
     }
 
     pub fn wave_size(self, witness: &str) -> Option<Finding<u32>> {
-        if self.state.has(WAVE_SIZE) {
-            return Some(Finding::given(self.state.get(WAVE_SIZE), witness));
+        if let Some(size) = self.state.find(WAVE_SIZE) {
+            return Some(Finding::given(size, witness));
         }
         let (register, bit) = match self.unit {
             HardwareStage::Cs => ("COMPUTE_DISPATCH_INITIATOR", 15),
@@ -120,21 +125,29 @@ impl<'a> Registers<'a> {
 
     /// The first `count` words of user data.
     pub fn user_data(self, count: u32) -> Vec<u32> {
-        let prefix = match self.unit {
-            HardwareStage::Cs => "COMPUTE_USER_DATA_".into(),
-            _ => ["SPI_SHADER_USER_DATA_", self.suffix(), "_"].concat(),
-        };
-        let mut words = vec![0; count as usize];
-        for (index, value) in self.state.numbered(&prefix) {
-            words.get_mut(index).into_iter().for_each(|word| *word = value);
+        let mut name = String::with_capacity(32);
+        match self.unit {
+            HardwareStage::Cs => name.push_str("COMPUTE_USER_DATA_"),
+            _ => name.extend(["SPI_SHADER_USER_DATA_", self.suffix(), "_"]),
         }
-        words
+        let start = name.len();
+        let word = |index: u32| {
+            name.truncate(start);
+            push_decimal(&mut name, index.into());
+            self.state.get(&name)
+        };
+        (0..count).map(word).collect()
     }
 
     /// What s0 and s1 of a merged stage hold.
     pub fn user_data_address(self) -> [u32; 2] {
-        ["LO", "HI"]
-            .map(|half| self.state.get(&["SPI_SHADER_USER_DATA_ADDR_", half, "_", self.suffix()].concat()))
+        let names = match self.unit {
+            HardwareStage::Gs => ["SPI_SHADER_USER_DATA_ADDR_LO_GS", "SPI_SHADER_USER_DATA_ADDR_HI_GS"],
+            HardwareStage::Hs => ["SPI_SHADER_USER_DATA_ADDR_LO_HS", "SPI_SHADER_USER_DATA_ADDR_HI_HS"],
+            HardwareStage::Vs => ["SPI_SHADER_USER_DATA_ADDR_LO_VS", "SPI_SHADER_USER_DATA_ADDR_HI_VS"],
+            HardwareStage::Cs | HardwareStage::Ps => return [0; 2],
+        };
+        names.map(|name| self.state.get(name))
     }
 
     /// The bytes of LDS in a workgroup. Where a container states none, the driver may still add some.
@@ -159,9 +172,9 @@ impl<'a> Registers<'a> {
             return Some(self.state.get(SCRATCH_BYTES));
         }
         let ring = if self.unit == HardwareStage::Cs { "COMPUTE_TMPRING_SIZE" } else { "SPI_TMPRING_SIZE" };
-        let enabled = self.state.bit(self.rsrc(2), 0);
-        let bytes = u32::from(enabled) * self.state.bits(ring, 24, 12) * SCRATCH_GRANULE / wave_size;
-        self.knows(ring).then_some(bytes)
+        let granules = self.word(ring)? >> 12 & 0x1fff;
+        let is_enabled = granules != 0 && self.state.bit(self.rsrc(2), 0);
+        Some(u32::from(is_enabled) * granules * SCRATCH_GRANULE / wave_size)
     }
 
     pub fn vgpr_count(self, wave_size: u32) -> u16 {

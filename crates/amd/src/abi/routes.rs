@@ -2,6 +2,7 @@
 
 use shaderlift_input::amd::Semantic;
 use shaderlift_input::{FactValue, Facts, Finding, State};
+use shaderlift_ir::numerals::numbered;
 use shaderlift_ir::{Code, Diagnostic};
 
 pub(crate) const ATTRIBUTE_SOURCES: &str = "attribute-sources";
@@ -18,7 +19,7 @@ pub(crate) enum Route {
 impl FactValue for Route {
     fn show(&self) -> String {
         match *self {
-            Self::Parameter(number) => format!("param{number}"),
+            Self::Parameter(number) => numbered("param", number),
             Self::Default(choice) => DEFAULTS[usize::from(choice)].into(),
         }
     }
@@ -70,15 +71,20 @@ struct Wish {
 impl Inputs<'_> {
     fn wish(self, attribute: u8) -> Wish {
         let own = Route::Parameter(attribute & 31);
-        let register = format!("SPI_PS_INPUT_CNTL_{attribute}");
-        if let Some(state) = self.state.filter(|state| self.is_captured || state.has(&register)) {
-            let default = state.bits(&register, 9, 8) as u8;
-            let parameter = Route::Parameter(state.bits(&register, 4, 0) as u8);
-            let route = if state.bit(&register, 5) { Route::Default(default) } else { parameter };
+        let register = numbered("SPI_PS_INPUT_CNTL_", attribute);
+        if let Some(control) =
+            self.state.and_then(|state| state.find(&register).or(self.is_captured.then_some(0)))
+        {
+            let default = (control >> 8 & 3) as u8;
+            let route = if control >> 5 & 1 != 0 {
+                Route::Default(default)
+            } else {
+                Route::Parameter(control as u8 & 31)
+            };
             return Wish {
                 route,
                 default,
-                is_flat: state.bit(&register, 10),
+                is_flat: control >> 10 & 1 != 0,
                 witness: Some("SPI_PS_INPUT_CNTL"),
             };
         }
@@ -118,10 +124,16 @@ impl Inputs<'_> {
             notes.extend(list.iter().enumerate().filter(|(n, _)| is_read(*n)).filter_map(missing_output));
         }
         let flat = wishes.iter().enumerate().fold(0, |set, (n, wish)| set | u64::from(wish.is_flat) << n);
-        let count = |high, low| self.state.map_or(0, |state| state.bits("SPI_PS_IN_CONTROL", high, low));
-        let of_primitives = count(5, 0)..count(5, 0) + count(13, 9);
+        let of_primitives = self.state.map_or(0..0, primitive_attributes);
         Ok(Routes { list, flat, of_primitives, is_linked: self.exporter.is_some() })
     }
+}
+
+/// The attributes of a pixel shader that its primitive exports.
+pub(crate) fn primitive_attributes(state: &State) -> std::ops::Range<u32> {
+    let control = state.get("SPI_PS_IN_CONTROL");
+    let first = control & 63;
+    first..first + (control >> 9 & 31)
 }
 
 fn missing_output((attribute, route): (usize, &Route)) -> Option<Diagnostic> {

@@ -13,7 +13,8 @@ use shaderlift_stages::{Assembly, position_unless_absent};
 
 use super::registers::Registers;
 use super::{
-    Evidence, Link, Outputs, Surface, bind, decide_user_sgprs, fact_names, merged_sgpr, stray_export,
+    Evidence, Link, Outputs, Start, Surface, decide_user_sgprs, fact_names, start_of_merged_sgpr,
+    stray_export,
 };
 use crate::isa::Target;
 use crate::lift::{Message, Register, Slot};
@@ -95,6 +96,32 @@ impl Vertex {
         })
     }
 
+    fn first_vgpr(&self) -> u8 {
+        if self.ngg { 5 } else { 0 }
+    }
+
+    /// As a host vertex shader.
+    pub(super) fn start_of(&self, register: Register, lanes: u32) -> Start {
+        match (self.ngg, register) {
+            // The group's vertices and primitives; then the wave's, and the count of waves.
+            (true, Register::Sgpr(2)) => Start::Constant(lanes << 12 | lanes << 22),
+            (true, Register::Sgpr(3)) => Start::Constant(lanes | lanes << 8 | 1 << 28),
+            (true, Register::Sgpr(4)) => Start::Built,
+            (true, Register::Sgpr(number)) => start_of_merged_sgpr(number, self.user_sgprs),
+            (false, Register::Sgpr(number)) => match number.checked_sub(self.user_sgprs) {
+                None => Start::Input(Op::UserData, number.into()),
+                Some(1) => Start::Built,
+                // The scratch offset comes last.
+                Some(0 | 2) => Start::ZERO,
+                Some(_) => Start::Anything,
+            },
+            (_, Register::Vgpr(number)) if (self.first_vgpr()..self.first_vgpr() + 4).contains(&number) => {
+                Start::Built
+            }
+            _ => Start::Anything,
+        }
+    }
+
     /// With no `links`, parameter n goes to location n.
     pub fn exports<'a>(&'a self, links: Option<&'a [Link]>) -> VertexExports<'a> {
         let mut outputs = Outputs::default();
@@ -115,14 +142,14 @@ impl Vertex {
     /// Makes a host vertex shader. `interface` has the resources that `feed` reads.
     pub fn program(
         &self,
-        mut function: Function,
+        mut function: Box<Function>,
         mut interface: Interface,
         links: Option<&[Link]>,
         feed: impl Fn(&mut Builder) -> VertexInputs,
     ) -> Result<Program, Diagnostic> {
         let inputs = VertexInputs { exists: Value::TRUE, words: [Value::ZERO; 4], off_chip: None };
         let mut surface = VertexSurface { vertex: self, exports: self.exports(links), feed, inputs };
-        bind(&mut function, &mut surface)?;
+        super::bind_leaving_dead_code(&mut function, &mut surface)?;
         interface.outputs = surface.exports.outputs.list;
         Ok(Program { stage: Stage::Vertex, function, interface })
     }
@@ -244,27 +271,11 @@ impl<Feed: Fn(&mut Builder) -> VertexInputs> Surface for VertexSurface<'_, Feed>
     }
 
     fn entry(&mut self, b: &mut Builder, register: Register, _: Value) -> Option<Value> {
-        let Vertex { ngg, user_sgprs, .. } = *self.vertex;
         let VertexInputs { words, off_chip, .. } = self.inputs;
-        let lanes = b.function.wave_size;
-        match (ngg, register) {
-            // The group's vertices and primitives; then the wave's, and the count of waves.
-            (true, Register::Sgpr(2)) => Some(b.u32(lanes << 12 | lanes << 22)),
-            (true, Register::Sgpr(3)) => Some(b.u32(lanes | lanes << 8 | 1 << 28)),
-            (true, Register::Sgpr(4)) => off_chip,
-            (true, Register::Sgpr(number)) => merged_sgpr(b, number, user_sgprs),
-            (false, Register::Sgpr(number)) => match number.checked_sub(user_sgprs) {
-                None => Some(b.input(Op::UserData, number.into())),
-                Some(1) => off_chip,
-                // The scratch offset comes last.
-                Some(0 | 2) => Some(Value::ZERO),
-                Some(_) => None,
-            },
-            (_, Register::Vgpr(number)) => {
-                words.get(usize::from(number.checked_sub(if ngg { 5 } else { 0 })?)).copied()
-            }
-            _ => None,
-        }
+        self.vertex.start_of(register, b.function.wave_size).value(b, |_| match register {
+            Register::Vgpr(number) => Some(words[usize::from(number - self.vertex.first_vgpr())]),
+            _ => off_chip,
+        })
     }
 
     fn export(&mut self, b: &mut Builder, slot: Slot, guard: Value, value: Value) -> Result<(), Diagnostic> {

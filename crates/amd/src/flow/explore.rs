@@ -10,7 +10,9 @@ use shaderlift_ir::{Code, Diagnostic};
 
 use super::addresses::{Addresses, Pointer};
 use super::{Flow, MAX_BLOCKS, MAX_CALL_DEPTH, MAX_INSTRUCTIONS, Segment, Surroundings};
-use crate::isa::{DecodeError, DecodeErrorKind, Decoder, Fields, Instruction, Opcode, Operand};
+use crate::isa::{
+    DecodeError, DecodeErrorKind, Decoder, Encoding, Fields, Flags, Instruction, Opcode, Operand,
+};
 
 /// Past this many faults, the bytes are surely not code.
 const MAX_FAULTS: usize = 100;
@@ -73,7 +75,7 @@ pub(super) struct Explorer<'a> {
 pub(super) fn explore<'a>(code: &[u32], decoder: Decoder, surroundings: Surroundings<'a>) -> Explorer<'a> {
     let flow = Flow {
         words: Vec::with_capacity(code.len() + 1),
-        segments: Vec::new(),
+        segments: Default::default(),
         instructions: Vec::with_capacity(code.len().min(MAX_INSTRUCTIONS)),
         index_at: Vec::new(),
         steps: Vec::new(),
@@ -86,9 +88,9 @@ pub(super) fn explore<'a>(code: &[u32], decoder: Decoder, surroundings: Surround
     let mut explorer = Explorer {
         flow,
         surroundings,
-        edges: FxHashMap::default(),
+        edges: FxHashMap::with_capacity_and_hasher(code.len().min(MAX_BLOCKS) / 32, Default::default()),
         is_leader: Vec::new(),
-        has_indirect_jumps: code.iter().any(is_setpc_or_swappc),
+        has_indirect_jumps: code.iter().fold(false, |found, word| found | is_setpc_or_swappc(word)),
         joins: Vec::new(),
         decoder,
         calls: vec![Call { entry: 0, resume: Site::ENTRY, link: Operand::None }],
@@ -114,6 +116,15 @@ pub(super) fn invalid_length(word: u32) -> u32 {
     if word >> 26 > 0x32 { 8 } else { 4 }
 }
 
+#[inline]
+pub(super) fn may_end_block(instruction: &Instruction) -> bool {
+    use Opcode::*;
+    matches!(instruction.encoding, Encoding::Sop1 | Encoding::Sopk | Encoding::Sopp)
+        && (instruction.info().has(Flags::BRANCH)
+            || matches!(instruction.opcode, s_endpgm | s_endpgm_ordered_ps_done | s_endpgm_saved | s_rfe_b64)
+            || matches!(instruction.opcode, s_setpc_b64 | s_swappc_b64))
+}
+
 fn too_large(what: &str, limit: usize) -> Diagnostic {
     Diagnostic::error(Code::LimitExceeded, format!("with calls inlined, the shader has over {limit} {what}"))
         .help("bring a smaller shader")
@@ -137,7 +148,8 @@ impl Explorer<'_> {
     }
 
     fn run(&mut self) -> Result<(), Diagnostic> {
-        let mut work = vec![(Site::ENTRY, self.addresses_at_entry())];
+        let mut work = Vec::with_capacity(8);
+        work.push((Site::ENTRY, self.addresses_at_entry()));
         while let Some((site, mut addresses)) = work.pop() {
             self.is_leader[site.offset as usize / 4] = true;
             let Some((last, edges)) = self.walk(site, &mut addresses)? else { continue };
@@ -162,6 +174,9 @@ impl Explorer<'_> {
     ) -> Result<Option<(Site, Edges)>, Diagnostic> {
         let end = self.flow.segment_of(site.offset).offsets.end;
         loop {
+            if site.call == 0 && !self.has_indirect_jumps {
+                site.offset = self.decode_straight_code(site.offset, end);
+            }
             let word = site.offset as usize / 4;
             let is_new = match site.call {
                 0 => !std::mem::replace(&mut self.seen_outside_calls[word], true),
@@ -178,9 +193,8 @@ impl Explorer<'_> {
             if self.flow.index_at[word] == UNSEEN {
                 self.decode(site.offset, end)?;
             }
-            // Only the scalar unit branches.
             if let Some(instruction) = self.flow.instruction_at(site.offset)
-                && !matches!(instruction.fields, Fields::Salu(_))
+                && !may_end_block(instruction)
                 && !self.has_indirect_jumps
             {
                 site.offset = instruction.end();
@@ -213,6 +227,30 @@ impl Explorer<'_> {
                 }
             }
         }
+    }
+
+    /// Decodes new, valid instructions that do not end a block, and gives the offset of the first other.
+    #[inline(never)]
+    fn decode_straight_code(&mut self, start: u32, end: u32) -> u32 {
+        let Flow { words, instructions, index_at, .. } = &mut self.flow;
+        let code = &words[..end as usize / 4];
+        let (index_at, seen) = (&mut index_at[..code.len()], &mut self.seen_outside_calls[..code.len()]);
+        let mut word = start as usize / 4;
+        while word < code.len()
+            && index_at[word] == UNSEEN
+            && !is_padding(&words[word..])
+            && self.steps < MAX_INSTRUCTIONS
+        {
+            let Ok(instruction) = self.decoder.decode_inline(code, 4 * word as u32) else { break };
+            index_at[word] = instructions.len() as u32;
+            let instruction = instructions.push_mut(instruction);
+            if may_end_block(instruction) {
+                break;
+            }
+            (seen[word], self.steps) = (true, self.steps + 1);
+            word += usize::from(instruction.length / 4);
+        }
+        4 * word as u32
     }
 
     fn fault(&mut self, fault: Diagnostic) -> Result<(), Diagnostic> {

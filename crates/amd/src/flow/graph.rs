@@ -7,7 +7,7 @@ use shaderlift_input::sort_decoded;
 use shaderlift_ir::{Code, Diagnostic};
 
 use super::addresses::{Addresses, Pointer};
-use super::explore::{Edges, Explorer, Site, invalid_length};
+use super::explore::{Edges, Explorer, Site, invalid_length, may_end_block};
 use super::{Block, Exit, Flow};
 use crate::isa::{Fields, Opcode};
 
@@ -18,6 +18,9 @@ pub(super) fn build(mut explorer: Explorer) -> Flow {
     }
     flow.steps.reserve(flow.instructions.len());
     let (blocks, sites) = cut(&mut explorer);
+    if !explorer.has_indirect_jumps && matches!(&blocks[..], [Block { exit: Exit::End, .. }]) {
+        return Flow { blocks, ..explorer.flow };
+    }
     let order = reverse_postorder(&blocks);
     let mut position = vec![0; blocks.len()];
     for (new, &old) in order.iter().enumerate() {
@@ -45,9 +48,11 @@ pub(super) fn build(mut explorer: Explorer) -> Flow {
 
 /// The blocks in the order of their discovery, and where each starts.
 fn cut(explorer: &mut Explorer) -> (Vec<Block>, Vec<Site>) {
-    let mut sites = vec![Site::ENTRY];
-    let mut index_of = FxHashMap::from_iter([(Site::ENTRY, 0)]);
-    let mut blocks = Vec::new();
+    let room = 2 * explorer.edges.len();
+    let (mut sites, mut blocks) = (Vec::with_capacity(room), Vec::with_capacity(room));
+    let mut index_of = FxHashMap::with_capacity_and_hasher(room, Default::default());
+    sites.push(Site::ENTRY);
+    index_of.insert(Site::ENTRY, 0);
     while let Some(&start) = sites.get(blocks.len()) {
         let first_step = explorer.flow.steps.len();
         let edges = add_steps(explorer, start);
@@ -69,23 +74,25 @@ fn cut(explorer: &mut Explorer) -> (Vec<Block>, Vec<Site>) {
 }
 
 /// Lists the instructions of the block that starts at `site`.
-fn add_steps(explorer: &mut Explorer, mut site: Site) -> Edges {
-    let flow = &mut explorer.flow;
+#[inline(never)]
+fn add_steps(explorer: &mut Explorer, site: Site) -> Edges {
+    let Flow { words, instructions, index_at, steps, .. } = &mut explorer.flow;
+    let (instructions, is_leader) = (&instructions[..], &explorer.is_leader[..]);
+    let (index_at, mut word) = (&index_at[..is_leader.len()], site.offset as usize / 4);
     loop {
-        let word = site.offset as usize / 4;
-        let (length, may_end) = match flow.instructions.get(flow.index_at[word] as usize) {
+        let (length, may_end) = match instructions.get(index_at[word] as usize) {
             Some(instruction) => {
-                flow.steps.push(flow.index_at[word]);
-                (instruction.length.into(), matches!(instruction.fields, Fields::Salu(_)) || word == 0)
+                steps.push(index_at[word]);
+                (instruction.length.into(), may_end_block(instruction) || word == 0)
             }
-            None => (invalid_length(flow.words[word]), true),
+            None => (invalid_length(words[word]), true),
         };
-        if may_end && let Some(&edges) = explorer.edges.get(&site) {
+        if may_end && let Some(&edges) = explorer.edges.get(&site.at(4 * word as u32)) {
             return edges;
         }
-        site.offset += length;
-        if explorer.is_leader[site.offset as usize / 4] {
-            return Edges::Jump(site);
+        word += length as usize / 4;
+        if is_leader[word] {
+            return Edges::Jump(site.at(4 * word as u32));
         }
     }
 }

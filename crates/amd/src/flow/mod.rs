@@ -13,6 +13,7 @@ use std::ops::Range;
 use shaderlift_input::GuestMemory;
 use shaderlift_input::amd::Ending;
 use shaderlift_ir::Diagnostic;
+use smallvec::SmallVec;
 
 use crate::isa::{Decoder, Instruction};
 pub(crate) use sgprs::{ignores_sgprs, read_sgprs, written_sgprs};
@@ -71,6 +72,13 @@ pub struct Block {
     steps: Range<usize>,
 }
 
+impl Block {
+    /// In instructions.
+    pub fn length(&self) -> usize {
+        self.steps.len()
+    }
+}
+
 /// A run of [`Flow::words`] that is contiguous in the guest.
 #[derive(Clone, Debug)]
 struct Segment {
@@ -82,7 +90,7 @@ struct Segment {
 #[derive(Clone, Debug)]
 pub struct Flow {
     words: Vec<u32>,
-    segments: Vec<Segment>,
+    segments: SmallVec<[Segment; 1]>,
     /// By offset, once the graph is built.
     instructions: Vec<Instruction>,
     /// For each word, the index of the instruction that starts there.

@@ -75,12 +75,15 @@ pub(crate) fn first_shared_vgpr(flow: &Flow) -> Option<Finding<u32>> {
 /// The first instruction that reads other lanes or may count them, apart from the reloading of spilled SGPRs.
 pub(crate) fn cross_lane_work(flow: &Flow) -> Option<&Instruction> {
     use Opcode::*;
-    let mut holds_spills = [false; 256];
-    for instruction in flow.instructions().filter(|instruction| instruction.opcode == v_writelane_b32) {
-        if let Fields::Valu(Valu { dst: Operand::Vgpr(dst), .. }) = instruction.fields {
-            holds_spills[usize::from(dst)] = true;
+    let holds_spills = std::cell::LazyCell::new(|| {
+        let mut holds_spills = [false; 256];
+        for instruction in flow.instructions().filter(|instruction| instruction.opcode == v_writelane_b32) {
+            if let Fields::Valu(Valu { dst: Operand::Vgpr(dst), .. }) = instruction.fields {
+                holds_spills[usize::from(dst)] = true;
+            }
         }
-    }
+        holds_spills
+    });
     flow.instructions().find(|instruction| match (instruction.opcode, &instruction.fields) {
         (v_readlane_b32, Fields::Valu(Valu { src: [Operand::Vgpr(source), lane, _], .. })) => {
             !holds_spills[usize::from(*source)] || matches!(lane, Operand::Sgpr(_))

@@ -64,6 +64,7 @@ pub(super) fn handles(instruction: &Instruction) -> bool {
         )
 }
 
+#[inline(never)]
 pub(super) fn lift(l: &mut Lifter, instruction: &Instruction, salu: &Salu) -> Result<Transfer, Diagnostic> {
     use Opcode::*;
     match instruction.opcode {

@@ -90,6 +90,7 @@ impl Slot {
     }
 }
 
+#[inline(never)]
 pub(super) fn lift(l: &mut Lifter, export: &Export) {
     let exec = l.exec();
     if export.valid_mask {

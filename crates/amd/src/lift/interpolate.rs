@@ -58,6 +58,7 @@ impl Parameter {
     }
 }
 
+#[inline(never)]
 pub(super) fn lift(l: &mut Lifter, instruction: &Instruction, interp: &Interp) {
     use Opcode::*;
     let opcode = instruction.opcode;

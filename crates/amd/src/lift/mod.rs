@@ -23,7 +23,7 @@ pub use interpolate::{Channel, Parameter, Term};
 pub use machine::{FloatMode, Machine, PRIVATE_APERTURE, Rounding, SHARED_APERTURE};
 pub use registers::Register;
 pub use single::{Step, lift_step};
-pub(crate) use whole::{Start, WaveShader, lift_shader};
+pub(crate) use whole::{Start, Starts, WaveShader, lift_shader};
 
 /// An instruction is lifted, or refused. [`Lifter::lift`] adds the offset.
 pub(crate) type Lifted = Result<(), Diagnostic>;
@@ -61,6 +61,7 @@ impl<'f> Lifter<'f> {
     }
 
     /// Lifts an instruction, and says where control goes. A refusal joins the diagnostics.
+    #[inline]
     pub fn lift(&mut self, instruction: &Instruction) -> Transfer {
         self.b.offset = instruction.offset;
         self.variables.at(instruction.offset);
@@ -70,6 +71,7 @@ impl<'f> Lifter<'f> {
         })
     }
 
+    #[inline(always)]
     fn dispatch(&mut self, instruction: &Instruction) -> Result<Transfer, Diagnostic> {
         match &instruction.fields {
             Fields::Salu(salu) if control::handles(instruction) => {

@@ -198,12 +198,34 @@ impl Lifter<'_> {
 
     /// The first `N` registers of a wide operand, such as a descriptor.
     pub fn read_words<const N: usize>(&mut self, operand: Operand) -> [Value; N] {
-        std::array::from_fn(|index| self.read_word(operand, Type::B64, index as u8))
+        match operand {
+            Operand::Sgpr(first) if usize::from(first) + N <= EXEC_LO.into() => {
+                std::array::from_fn(|index| self.get(Register::Sgpr(first + index as u8)))
+            }
+            _ => std::array::from_fn(|index| self.read_word(operand, Type::B64, index as u8)),
+        }
     }
 
     /// Word `index` of an operand. An absent operand reads as zero.
     #[inline]
     pub fn read_word(&mut self, operand: Operand, ty: Type, index: u8) -> Value {
+        let register = match operand {
+            Operand::Sgpr(first) if first.saturating_add(index) < EXEC_LO => Register::Sgpr(first + index),
+            Operand::Vgpr(first) => Register::Vgpr(first.wrapping_add(index)),
+            Operand::None => return Value::ZERO,
+            Operand::Int(number) if index == 0 && matches!(ty, Type::B32 | Type::I32) => {
+                return self.b.i32(number.into());
+            }
+            _ => return self.read_any_word(operand, ty, index),
+        };
+        match self.variables.at_hand(register.variable()) {
+            Some(value) if self.b.function.op(value) != ir::Op::Select => value,
+            _ => self.read_any_word(operand, ty, index),
+        }
+    }
+
+    #[inline(never)]
+    fn read_any_word(&mut self, operand: Operand, ty: Type, index: u8) -> Value {
         match operand {
             Operand::Sgpr(first) => self.sgpr(first.saturating_add(index)),
             Operand::Vgpr(first) => self.vgpr(first.wrapping_add(index)),

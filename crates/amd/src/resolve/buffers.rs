@@ -27,13 +27,16 @@ struct Buffer {
 pub(super) struct Buffers {
     list: Vec<Buffer>,
     /// By the address and the number of records.
-    numbers: FxHashMap<Words, usize>,
+    numbers: FxHashMap<Key, usize>,
     /// Once allocated, it has the buffers of `list`, in that order.
     pub pool: Pool,
 }
 
-fn key(words: &[Word]) -> Words {
-    words[..words.len().min(3)].into()
+/// The address, and of a V# the number of records.
+type Key = (Word, Word, Option<Word>);
+
+fn key(words: &[Word]) -> Key {
+    (words[0], words[1], words.get(2).copied())
 }
 
 impl Buffer {
@@ -59,7 +62,7 @@ impl Buffer {
         Range(cx.book.export(&[self.words[0], self.words[1], size]))
     }
 
-    fn origin(&self, cx: &mut Resolver) -> Origin {
+    fn origin(&mut self, cx: &mut Resolver) -> Origin {
         let (mut source, range) = (cx.source(&self.words[..self.words.len().min(4)]), self.range(cx));
         if self.is_pointer() {
             return Origin::Pointer { pointer: source, range };
@@ -67,7 +70,7 @@ impl Buffer {
         if self.words.len() > 4 {
             source.words = cx.book.export(&self.words);
         }
-        source.requires.clone_from(&self.requires);
+        source.requires = std::mem::take(&mut self.requires);
         Origin::Buffer { descriptor: source, range }
     }
 }
@@ -93,12 +96,12 @@ impl Buffers {
         let number = *self.numbers.entry(key(words)).or_insert(self.list.len());
         if number == self.list.len() {
             let is_missing = |&word: &Word| cx.book.value(word).is_none();
-            if !cx.book.guest.regions().is_empty() && key(words).iter().any(is_missing) {
+            if !cx.book.guest.regions().is_empty() && words.iter().take(3).any(is_missing) {
                 let remedy = "record the user data and the tables that lead to it";
                 cx.assume("a buffer whose descriptor is not in the capture is never used", remedy);
             }
             self.list.push(Buffer {
-                words: words.clone(),
+                words: Words::from_slice(words),
                 requires: Vec::new(),
                 written: false,
                 indexed: false,
@@ -136,7 +139,7 @@ impl Buffers {
 
     /// Adds the resources. Images have taken theirs.
     pub fn allocate(&mut self, cx: &mut Resolver) -> Result<(), Diagnostic> {
-        for buffer in &self.list {
+        for buffer in &mut self.list {
             self.pool.add(pool::Buffer {
                 written: buffer.written,
                 indexed: buffer.indexed,

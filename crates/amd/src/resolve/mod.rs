@@ -1,7 +1,8 @@
 //! Finds what memory and images a shader reaches, and binds them.
 //!
-//! Requires simplified wave form. Guarantees the same, with no pending operation, user data or code
-//! address left: only accesses to the interface's resources, each with its origin.
+//! Requires simplified wave form, which may have dead code. Guarantees simplified wave form with no
+//! pending operation, user data or code address left:
+//! only accesses to the interface's resources, each with its origin.
 
 mod buffers;
 mod descriptor;
@@ -49,6 +50,10 @@ pub(crate) fn resolve(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<(), Diagnostic> {
     let Program { stage, function, interface } = program;
+    let replaced = [Op::UserData, Op::CodeAddress, Op::PendingRead, Op::PendingWrite];
+    if !function.has_any(&replaced) {
+        return shaderlift_ir::simplify(function);
+    }
     let mut cx =
         Resolver::new(*stage, interface, context.guest, context.capabilities, context.facts, diagnostics);
     let sites = site::find(cx.tracer(function, site::loaded)?, context.uses_scratch);
@@ -68,13 +73,7 @@ pub(crate) fn resolve(
     plan.buffers.allocate(&mut plan.cx)?;
 
     let mut errors = Vec::new();
-    shaderlift_ir::rewrite(function, |b, value| {
-        if !matches!(
-            b.function.op(value),
-            Op::UserData | Op::CodeAddress | Op::PendingRead | Op::PendingWrite
-        ) {
-            return None;
-        }
+    shaderlift_ir::rewrite_only(function, &replaced, |b, value| {
         plan.replace(b, value, &sites).unwrap_or_else(|error| {
             errors.push(error.at(b.offset));
             Some(b.function.undef(shaderlift_ir::Type::Tuple))
@@ -102,12 +101,10 @@ fn image_and_sampler(words: &Words) -> (&[Word; 8], &[Word; 4]) {
 impl Plan<'_> {
     fn declare(&mut self, function: &Function, sites: &Sites) -> Result<(), Diagnostic> {
         let cx = &mut self.cx;
-        for value in function.instructions() {
+        for value in function.find_all(&[Op::Extract, Op::PendingRead, Op::PendingWrite]) {
             let inst = function.inst(value);
             if inst.op == Op::Extract {
                 self.extracted[inst.args[0].index()] |= 1 << inst.imm;
-            }
-            if !matches!(inst.op, Op::PendingRead | Op::PendingWrite) {
                 continue;
             }
             cx.offset = function.offset(value);

@@ -130,11 +130,13 @@ fn is_scratch(tracer: &mut Tracer, address: Address, has_scratch: bool) -> bool 
 }
 
 fn parameters(tracer: &mut Tracer, pending: Value, access: Access) -> Option<Words> {
-    let complete = |index: u8| {
+    (access.space == Space::ScalarGlobal).then_some(())?;
+    let mut words = Words::new();
+    for index in 0..access.transfer.values() {
         let word = loaded(tracer, pending, index.into(), 0)?;
-        (tracer.book.is_complete(word) && tracer.book.fits(word)).then_some(word)
-    };
-    (access.space == Space::ScalarGlobal).then(|| (0..access.transfer.values()).map(complete).collect())?
+        words.push((tracer.book.is_complete(word) && tracer.book.fits(word)).then_some(word)?);
+    }
+    Some(words)
 }
 
 /// Word `index` of what a pending access loads.
@@ -148,9 +150,8 @@ pub(super) fn loaded(tracer: &mut Tracer, pending: Value, index: i32, depth: u32
     }
     let address = Address::of(tracer.function, pending);
     let displacement = tracer.function.word(address.extra)?.wrapping_add(4 * u32::try_from(index).ok()?);
-    let [low, high, offset] =
-        [address.base[0], address.base[1], address.offset].map(|value| tracer.follow(value, depth));
-    let offset = tracer.book.apply_imm(Op::IAdd, offset, displacement);
+    let (low, high) = (tracer.follow(address.base[0], depth), tracer.follow(address.base[1], depth));
+    let offset = tracer.follow_displaced(address.offset, displacement, depth);
     let word = tracer.book.add(Step::Load { low, high, offset });
     match access.space {
         Space::ScalarBuffer => {

@@ -14,10 +14,10 @@ use shaderlift_ir::{
 };
 use shaderlift_stages::{Internal, Module, Primitives};
 
+use crate::Analysis;
 use crate::abi::vertex::{Vertex, VertexInputs};
 use crate::abi::{Link, Setup, UserWord};
 use crate::lift::{WaveShader, image};
-use crate::{Analysis, infer};
 use group::Feed;
 use patches::Patches;
 
@@ -57,7 +57,7 @@ pub(crate) fn plan(
 ) -> Result<Vec<Part>, Diagnostic> {
     use Stage::*;
     let draw = if let Some(Work::Draw(draw)) = source.work { draw } else { STAND_IN_DRAW };
-    let mut plan = Plan { draw, links, parts: Vec::new() };
+    let mut plan = Plan { draw, links, parts: Vec::with_capacity(shaders.len()) };
     let stages: Vec<Stage> = shaders.iter().map(|shader| shader.analysis.stage()).collect();
     let mut shaders = shaders.into_iter();
     let mut next = || shaders.next().expect("there is a shader for each stage");
@@ -114,8 +114,8 @@ impl Lifted<'_> {
         self.state.bits("VGT_GS_OUT_PRIM_TYPE", 5, 0).min(2) + 1
     }
 
-    fn take_function(&mut self) -> Function {
-        std::mem::replace(&mut self.shader.function, Function::new(32))
+    fn take_function(&mut self) -> Box<Function> {
+        Box::new(self.shader.function.take())
     }
 }
 
@@ -131,8 +131,7 @@ impl Plan<'_> {
         let vertex = shader.vertex()?;
         let has_primitive_attributes =
             self.links.unwrap_or_default().iter().any(|link| link.belongs_to_primitive);
-        let works_in_groups = matches!(analysis.stage(), Stage::Geometry | Stage::Mesh)
-            || vertex.ngg && (has_primitive_attributes || infer::group_work(&analysis.flow).is_some());
+        let works_in_groups = analysis.works_in_groups || vertex.ngg && has_primitive_attributes;
         if works_in_groups {
             let feed = self.feed(&shader, patches)?;
             return self.add_ngg(shader, function, feed);

@@ -17,7 +17,7 @@ impl Plan<'_> {
     pub(super) fn add_ngg(
         &mut self,
         shader: Lifted,
-        mut function: Function,
+        mut function: Box<Function>,
         feed: Feed,
     ) -> Result<(), Diagnostic> {
         let stage = shader.analysis.stage();

@@ -88,7 +88,7 @@ pub(super) fn entry(header: Option<&[u8]>, code: &[u8], names: Option<&[u8]>) ->
         shader.stage = header.stage(&state)?;
         // For a plain vertex shader it is the draw's primitive that counts, whatever the header has.
         if shader.stage == Some(Stage::Vertex) {
-            state.0.remove(OUTPUT_PRIMITIVE);
+            state.retain(|name| name != OUTPUT_PRIMITIVE);
         }
         match shader.stage {
             Some(Stage::Fragment) => {
@@ -154,7 +154,7 @@ impl<'a> Header<'a> {
         if let Some(start) = self.follow(SPECIALS)? {
             let specials = self.0.at(start)?;
             context.extend([specials.u32s(0x08)?, specials.u32s(0x20)?]);
-            state.0.insert("COMPUTE_DISPATCH_INITIATOR".into(), specials.u32(0x10)?);
+            state.insert("COMPUTE_DISPATCH_INITIATOR".into(), specials.u32(0x10)?);
         }
         for (base, pairs) in
             [(CONTEXT_BASE, context), (SHADER_BASE, self.pairs(SHADER_REGISTERS, SHADER_COUNT)?)]
@@ -164,7 +164,7 @@ impl<'a> Header<'a> {
             }
         }
         let scratch = 4 * u32::from(self.0.u16(SCRATCH_WORDS)?);
-        state.0.extend((scratch != 0).then(|| (SCRATCH_BYTES.into(), scratch)));
+        state.extend((scratch != 0).then(|| (SCRATCH_BYTES.into(), scratch)));
         Ok(state)
     }
 

@@ -69,7 +69,7 @@ fn kernel(
         (SCRATCH_BYTES, (properties & DYNAMIC_STACK == 0).then_some(scratch)),
     ];
     let mut state =
-        State(known.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect());
+        State::from_iter(known.into_iter().filter_map(|(name, value)| Some((name.into(), value?))));
     if let Some(size) = described.get(".reqd_workgroup_size").extents() {
         registers::record_workgroup_size(&mut state, size);
     }

@@ -78,17 +78,19 @@ fn pipeline_registers(elf: &Elf, pipeline: Node) -> Result<State, Diagnostic> {
 /// One stage's own registers, and those that it shares.
 fn unit_registers(unit: &str, all: &State, pipeline: Node, described: Node) -> State {
     let (mut state, suffix) = (all.clone(), unit.to_ascii_uppercase());
-    state.0.retain(|name, _| match name.starts_with("COMPUTE_") {
+    state.retain(|name| match name.starts_with("COMPUTE_") {
         true => unit == "cs",
         false => unit != "cs" && (!name.starts_with("SPI_SHADER_PGM_") || name.ends_with(&suffix)),
     });
     for (name, value) in pal_fields::resources(&suffix, described, pipeline.get(".compute_registers")) {
-        state.0.entry(name).or_insert(value);
+        if !state.has(&name) {
+            state.insert(name, value);
+        }
     }
     let sizes =
         [(WAVE_SIZE, ".wavefront_size"), (LDS_BYTES, ".lds_size"), (SCRATCH_BYTES, ".scratch_memory_size")];
     for (name, key) in sizes {
-        state.0.extend(described.get(key).number().filter(|&size| size != 0).map(|size| (name.into(), size)));
+        state.extend(described.get(key).number().filter(|&size| size != 0).map(|size| (name.into(), size)));
     }
     if let Some(size) = described.get(".threadgroup_dimensions").extents().filter(|_| unit == "cs") {
         registers::record_workgroup_size(&mut state, size);

@@ -69,14 +69,14 @@ fn pack(node: Node, fields: Fields) -> u32 {
 pub(super) fn graphics(all: Node) -> State {
     let listed = GRAPHICS.iter().filter(|(_, key, _)| !all.get(key).is_absent());
     let mut state =
-        State(listed.map(|&(name, key, fields)| (name.into(), pack(all.get(key), fields))).collect());
+        State::from_iter(listed.map(|&(name, key, fields)| (name.into(), pack(all.get(key), fields))));
     let controls = (0..32).zip(all.get(".spi_ps_input_cntl").items());
-    state.0.extend(
+    state.extend(
         controls.map(|(index, node)| (format!("SPI_PS_INPUT_CNTL_{index}"), pack(node, INPUT_CONTROL))),
     );
     let primitive = all.get(".vgt_gs_out_prim_type").get(".outprim_type");
     let named = (0..).zip(OUTPUT_PRIMITIVES).find(|&(_, name)| primitive.text() == Some(name));
-    state.0.extend(
+    state.extend(
         named.map(|found| found.0).or(primitive.number()).map(|kind| (OUTPUT_PRIMITIVE.into(), kind)),
     );
     state

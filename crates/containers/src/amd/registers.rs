@@ -48,11 +48,11 @@ const NAMES: &[(u32, &str)] = &[
 pub(super) fn record(state: &mut State, number: u32, value: u32) {
     let listed = NAMES.iter().find(|known| known.0 == number).map(|known| known.1.into());
     let control = || format!("SPI_PS_INPUT_CNTL_{}", number - INPUT_CONTROLS.start);
-    state.0.extend(listed.or(INPUT_CONTROLS.contains(&number).then(control)).map(|name| (name, value)));
+    state.extend(listed.or(INPUT_CONTROLS.contains(&number).then(control)).map(|name| (name, value)));
 }
 
 pub(super) fn record_workgroup_size(state: &mut State, size: [u32; 3]) {
-    state.0.extend(["X", "Y", "Z"].map(|axis| format!("COMPUTE_NUM_THREAD_{axis}")).into_iter().zip(size));
+    state.extend(["X", "Y", "Z"].map(|axis| format!("COMPUTE_NUM_THREAD_{axis}")).into_iter().zip(size));
 }
 
 /// What the hardware's GS stage runs. Merged shaders go under their later stage.

@@ -2,7 +2,7 @@
 
 use rspirv::spirv::{LoopControl, Op as Spv};
 use shaderlift_ir::trace::Subject;
-use shaderlift_ir::{Class, Diagnostic, Op, Statement, Value};
+use shaderlift_ir::{Class, Diagnostic, Inst, Op, Statement, Value};
 
 use super::Emitter;
 use super::writer::{Id, Kind, Writer, op};
@@ -40,13 +40,10 @@ impl Writer {
 impl Emitter<'_> {
     pub(super) fn statements(&mut self, statements: &[Statement]) -> Result<(), Diagnostic> {
         let outer = self.values.enter_scope();
-        for statement in statements {
+        let mut rest = self.run(statements)?;
+        while let [statement, later @ ..] = rest {
             match statement {
-                Statement::Inst(value) => {
-                    let start = self.w.code_length();
-                    self.instruction(*value)?;
-                    self.mark(start, Subject::Value(*value));
-                }
+                Statement::Inst(_) => unreachable!("a run takes every instruction"),
                 Statement::If { condition, accept, reject } => self.branch(*condition, accept, reject)?,
                 Statement::Loop(body) => self.repeat(body)?,
                 Statement::Break | Statement::Continue => {
@@ -58,9 +55,7 @@ impl Emitter<'_> {
                 }
                 Statement::Return => self.w.terminate(Spv::Return, &[]),
             }
-            if self.w.block().is_none() {
-                break;
-            }
+            rest = if self.w.block().is_some() { self.run(later)? } else { &[] };
         }
         self.values.leave_scope(outer);
         Ok(())
@@ -111,14 +106,30 @@ impl Emitter<'_> {
         Ok(())
     }
 
-    /// Not inlined, so that the recursion over statements has small frames.
+    /// Writes the instructions that `statements` start with, and gives the rest. It is not inlined, so
+    /// that the recursion over statements has small frames.
     #[inline(never)]
-    fn instruction(&mut self, value: Value) -> Result<(), Diagnostic> {
-        let inst = self.function.inst(value);
+    fn run<'s>(&mut self, mut statements: &'s [Statement]) -> Result<&'s [Statement], Diagnostic> {
+        while let [Statement::Inst(value), rest @ ..] = statements {
+            let (value, inst) = (*value, self.function.inst(*value));
+            let (start, last_id) = (self.w.code_length(), self.w.last_id());
+            if inst.op.class() == Class::Pure && inst.op != Op::Extract {
+                let (id, kind) = self.pure(value, inst)?;
+                self.define(value, id, kind, last_id);
+            } else {
+                self.instruction(value, inst)?;
+            }
+            self.mark(start, Subject::Value(value));
+            statements = rest;
+        }
+        Ok(statements)
+    }
+
+    #[inline(never)]
+    fn instruction(&mut self, value: Value, inst: Inst) -> Result<(), Diagnostic> {
         let start = self.w.last_id();
         let (id, kind) = match inst.op {
             Op::Extract => self.extract(inst),
-            _ if inst.op.class() == Class::Pure => self.pure(value, inst)?,
             Op::Get => {
                 let (variable, kind) = self.variables[inst.aux() as usize];
                 (op!(self.w, Load, kind, variable), kind)

@@ -88,7 +88,8 @@ impl Writer {
             None => self.distinct_type(Spv::TypeRuntimeArray, &[element]),
         };
         self.decorate(array, Decoration::ArrayStride, &[stride * 4]);
-        let block = self.block_type(&[name, "_block"].concat(), array, offset);
+        let block =
+            self.block_type(&(String::with_capacity(name.len() + 6) + name + "_block"), array, offset);
         self.array(name, class, kind, block, true)
     }
 }
@@ -241,32 +242,33 @@ impl Emitter<'_> {
 
     pub(super) fn load(&mut self, value: Value, inst: Inst) -> Result<Id, Diagnostic> {
         let (memory, index) = (self.memory(value)?, inst.args[1]);
+        if let (Length::Fixed(length), Some(index)) = (memory.length, self.function.word(index))
+            && memory.words.class == StorageClass::Uniform
+            && index < length
+        {
+            let path =
+                [memory.words.variable, self.w.uint(0), self.w.uint(index / 4), self.w.uint(index % 4)];
+            let pointer = self.w.typed(Spv::AccessChain, memory.words.element_pointer, &path);
+            return Ok(op!(self.w, Load, Uint, pointer));
+        }
         let condition = match self.check_bounds(value, index, 1)? {
             Inside::Never => return Ok(self.w.opaque_uint(0)),
             Inside::Always => None,
             Inside::If(condition) => Some(condition),
         };
         let array = memory.words;
-        let pointer = match (array.class, self.function.word(index)) {
-            (StorageClass::Uniform, Some(index)) => {
-                let path = [array.variable, self.w.uint(0), self.w.uint(index / 4), self.w.uint(index % 4)];
-                self.w.typed(Spv::AccessChain, array.element_pointer, &path)
-            }
-            _ => {
-                let (index, w) = (self.get(index, Uint)?, &mut self.w);
-                let index = match (condition, memory.length) {
-                    (Some(_), Length::Fixed(length)) => glsl!(w, UMin, Uint, index, w.uint(length - 1)),
-                    // WebGPU itself keeps a buffer access from faulting.
-                    (Some(inside), _) if !w.portable => op!(w, Select, Uint, inside, index, w.uint(0)),
-                    _ => index,
-                };
-                if array.class == StorageClass::Uniform {
-                    let path = [array.variable, w.uint(0), w.shift_right(index, 2), w.and(index, 3)];
-                    w.typed(Spv::AccessChain, array.element_pointer, &path)
-                } else {
-                    array.element(w, index)
-                }
-            }
+        let (index, w) = (self.get(index, Uint)?, &mut self.w);
+        let index = match (condition, memory.length) {
+            (Some(_), Length::Fixed(length)) => glsl!(w, UMin, Uint, index, w.uint(length - 1)),
+            // WebGPU itself keeps a buffer access from faulting.
+            (Some(inside), _) if !w.portable => op!(w, Select, Uint, inside, index, w.uint(0)),
+            _ => index,
+        };
+        let pointer = if array.class == StorageClass::Uniform {
+            let path = [array.variable, w.uint(0), w.shift_right(index, 2), w.and(index, 3)];
+            w.typed(Spv::AccessChain, array.element_pointer, &path)
+        } else {
+            array.element(w, index)
         };
         let word = op!(self.w, Load, Uint, pointer);
         Ok(condition.map_or(word, |inside| op!(self.w, Select, Uint, inside, word, self.w.uint(0))))

@@ -8,6 +8,7 @@ mod arithmetic;
 mod atomics;
 mod bounds;
 mod flow;
+mod forms;
 mod images;
 mod memory;
 mod routines;
@@ -34,8 +35,9 @@ const MAX_IDS: Id = 4_194_303;
 const USUAL_WORDS_FOR_STATEMENT: usize = 9;
 
 struct Emitter<'a> {
-    w: Writer,
+    w: Box<Writer>,
     stage: Stage,
+    forms: &'static forms::Forms,
     function: &'a Function,
     interface: &'a Interface,
     survey: Survey<'a>,
@@ -79,6 +81,7 @@ pub fn spirv_with_marks(
         variables: variables.collect(),
         w,
         stage: *stage,
+        forms: if capabilities.portable { &forms::PORTABLE } else { &forms::VULKAN },
         function,
         interface,
         useful_fences: survey.useful_fences(),
@@ -95,6 +98,7 @@ pub fn spirv_with_marks(
     emitter.statements(&tree.body)?;
     let model = emitter.execution_modes()?;
     let (words, code_start) = emitter.w.finish(model, entry);
+    emitter.w.recycle();
     if words[3] > MAX_IDS {
         let message = format!("the module needs more than SPIR-V's {MAX_IDS} identifiers");
         return Err(Diagnostic::error(Code::LimitExceeded, message));

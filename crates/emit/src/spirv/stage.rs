@@ -1,10 +1,13 @@
 //! What a stage gets from the pipeline and gives to it: built-ins, varyings and outputs.
 
 use rspirv::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op as Spv, StorageClass};
+use shaderlift_ir::numerals::numbered;
 use shaderlift_ir::{
     Builtin, Derivative, Diagnostic, Inst, Interface, Interpolation, Op, Output, SampleType, Sampling, Stage,
     Value, Varying,
 };
+
+use smallvec::SmallVec;
 
 use super::Emitter;
 use super::routines::Callee;
@@ -28,8 +31,8 @@ const SCALAR: Layout = Layout::Vector(1);
 #[derive(Default)]
 pub(super) struct StageVariables {
     /// The loaded value of each input that is used.
-    inputs: Vec<(Port, Id, Kind)>,
-    outputs: Vec<(Port, Id, Kind)>,
+    inputs: SmallVec<[(Port, Id, Kind); 6]>,
+    outputs: SmallVec<[(Port, Id, Kind); 6]>,
 }
 
 fn find(variables: &[(Port, Id, Kind)], port: Port) -> Option<(Id, Kind)> {
@@ -141,7 +144,7 @@ impl Writer {
         kind: Kind,
     ) -> (Id, Id) {
         let ty = self.vector_type(kind, 4);
-        let name = names.get(&location).cloned().unwrap_or_else(|| format!("{prefix}{location}"));
+        let name = names.get(&location).cloned().unwrap_or_else(|| numbered(prefix, location));
         let variable = self.global(&name, class, ty);
         self.decorate(variable, Decoration::Location, &[location.into()]);
         (variable, ty)
@@ -176,6 +179,7 @@ impl Writer {
 
 impl Emitter<'_> {
     /// Reads a built-in, a varying or a length at the start of the function.
+    #[inline(never)]
     pub(super) fn input(&mut self, value: Value) -> Result<(Id, Kind), Diagnostic> {
         let inst = self.function.inst(value);
         let varying = (inst.op == Op::Varying).then(|| self.interface.inputs[usize::from(inst.imm)]);

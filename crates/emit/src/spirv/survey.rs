@@ -24,6 +24,17 @@ const TELLING: &[Op] = {
     &[Select, Get, Set, FNeg, FAbs, Barrier, GroupAny, Atomic, StoreBits, ImageWrite]
 };
 
+/// The operations that tell nothing unless an operand is watched, and have all of theirs inline.
+const IS_PLAIN: [bool; 128] = {
+    let (mut is_plain, mut index) = ([false; _], 0);
+    while index < Op::ALL.len() {
+        let op = Op::ALL[index];
+        is_plain[index] = op.has_only_operands() && !matches!(op, Op::Select | Op::FNeg | Op::FAbs);
+        index += 1;
+    }
+    is_plain
+};
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct ResourceUse {
     pub has_atomics: bool,
@@ -33,8 +44,10 @@ pub(super) struct ResourceUse {
 pub(super) struct Survey<'a> {
     program: &'a Program,
     portable: bool,
-    /// How often each value is read, up to 255, wherever that matters.
+    /// How often each value is read, up to 255. For Vulkan, that is counted only of atomics.
     pub uses: Vec<u8>,
+    /// The values whose readers matter: those that pass bits, and atomics.
+    is_watched: Vec<bool>,
     pub statements: usize,
     pub resources: Vec<ResourceUse>,
     /// The [`Fence`] bits of all barriers.
@@ -65,6 +78,7 @@ impl<'a> Survey<'a> {
             program,
             portable,
             uses: vec![0; program.function.value_count()],
+            is_watched: vec![false; program.function.value_count()],
             resources: vec![ResourceUse::default(); program.interface.resources.len()],
             statements: 0,
             fences: 0,
@@ -88,7 +102,9 @@ impl<'a> Survey<'a> {
                 Statement::If { condition, accept, reject } => {
                     self.count_use(*condition);
                     self.walk(accept, depth + 1)?;
-                    self.walk(reject, depth + 1)?;
+                    if !reject.is_empty() {
+                        self.walk(reject, depth + 1)?;
+                    }
                 }
                 Statement::Loop(body) => self.walk(body, depth + 1)?,
                 Statement::Inst(_) | Statement::Break | Statement::Continue | Statement::Return => {}
@@ -120,34 +136,59 @@ impl<'a> Survey<'a> {
 
     #[inline(always)]
     fn instruction(&mut self, value: Value) {
-        use Op::*;
-        let (function, uses) = (&self.program.function, &mut self.uses[..]);
-        let may_pass_bits = |op: Op| matches!(op, Select | Get | FNeg | FAbs);
-        let op = function.op(value);
-        let mut matters = may_pass_bits(op) || matches!(op, Set | Barrier | GroupAny | Atomic | StoreBits);
-        // A spent guard is a constant, whose uses do not matter.
-        function.visit_operands(value, |operand| {
-            uses[operand.index()] = uses[operand.index()].saturating_add(1);
-            matters |= may_pass_bits(function.op(operand));
-        });
-        if matters {
-            self.note(value);
+        let inst = self.program.function.inst(value);
+        let is_watched = |position: usize| self.is_watched[inst.args[position].index()];
+        match inst.op {
+            _ if self.portable => self.examine(value),
+            op if IS_PLAIN[op as usize] => {
+                if is_watched(0) | is_watched(1) | is_watched(2) {
+                    self.examine(value);
+                }
+            }
+            Op::Get if inst.ty == Type::Bool => {}
+            Op::Get => {
+                self.is_watched[value.index()] = true;
+                self.parents[value.index()] = self.program.function.value_count() as u32 + inst.aux();
+            }
+            Op::Barrier => self.fences |= inst.imm,
+            _ => self.examine(value),
         }
     }
 
     #[inline(never)]
+    fn examine(&mut self, value: Value) {
+        use Op::*;
+        let (function, uses, is_watched) =
+            (&self.program.function, &mut self.uses[..], &mut self.is_watched[..]);
+        let op = function.op(value);
+        is_watched[value.index()] = matches!(op, Select | Get | FNeg | FAbs | Atomic);
+        let mut matters = is_watched[value.index()] || matches!(op, Barrier | GroupAny | StoreBits);
+        // A spent guard is a constant, whose uses do not matter.
+        function.visit_operands(value, |operand| {
+            uses[operand.index()] = uses[operand.index()].saturating_add(1);
+            matters |= is_watched[operand.index()];
+        });
+        if op == Set {
+            let inst = function.inst(value);
+            if function.ty(inst.args[0]) != Type::Bool {
+                self.feed(function.value_count() as u32 + inst.aux(), inst.args[0]);
+            }
+        } else if matters {
+            self.note(value);
+        }
+    }
+
+    #[inline]
     fn note(&mut self, value: Value) {
         let function = &self.program.function;
         let inst = function.inst(value);
         let operands = &function.operands(value)[usize::from(inst.op.is_guarded())..];
-        let variable = function.value_count() as u32 + inst.aux();
+
         for (position, &operand) in operands.iter().enumerate() {
             if function.ty(operand) == Type::Bool {
                 continue;
             }
-            if inst.op == Op::Set {
-                self.feed(variable, operand);
-            } else if passes_bits(inst) {
+            if passes_bits(inst) {
                 self.feed(value.0, operand);
             } else if passes_bits(function.inst(operand)) {
                 let wants_float = self.wants_float(inst, position, operands.len());
@@ -155,7 +196,7 @@ impl<'a> Survey<'a> {
             }
         }
         match inst.op {
-            Op::Get => self.join(variable, value.0),
+            Op::Get => self.join(function.value_count() as u32 + inst.aux(), value.0),
             Op::Barrier => self.fences |= inst.imm,
             Op::GroupAny => self.vote = self.vote.or(Some(value)),
             Op::Atomic | Op::StoreBits => {

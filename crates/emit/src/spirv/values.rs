@@ -3,6 +3,8 @@
 use rspirv::spirv::Op as Spv;
 use shaderlift_ir::{Diagnostic, Op, Type, Value};
 
+use smallvec::{SmallVec, smallvec};
+
 use super::Emitter;
 use super::writer::{Id, Kind, op};
 
@@ -27,7 +29,7 @@ struct Slot {
 pub(super) struct Values {
     slots: Vec<Slot>,
     /// For each list of statements so far, whether it is still being written.
-    is_open: Vec<bool>,
+    is_open: SmallVec<[bool; 64]>,
     scope: u32,
     /// The variables that cut long expressions.
     cuts: Vec<(Kind, Id)>,
@@ -35,7 +37,7 @@ pub(super) struct Values {
 
 impl Values {
     pub fn new(count: usize) -> Self {
-        Values { slots: vec![Slot::default(); count], is_open: vec![true], scope: 0, cuts: Vec::new() }
+        Values { slots: vec![Slot::default(); count], is_open: smallvec![true], scope: 0, cuts: Vec::new() }
     }
 
     /// Starts a list of statements, and gives the one around it.
@@ -105,10 +107,16 @@ impl Emitter<'_> {
         Ok(id)
     }
 
+    #[inline]
     pub(super) fn literal(&mut self, ty: Type, kind: Kind, bits: u64) -> Id {
         if !matches!(kind, Kind::Float | Kind::Double) || is_plain_real(ty, bits) {
             return self.w.constant(kind, bits);
         }
+        self.awkward_real(kind, bits)
+    }
+
+    #[cold]
+    fn awkward_real(&mut self, kind: Kind, bits: u64) -> Id {
         self.w.at_entry(|w| {
             let raw = w.constant(if kind == Kind::Double { Kind::Pair } else { Kind::Uint }, bits);
             op!(w, Bitcast, kind, w.opaque(raw))

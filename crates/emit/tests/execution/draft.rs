@@ -48,7 +48,7 @@ pub fn load_row<const N: usize>(b: &mut Builder, buffer: u16) -> [Value; N] {
 impl Draft {
     pub fn new(stage: Stage) -> Self {
         let interface = Interface { workgroup_size: [GROUP_SIZE, 1, 1], ..Interface::default() };
-        let program = Program { stage, function: Function::new(64), interface };
+        let program = Program { stage, function: Function::new(64).into(), interface };
         Draft { program, tree: Tree::default(), job: Job::default(), bindings: Vec::new() }
     }
 

@@ -47,6 +47,9 @@ fn shape(function: &Function) -> impl Iterator<Item = Terminator> {
 
 /// For a graph whose edges all go forwards.
 fn drop_unreachable_blocks(function: &mut Function) {
+    if function.blocks[1..].iter().all(|block| !block.predecessors.is_empty()) {
+        return remember_order(function);
+    }
     let mut reached = vec![false; function.blocks.len()];
     for block in function.block_ids() {
         function.retain_predecessors(block, |from| reached[from.index()]);
@@ -187,6 +190,10 @@ fn renumber(function: &mut Function, order: &[Block]) {
     if !order.iter().copied().eq(function.block_ids()) {
         move_blocks(function, order);
     }
+    remember_order(function);
+}
+
+fn remember_order(function: &mut Function) {
     let mut ordered = std::mem::take(&mut function.ordered);
     ordered.clear();
     ordered.extend(shape(function));

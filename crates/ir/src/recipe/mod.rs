@@ -11,6 +11,7 @@ use std::ops::Deref;
 use serde::{Serialize, Serializer};
 
 use crate::guest::{self, Guest};
+use crate::numerals::{push_decimal, push_hexadecimal};
 use crate::{Op, Type, eval};
 
 pub use cookbook::Cookbook;
@@ -135,7 +136,7 @@ impl Step {
 
     /// All that the step is, in a form that is quick to hash.
     #[inline(always)]
-    fn key(&self) -> u128 {
+    fn key(&self) -> [u64; 2] {
         let (kind, [x, y, z]): (u32, [u32; 3]) = match *self {
             Self::Constant { value } => (0, [value, 0, 0]),
             Self::UserData { index } => (1, [index.into(), 0, 0]),
@@ -145,7 +146,7 @@ impl Step {
             Self::Unknown { value } => (5, [value, 0, 0]),
             Self::Apply { op, operands } => (6 + op as u32, operands.words.map(|word| word.0)),
         };
-        u128::from(kind) << 96 | u128::from(x) << 64 | u128::from(y) << 32 | u128::from(z)
+        [u64::from(kind) << 32 | u64::from(x), u64::from(y) << 32 | u64::from(z)]
     }
 
     fn evaluate(&self, guest: &Guest, earlier: impl Fn(Word) -> Option<u32>) -> Option<u32> {
@@ -192,7 +193,7 @@ impl Recipe {
 
     /// The same, with `stand_in` for each piece of user data or memory that `guest` lacks.
     pub fn evaluate_with(&self, guest: &Guest, stand_in: impl Fn(&Step) -> Option<u32>) -> Vec<Option<u32>> {
-        let mut values: Vec<Option<u32>> = Vec::with_capacity(self.steps.len());
+        let mut values = smallvec::SmallVec::<[Option<u32>; 32]>::new();
         for step in &self.steps {
             values.push(step.evaluate(guest, |word| values[word.index()]).or_else(|| stand_in(step)));
         }
@@ -201,47 +202,57 @@ impl Recipe {
 
     /// One word as an expression, such as `load(user[2], 0x80, 0x20)`.
     pub fn describe(&self, word: Word) -> String {
-        fmt::from_fn(|out| self.write_word(out, word)).to_string()
+        let mut text = String::new();
+        self.write_word(&mut text, word);
+        text
     }
 
-    fn write_word(&self, out: &mut fmt::Formatter, word: Word) -> fmt::Result {
+    fn write_word(&self, out: &mut String, word: Word) {
         let step = &self.steps[word.index()];
+        let mut indexed = |name: &str, index: u64, rest: &str| {
+            out.push_str(name);
+            push_decimal(out, index);
+            out.push_str(rest);
+        };
         let name = match *step {
-            Step::Constant { value: value @ 0..10 } => return write!(out, "{value}"),
-            Step::Constant { value } => return write!(out, "{value:#x}"),
-            Step::UserData { index } => return write!(out, "user[{index}]"),
-            Step::CodeAddress { high } => return out.write_str(if high { "code.high" } else { "code.low" }),
+            Step::Constant { value: value @ 0..10 } => return push_decimal(out, value.into()),
+            Step::Constant { value } => return push_hexadecimal(out, value),
+            Step::UserData { index } => return indexed("user[", index.into(), "]"),
+            Step::CodeAddress { high } => return out.push_str(if high { "code.high" } else { "code.low" }),
             Step::ConstantBuffer { slot, field } => {
-                return write!(out, "c[{slot}].{}", ["low", "high", "size"][usize::from(field).min(2)]);
+                return indexed("c[", slot.into(), ["].low", "].high", "].size"][usize::from(field).min(2)]);
             }
             Step::Load { low, offset, .. } => match self.steps[low.index()] {
                 Step::ConstantBuffer { slot, .. } => {
-                    return write!(out, "c[{slot}][{}]", fmt::from_fn(|out| self.write_word(out, offset)));
+                    indexed("c[", slot.into(), "][");
+                    self.write_word(out, offset);
+                    return out.push(']');
                 }
                 _ => "load",
             },
             Step::Apply { op, .. } => op.name(),
-            Step::Unknown { .. } => return out.write_str("?"),
+            Step::Unknown { .. } => return out.push('?'),
         };
-        out.write_str(name)?;
-        out.write_str("(")?;
-        self.write_words(out, &step.operands())?;
-        out.write_str(")")
+        out.push_str(name);
+        out.push('(');
+        self.write_words(out, &step.operands());
+        out.push(')');
     }
 
-    fn write_words(&self, out: &mut fmt::Formatter, words: &[Word]) -> fmt::Result {
+    pub(crate) fn write_words(&self, out: &mut String, words: &[Word]) {
         for (position, &word) in words.iter().enumerate() {
             if position > 0 {
-                out.write_str(", ")?;
+                out.push_str(", ");
             }
-            self.write_word(out, word)?;
+            self.write_word(out, word);
         }
-        Ok(())
     }
 }
 
 impl fmt::Display for Recipe {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.write_words(out, &self.words)
+        let mut text = String::new();
+        self.write_words(&mut text, &self.words);
+        out.write_str(&text)
     }
 }

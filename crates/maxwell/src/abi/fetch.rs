@@ -73,12 +73,8 @@ impl Fetch {
 /// The format, the stride and the step, such as `float32x3,12,vertex`.
 impl FactValue for Fetch {
     fn show(&self) -> String {
-        format!(
-            "{},{},{}",
-            self.format,
-            self.stride,
-            if self.step == Step::Vertex { "vertex" } else { "instance" }
-        )
+        let step = if self.step == Step::Vertex { "vertex" } else { "instance" };
+        [&*self.format.to_string(), &self.stride.show(), step].join(",")
     }
 
     fn parse(text: &str) -> Result<Self, String> {

@@ -4,7 +4,7 @@
 //! itself, so an input is lifted as value × (1 / w), and the two factors are cancelled afterwards.
 
 use shaderlift_ir::{
-    Builtin, Function, Interpolation, Op, Output, SampleType, Sampling, Value, remove_dead_code, rewrite,
+    Builtin, Function, Interpolation, Op, Output, SampleType, Sampling, Value, rewrite_only,
 };
 
 use super::raster::Links;
@@ -123,7 +123,7 @@ impl Surface for Fragment {
     }
 }
 
-/// Turns value × (1 / w) × w back into the value. Requires simplified IR.
+/// Turns value × (1 / w) × w back into the value. It leaves dead code.
 pub(crate) fn cancel_w(function: &mut Function) {
     let is_w = |f: &Function, value: Value| {
         f.matches(value, Op::FDiv).is_some_and(|[one, inverse, _]| {
@@ -141,15 +141,12 @@ pub(crate) fn cancel_w(function: &mut Function) {
                 .0,
         )
     };
-    rewrite(function, |b, value| {
+    rewrite_only(function, &[Op::FMul, Op::FFma], |b, value| {
         let (f, inst) = (&*b.function, b.function.inst(value));
-        if !matches!(inst.op, Op::FMul | Op::FFma) {
-            return None;
-        }
+
         let [x, y, addend] = inst.args;
         let input =
             [(x, y), (y, x)].into_iter().find_map(|(raw, w)| undivided(f, raw).filter(|_| is_w(f, w)))?;
         Some(if inst.op == Op::FMul { input } else { b.fadd(input, addend) })
     });
-    remove_dead_code(function);
 }

@@ -1,12 +1,15 @@
 //! Follows every path from the entry point, decoding each instruction once.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashMap;
 use shaderlift_input::Finding;
 use shaderlift_ir::{Code, Diagnostic};
 
 use super::stack::{Entry, Stack, Stacks, Token};
 use super::{Edges, Exit, Flow, MAX_DEPTH, MAX_STEPS, MAX_TRANSFERS, Surroundings};
-use crate::isa::{Condition, Instruction, Opcode, Predicate, Target, decode, instruction_offset};
+use crate::isa::{Condition, DecodeError, Instruction, Opcode, Predicate, Target, instruction_offset};
 use crate::lift::Unit;
 
 const UNSEEN: u32 = u32::MAX;
@@ -14,7 +17,7 @@ const UNSEEN: u32 = u32::MAX;
 const MAX_FAULTS: usize = 100;
 
 /// A place in the code, with the stack that a thread has there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Site {
     pub offset: u32,
     pub stack: Stack,
@@ -33,6 +36,8 @@ pub(super) struct Explorer<'a> {
     /// The instruction from which each leader was first reached.
     pub came_from: FxHashMap<u32, u32>,
     pub stacks: Stacks,
+    /// Whether the instructions have been decoded in the order of their offsets.
+    pub is_in_order: bool,
 }
 
 pub(super) fn explore(words: Vec<u64>, surroundings: Surroundings) -> Explorer {
@@ -53,11 +58,12 @@ pub(super) fn explore(words: Vec<u64>, surroundings: Surroundings) -> Explorer {
         },
         surroundings,
         entry,
-        edges: FxHashMap::default(),
+        edges: FxHashMap::with_capacity_and_hasher(room / 16, Default::default()),
         is_leader: vec![false; room],
         run_end: vec![UNSEEN; room],
-        came_from: FxHashMap::default(),
+        came_from: FxHashMap::with_capacity_and_hasher(room / 16, Default::default()),
         stacks,
+        is_in_order: true,
     };
     explorer.run();
     explorer
@@ -82,9 +88,11 @@ pub(super) fn is_conditional(instruction: &Instruction) -> bool {
 
 impl Explorer<'_> {
     fn run(&mut self) {
-        let (mut work, mut seen) = (vec![self.entry], FxHashSet::from_iter([self.entry]));
+        // With the lowest offset first, instructions are seldom decoded out of order.
+        let mut work = BinaryHeap::with_capacity(16);
+        work.push(Reverse(self.entry));
         let mut transfers = 0;
-        while let Some(start) = work.pop() {
+        while let Some(Reverse(start)) = work.pop() {
             let site = Site { offset: self.end_of_run(start.offset), ..start };
             if self.edges.contains_key(&site) {
                 continue;
@@ -94,7 +102,7 @@ impl Explorer<'_> {
                 transfers += 1;
                 self.is_leader[next.offset as usize / 8] = true;
                 self.came_from.entry(next.offset).or_insert(site.offset);
-                work.extend(seen.insert(next).then_some(next));
+                work.push(Reverse(next));
             }
             self.edges.insert(site, edges);
             if transfers > 2 * MAX_TRANSFERS || self.flow.instructions.len() > MAX_STEPS {
@@ -118,50 +126,58 @@ impl Explorer<'_> {
     }
 
     /// Decodes up to the next instruction that may transfer control, and gives its offset.
+    #[inline(never)]
     fn end_of_run(&mut self, start: u32) -> u32 {
-        let after = |offset: u32| instruction_offset(offset + 8);
+        let is_new = self.run_end[start as usize / 8] == UNSEEN;
+        self.is_in_order &=
+            !is_new || self.flow.instructions.last().is_none_or(|latest| latest.offset < start);
         let mut last = start;
-        while self.run_end[last as usize / 8] == UNSEEN {
-            if self.decode_ends_run(last) {
-                self.run_end[last as usize / 8] = last;
-            } else {
-                last = after(last);
+        let end = loop {
+            let known = self.run_end[last as usize / 8];
+            match known {
+                UNSEEN if self.decode_ends_run(last) => break last,
+                UNSEEN => last = instruction_offset(last + 8),
+                end => break end,
             }
-        }
-        let (end, mut offset) = (self.run_end[last as usize / 8], start);
-        while offset < last {
-            self.run_end[offset as usize / 8] = end;
-            offset = after(offset);
-        }
+        };
+        self.run_end[start as usize / 8..=last as usize / 8].fill(end);
         end
     }
 
+    #[inline(always)]
     fn decode_ends_run(&mut self, offset: u32) -> bool {
-        let Some(&word) = self.flow.words.get(offset as usize / 8) else {
-            let fault = Diagnostic::error(Code::MalformedInput, "the code runs past the end of the file");
-            self.report(offset, fault.help("dump the whole shader"));
-            return true;
-        };
-        match decode(word, offset) {
-            Ok(instruction) => {
-                self.flow.index_at[offset as usize / 8] = self.flow.instructions.len() as u32;
-                self.flow.instructions.push(instruction);
-                let transfers =
-                    Unit::of(instruction.opcode) == Unit::Control && instruction.opcode != Opcode::KIL;
-                transfers || self.flow.instructions.len() > MAX_STEPS
-            }
-            Err(fault) => {
-                let fault = Diagnostic::error(Code::InvalidInstruction, fault.to_string());
-                self.report(offset, fault.help("check that the dump is Maxwell code, from its first byte"));
-                // Every instruction has one length, so the next fault can be found too.
-                word == 0 || self.flow.diagnostics.len() > MAX_FAULTS
-            }
+        let Flow { words, instructions, index_at, .. } = &mut self.flow;
+        let Some(&word) = words.get(offset as usize / 8) else { return self.report_end(offset) };
+        let place = instructions.len();
+        let instruction = instructions.push_mut(Instruction::BLANK);
+        if let Err(fault) = instruction.fill(word, offset) {
+            instructions.pop();
+            return self.report_invalid(fault);
         }
+        index_at[offset as usize / 8] = place as u32;
+        Unit::of(instruction.opcode) == Unit::Control && instruction.opcode != Opcode::KIL
+            || place >= MAX_STEPS
+    }
+
+    #[cold]
+    fn report_end(&mut self, offset: u32) -> bool {
+        let fault = Diagnostic::error(Code::MalformedInput, "the code runs past the end of the file");
+        self.report(offset, fault.help("dump the whole shader"));
+        true
+    }
+
+    /// Tells whether the run ends there.
+    #[cold]
+    fn report_invalid(&mut self, fault: DecodeError) -> bool {
+        let error = Diagnostic::error(Code::InvalidInstruction, fault.to_string());
+        self.report(fault.offset, error.help("check that the dump is Maxwell code, from its first byte"));
+        // Every instruction has one length, so the next fault can be found too.
+        fault.word == 0 || self.flow.diagnostics.len() > MAX_FAULTS
     }
 
     fn edges_from(&mut self, site: Site) -> Edges<Site> {
         let Some(&instruction) = self.flow.instruction_at(site.offset) else {
-            return Edges { exit: Exit::End, otherwise: None };
+            return Edges::END;
         };
         let next = Site { offset: instruction.next_offset(), ..site };
         if instruction.guard == Predicate::FALSE || instruction.condition == Condition::F {

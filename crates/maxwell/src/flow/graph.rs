@@ -1,19 +1,25 @@
 //! Cuts explored code into blocks, and orders them.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use shaderlift_input::sort_decoded;
 
 use super::explore::{Explorer, Site, too_large};
-use super::{Block, Edges, Exit, Flow, MAX_STEPS};
-use crate::isa::instruction_offset;
+use super::{Block, Edges, Flow, MAX_STEPS};
 
 pub(super) fn build(mut explorer: Explorer) -> Flow {
     let flow = &mut explorer.flow;
-    if !flow.instructions.is_sorted_by_key(|instruction| instruction.offset) {
+    if !explorer.is_in_order {
         sort_decoded(&mut flow.instructions, &mut flow.index_at);
     }
-    flow.steps.reserve(flow.instructions.len());
+
     let blocks = cut(&mut explorer);
+    if let [only] = &blocks[..]
+        && only.edges.successors().next().is_none()
+    {
+        return Flow { blocks, ..explorer.flow };
+    }
     let order = reverse_postorder(&blocks);
     let mut position = vec![0; blocks.len()];
     for (new, &old) in order.iter().enumerate() {
@@ -37,47 +43,46 @@ pub(super) fn build(mut explorer: Explorer) -> Flow {
 
 /// The blocks in the order of their discovery.
 fn cut(explorer: &mut Explorer) -> Vec<Block> {
-    let mut sites = vec![explorer.entry];
-    let mut index_of = FxHashMap::from_iter([(explorer.entry, 0)]);
-    let mut blocks = Vec::new();
+    let room = 2 * explorer.edges.len();
+    let (mut sites, mut blocks) = (Vec::with_capacity(room), Vec::with_capacity(room));
+    let mut index_of = FxHashMap::with_capacity_and_hasher(room, Default::default());
+    sites.push(explorer.entry);
+    index_of.insert(explorer.entry, 0);
+    let mut step_count = 0;
     while let Some(&start) = sites.get(blocks.len()) {
-        let first_step = explorer.flow.steps.len();
-        let edges = add_steps(explorer, start).map(|site| {
+        let (steps, edges) =
+            if step_count <= MAX_STEPS { block_at(explorer, start) } else { (0..0, Edges::END) };
+        step_count += steps.len();
+        let edges = edges.map(|site| {
             *index_of.entry(site).or_insert_with(|| {
                 sites.push(site);
                 sites.len() - 1
             })
         });
-        let steps = first_step..explorer.flow.steps.len();
         let depth = explorer.stacks.depth(start.stack);
         blocks.push(Block { offset: start.offset, depth, edges, has_backward_edge: false, steps });
     }
-    if explorer.flow.steps.len() > MAX_STEPS && !explorer.edges.is_empty() {
+    if step_count > MAX_STEPS && !explorer.edges.is_empty() {
         explorer.flow.diagnostics.push(too_large());
     }
     blocks
 }
 
-/// Lists the instructions of the block that starts at `site`.
-fn add_steps(explorer: &mut Explorer, mut site: Site) -> Edges<Site> {
-    let flow = &mut explorer.flow;
-    while flow.steps.len() <= MAX_STEPS {
-        let word = site.offset as usize / 8;
-        if flow.instruction_at(site.offset).is_some() {
-            flow.steps.push(flow.index_at[word]);
+/// The instructions and the edges of the block that starts at `site`.
+fn block_at(explorer: &Explorer, site: Site) -> (Range<usize>, Edges<Site>) {
+    let (first, end) = (site.offset as usize / 8, explorer.run_end[site.offset as usize / 8]);
+    let rest = explorer.is_leader.get(first + 1..=end as usize / 8).unwrap_or_default();
+    let (length, edges) = match rest.iter().position(|&is_leader| is_leader) {
+        Some(place) => (place + 1, Edges::jump(Site { offset: 8 * (first + 1 + place) as u32, ..site })),
+        None => {
+            (rest.len() + 1, explorer.edges.get(&Site { offset: end, ..site }).cloned().unwrap_or(Edges::END))
         }
-        if explorer.run_end[word] == site.offset {
-            match explorer.edges.get(&site) {
-                Some(edges) => return edges.clone(),
-                None => break,
-            }
-        }
-        site.offset = instruction_offset(site.offset + 8);
-        if explorer.is_leader[site.offset as usize / 8] {
-            return Edges::jump(site);
-        }
-    }
-    Edges { exit: Exit::End, otherwise: None }
+    };
+    // Scheduling words and faulty ones have no place.
+    let places = explorer.flow.index_at[first..first + length].iter().map(|&place| place as usize);
+    let mut places = places.filter(|&place| place < explorer.flow.instructions.len());
+    let steps = places.next().map_or(0..0, |start| start..places.next_back().unwrap_or(start) + 1);
+    (steps, edges)
 }
 
 /// Where there is a choice, the block that a branch falls into comes first.

@@ -55,6 +55,8 @@ pub(crate) struct Edges<T> {
 }
 
 impl<T: Copy> Edges<T> {
+    const END: Self = Edges { exit: Exit::End, otherwise: None };
+
     fn jump(target: T) -> Self {
         Edges { exit: Exit::Jump(target), otherwise: None }
     }
@@ -85,6 +87,7 @@ pub(crate) struct Block {
     pub has_backward_edge: bool,
     /// How many entries the reconvergence stack has.
     pub depth: u32,
+    /// Its places in [`Flow::instructions`].
     steps: Range<usize>,
 }
 
@@ -101,8 +104,6 @@ pub(crate) struct Flow {
     instructions: Vec<Instruction>,
     /// For each word, its place in `instructions` if it has one.
     index_at: Vec<u32>,
-    /// The instructions of all blocks.
-    steps: Vec<u32>,
 }
 
 impl Flow {
@@ -123,7 +124,7 @@ impl Flow {
         self.instructions.get(*self.index_at.get(offset as usize / 8)? as usize)
     }
 
-    pub fn instructions_of(&self, block: &Block) -> impl Iterator<Item = &Instruction> {
-        self.steps[block.steps.clone()].iter().map(|&index| &self.instructions[index as usize])
+    pub fn instructions_of(&self, block: &Block) -> std::slice::Iter<'_, Instruction> {
+        self.instructions[block.steps.clone()].iter()
     }
 }

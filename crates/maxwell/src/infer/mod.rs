@@ -58,7 +58,7 @@ impl Accesses {
             };
             let first = (i.address.offset as u32).min(attribute::END) & !3;
             if i.address.base == Register::ZERO {
-                named.direct = named.direct | AttributeSet::of(first..first + 4 * u32::from(words_of(i)));
+                (0..u32::from(words_of(i))).for_each(|word| named.direct.insert(first + 4 * word));
             } else {
                 let first = (first & !15).max(attribute::GENERIC.start);
                 let end = if first < attribute::GENERIC.end { attribute::GENERIC.end } else { first + 32 };

@@ -37,11 +37,58 @@ pub const fn instruction_offset(offset: u32) -> u32 {
 /// Decodes the word that lies `offset` bytes after the first scheduling word.
 #[inline]
 pub fn decode(word: u64, offset: u32) -> Result<Instruction, DecodeError> {
-    let error = |opcode| DecodeError { word, offset, opcode };
-    let (row, form) = tables::find(word).ok_or(error(None))?;
-    let mut instruction = Instruction::blank(word, offset, row, form);
-    instruction.read_fields().ok_or(error(Some(row.opcode)))?;
-    Ok(instruction)
+    let mut instruction = Instruction::BLANK;
+    instruction.fill(word, offset).map(|()| instruction)
+}
+
+/// Fills in an instruction that has its word and its form, given the number of its row.
+type Reader = fn(&mut Instruction, u8) -> Option<()>;
+
+macro_rules! readers {
+    ($($high:literal)*) => { [$(readers!($high: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)),*] };
+    ($high:literal: $($low:literal)*) => { [$(reader::<{ 16 * $high + $low }>()),*] };
+}
+
+static READERS: [[Reader; 16]; tables::MAX_ROWS / 16] = readers!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+
+/// The rows that most code is made of get a reader of their own, with the table folded into it.
+const fn reader<const NUMBER: usize>() -> Reader {
+    if const { is_common(NUMBER) } { read_common::<NUMBER> } else { read_any }
+}
+
+const fn is_common(number: usize) -> bool {
+    use Opcode::*;
+    let Some(row) = tables::numbered(number) else { return false };
+    matches!(row.opcode, FADD | FMUL | FFMA | FMNMX | FSETP | MUFU | MOV | SEL | I2F | F2I)
+        || matches!(row.opcode, IADD | IADD3 | ISCADD | ISETP | LOP | LOP3 | SHL | SHR | SHF | BFE | XMAD)
+        || matches!(row.opcode, LDC | LDG | STG | LDS | STS | ALD | AST | IPA | S2R | BRA | EXIT | NOP)
+}
+
+fn read_any(instruction: &mut Instruction, number: u8) -> Option<()> {
+    let row = tables::numbered(number.into())?;
+    instruction.start(row)?;
+    row.suffixes.iter().try_for_each(|suffix| instruction.read_listed(suffix))?;
+    row.operands.iter().try_for_each(|slot| instruction.read_slot(slot))
+}
+
+fn read_common<const NUMBER: usize>(instruction: &mut Instruction, _: u8) -> Option<()> {
+    let row = const { tables::numbered(NUMBER) }?;
+    instruction.start(row)?;
+    // A loop would not be unrolled.
+    macro_rules! read_each {
+        ($list:ident, $read:ident) => {
+            const { assert!(!is_common(NUMBER) || tables::numbered(NUMBER).unwrap().$list.len() <= 10) };
+            read_each!($list, $read, 0 1 2 3 4 5 6 7 8 9)
+        };
+        ($list:ident, $read:ident, $($place:literal)*) => {$(
+            if const { matches!(tables::numbered(NUMBER), Some(row) if $place < row.$list.len()) } {
+                instruction.$read(&row.$list[$place])?;
+            }
+        )*};
+    }
+    read_each!(suffixes, read_listed);
+    read_each!(operands, read_slot);
+    Some(())
 }
 
 pub(super) fn register(word: u64, start: u8) -> Register {
@@ -53,55 +100,67 @@ fn predicate(word: u64, start: u8) -> Predicate {
 }
 
 impl Instruction {
-    fn blank(word: u64, offset: u32, row: &'static Row, form: Form) -> Self {
-        Self {
-            word,
-            offset,
-            row,
-            form,
-            opcode: row.opcode,
-            guard: if row.guarded { predicate(word, GUARD) } else { Predicate::TRUE },
-            dst: Register::ZERO,
-            dst2: Register::ZERO,
-            predicate_dst: [Predicate::TRUE; 2],
-            sets_cc: false,
-            a: Source::ZERO,
-            b: Source::ZERO,
-            c: Source::ZERO,
-            predicate: Predicate::TRUE,
-            predicate_pair: [Predicate::TRUE; 2],
-            address: Address { base: Register::ZERO, offset: 0, slot: 0 },
-            target: Target::None,
-            immediate: 0,
-            mask: 15,
-            mode: Modifier::NONE,
-            types: [Type::U32; 3],
-            condition: Condition::T,
-            logic: Logic::AND,
-            pair_logic: Logic::AND,
-            rounding: Rounding::RN,
-            dimension: Dimension::D2,
-            modifiers: Modifiers::default(),
-        }
+    /// What [`Instruction::fill`] starts from.
+    pub(crate) const BLANK: Self = Self {
+        word: 0,
+        offset: 0,
+        row: tables::numbered(0).unwrap(),
+        form: Form::Register,
+        opcode: Opcode::NOP,
+        guard: Predicate::TRUE,
+        dst: Register::ZERO,
+        dst2: Register::ZERO,
+        predicate_dst: [Predicate::TRUE; 2],
+        sets_cc: false,
+        a: Source::ZERO,
+        b: Source::ZERO,
+        c: Source::ZERO,
+        predicate: Predicate::TRUE,
+        predicate_pair: [Predicate::TRUE; 2],
+        address: Address { base: Register::ZERO, offset: 0, slot: 0 },
+        target: Target::None,
+        immediate: 0,
+        mask: 15,
+        mode: Modifier::NONE,
+        types: [Type::U32; 3],
+        condition: Condition::T,
+        logic: Logic::AND,
+        pair_logic: Logic::AND,
+        rounding: Rounding::RN,
+        dimension: Dimension::D2,
+        modifiers: Modifiers::NONE,
+    };
+
+    /// Decodes into a blank instruction, which is large enough that it should lie where it will stay.
+    #[inline]
+    pub(crate) fn fill(&mut self, word: u64, offset: u32) -> Result<(), DecodeError> {
+        let error = |opcode| DecodeError { word, offset, opcode };
+        let (number, form) = tables::find(word).ok_or(error(None))?;
+        (self.word, self.offset, self.form) = (word, offset, form);
+        READERS.as_flattened()[usize::from(number)](self, number).ok_or_else(|| error(Some(self.opcode)))
     }
 
-    #[inline(never)]
-    fn read_fields(&mut self) -> Option<()> {
-        let (row, word) = (self.row, self.word);
-        row.requires.is_none_or(|test| test(word)).then_some(())?;
-        for suffix in row.suffixes {
-            if !(suffix.is_idle_at_zero && suffix.bits.is_zero(word)) && suffix.exists(word) {
-                self.read_suffix(suffix)?;
-            }
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn start(&mut self, row: &'static Row) -> Option<()> {
+        (self.row, self.opcode) = (row, row.opcode);
+        if row.guarded {
+            self.guard = predicate(self.word, GUARD);
         }
-        for slot in row.operands {
-            if slot.exists(word) {
-                self.read_operand(&slot.kind)?;
-            }
-        }
-        Some(())
+        row.requires.is_none_or(|test| test(self.word)).then_some(())
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_listed(&mut self, suffix: &Suffix) -> Option<()> {
+        let is_idle = suffix.is_idle_at_zero && suffix.bits.is_zero(self.word);
+        if is_idle || !suffix.exists(self.word) { Some(()) } else { self.read_suffix(suffix) }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_slot(&mut self, slot: &Slot) -> Option<()> {
+        if slot.exists(self.word) { self.read_operand(&slot.kind) } else { Some(()) }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_suffix(&mut self, suffix: &Suffix) -> Option<()> {
         match suffix.meaning(suffix.bits.of(self.word))? {
             Setting::Flag(Modifier::NONE) => {}
@@ -121,6 +180,7 @@ impl Instruction {
         Some(())
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_operand(&mut self, kind: &Kind) -> Option<()> {
         let (word, offset) = (self.word, self.offset);
         let relative = || Target::Offset(i64::from(offset) + 8 + i64::from(RELATIVE.signed(word)));
@@ -170,6 +230,7 @@ impl Instruction {
         Some(())
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_address(&mut self, field: AddressField) {
         if field.has_base {
             self.address.base = register(self.word, 8);
@@ -186,6 +247,7 @@ impl Instruction {
         self.address.offset = offset << field.shift;
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_source(&self, field: &SourceField) -> Option<Source> {
         let word = self.word;
         let operand = match field.origin.in_form(self.form) {
@@ -210,6 +272,7 @@ impl Instruction {
         })
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_immediate(&self, immediate: Immediate) -> u32 {
         let word = self.word;
         match immediate {
@@ -225,6 +288,7 @@ impl Instruction {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn read_part(&self, field: PartField, value: u8) -> Option<Part> {
         Some(match (field, value) {
             (PartField::None, _)

@@ -42,7 +42,7 @@ impl Bits {
         word & self.mask == 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub const fn of(self, word: u64) -> u32 {
         let [(low, low_count), (high, high_count)] = self.runs;
         if high_count == 0 {
@@ -53,6 +53,7 @@ impl Bits {
         (low | high << low_count) as u32
     }
 
+    #[inline(always)]
     pub const fn signed(self, word: u64) -> i32 {
         let unused = 32 - self.width();
         (self.of(word) as i32).wrapping_shl(unused).wrapping_shr(unused)
@@ -151,6 +152,7 @@ impl Suffix {
         Self { when: Some(test), ..self }
     }
 
+    #[inline(always)]
     pub fn exists(&self, word: u64) -> bool {
         self.when.is_none_or(|test| test(word))
     }

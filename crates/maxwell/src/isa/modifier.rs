@@ -132,10 +132,12 @@ named! {
 }
 
 /// A set of modifiers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Modifiers([u32; Modifier::EVERY.len().div_ceil(32)]);
 
 impl Modifiers {
+    pub const NONE: Self = Self([0; _]);
+
     pub fn insert(&mut self, modifier: Modifier) {
         self.0[modifier as usize / 32] |= 1 << (modifier as usize % 32);
     }

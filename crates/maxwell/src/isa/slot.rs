@@ -124,6 +124,7 @@ pub enum Origin {
 }
 
 impl Origin {
+    #[inline(always)]
     pub const fn in_form(self, form: Form) -> Self {
         match (self, form) {
             (Self::Second(_), Form::Register) => Self::Register(20),
@@ -182,6 +183,7 @@ pub enum PartField {
 }
 
 impl PartField {
+    #[inline(always)]
     pub const fn bits(self) -> Bits {
         match self {
             Self::None | Self::Broadcast => NO_BITS,
@@ -246,6 +248,7 @@ impl Slot {
         }
     }
 
+    #[inline(always)]
     pub fn exists(&self, word: u64) -> bool {
         self.when.is_none_or(|test| test(word))
     }

@@ -17,7 +17,7 @@ mod whole;
 use rustc_hash::FxHashMap;
 use shaderlift_ir::{Builder, Code, Diagnostic, Function, Interface, Stage, Value, Variables};
 
-use crate::isa::{Instruction, Opcode, Predicate};
+use crate::isa::{Condition, Instruction, Opcode, Predicate};
 pub(crate) use registers::Usage;
 pub use registers::{CONSTANT_READ, Flag, Variable};
 pub use single::{Step, lift_step};
@@ -50,8 +50,7 @@ pub(crate) struct Lifter<'f> {
     pub diagnostics: Vec<Diagnostic>,
     /// What the stage has declared.
     pub interface: Interface,
-    /// Whether a variable holds nothing before it is written, rather than an `Op::Argument`.
-    starts_undefined: bool,
+
     /// Whether the current instruction's results depend on its operands where its guard is false.
     sees_other_lanes: bool,
     /// Whether the shader reads no flag but the carry, as most do.
@@ -80,7 +79,7 @@ impl<'f> Lifter<'f> {
             variables: Variables::new(Slot::end(), Slot::type_of),
             diagnostics: Vec::new(),
             interface: Interface::default(),
-            starts_undefined: false,
+
             sees_other_lanes: false,
             reads_only_carry: false,
             depth: None,
@@ -94,19 +93,36 @@ impl<'f> Lifter<'f> {
         self.b.offset = instruction.offset;
         self.variables.at(instruction.offset);
         self.guard = Value::TRUE;
+        self.usage = Usage::default();
         if instruction.guard != Predicate::TRUE {
             self.guard = self.predicate(instruction.guard);
+            self.usage.is_guarded = self.guard != Value::TRUE;
         }
-        self.usage = Usage { is_guarded: self.guard != Value::TRUE, ..Usage::default() };
-        self.sees_other_lanes = matches!(instruction.opcode, Opcode::SHFL | Opcode::FSWZADD)
-            || Unit::of(instruction.opcode) == Unit::Texture && self.machine.stage == Stage::Fragment;
-        if Unit::of(instruction.opcode) == Unit::Control {
+        self.sees_other_lanes = match Unit::of(instruction.opcode) {
+            Unit::Alu => matches!(instruction.opcode, Opcode::SHFL | Opcode::FSWZADD),
+            unit => unit == Unit::Texture && self.machine.stage == Stage::Fragment,
+        };
+        if instruction.condition != Condition::T && Unit::of(instruction.opcode) == Unit::Control {
             let holds = self.test_flags(instruction.condition);
             self.guard = self.b.and(self.guard, holds);
         }
     }
 
+    /// The same, only for what most instructions are: arithmetic within a lane, with no guard.
+    #[inline(always)]
+    fn begin_if_plain(&mut self, instruction: &Instruction) -> bool {
+        let is_plain = instruction.guard == Predicate::TRUE
+            && Unit::of(instruction.opcode) == Unit::Alu
+            && !matches!(instruction.opcode, Opcode::SHFL | Opcode::FSWZADD)
+            && !self.variables.is_watched();
+        if is_plain {
+            (self.b.offset, self.guard, self.sees_other_lanes) = (instruction.offset, Value::TRUE, false);
+        }
+        is_plain
+    }
+
     /// Lifts the current instruction, if it means the same in every stage.
+    #[inline]
     fn lift(&mut self, instruction: &Instruction) -> Lifted {
         match Unit::of(instruction.opcode) {
             Unit::Alu => alu::lift(self, instruction),

@@ -59,7 +59,7 @@ impl Variable {
     }
 }
 
-/// Which of R0 to R63 an instruction reads and writes.
+/// Which of R0 to R63 an instruction reads and writes. It is right only while the variables are watched.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Usage {
     pub read: u64,
@@ -73,21 +73,12 @@ fn bit_of(register: Register) -> u64 {
 
 impl Lifter<'_> {
     /// What a variable holds where the guard is true, and where it is false.
-    #[inline]
+    #[inline(never)]
     fn halves(&mut self, number: u32) -> [Value; 2] {
         let value = self.variables.read(self.b.function, number);
-        match self.b.function.op(value) {
-            Op::Argument | Op::Select => self.split(value),
-            _ => [value; 2],
-        }
-    }
-
-    #[inline(never)]
-    fn split(&mut self, value: Value) -> [Value; 2] {
         let inst = self.b.function.inst(value);
         let [condition, accept, reject] = inst.args;
         match inst.op {
-            Op::Argument if self.starts_undefined => [self.b.function.undef(inst.ty); 2],
             Op::Select if self.sees_other_lanes => [value; 2],
             Op::Select if condition == self.guard => [accept, reject],
             Op::Select
@@ -100,8 +91,25 @@ impl Lifter<'_> {
     }
 
     /// Only threads whose guard holds use it, so a run of instructions under one guard is plain code.
+    #[inline(always)]
     fn get(&mut self, variable: Variable) -> Value {
-        self.halves(variable.number())[0]
+        self.plain(variable).unwrap_or_else(|| self.halves(variable.number())[0])
+    }
+
+    /// What a variable holds, if that is at hand and the same under every guard.
+    #[inline(always)]
+    fn plain(&self, variable: Variable) -> Option<Value> {
+        self.variables.at_hand(variable.number()).filter(|&value| self.b.function.op(value) != Op::Select)
+    }
+
+    /// The same for an operand, as it is for most.
+    #[inline(always)]
+    pub fn plain_operand(&self, operand: Operand) -> Option<Value> {
+        match operand {
+            Operand::Register(Register::ZERO) => Some(Value::ZERO),
+            Operand::Register(register) => self.plain(Variable::Register(register.0)),
+            _ => None,
+        }
     }
 
     #[inline]
@@ -134,11 +142,10 @@ impl Lifter<'_> {
     }
 
     pub fn read(&mut self, register: Register) -> Value {
-        if register == Register::ZERO {
-            return Value::ZERO;
-        }
-        self.usage.read |= bit_of(register);
-        self.get(Variable::Register(register.0))
+        self.plain_operand(Operand::Register(register)).unwrap_or_else(|| {
+            self.usage.read |= bit_of(register);
+            self.halves(Variable::Register(register.0).number())[0]
+        })
     }
 
     /// Writes under the guard.
@@ -156,7 +163,12 @@ impl Lifter<'_> {
         self.write(register.plus(1), high);
     }
 
+    #[inline]
     pub fn predicate(&mut self, predicate: Predicate) -> Value {
+        if predicate == Predicate::TRUE { Value::TRUE } else { self.stored_predicate(predicate) }
+    }
+
+    fn stored_predicate(&mut self, predicate: Predicate) -> Value {
         let is_stored = predicate.index < PREDICATES;
         let value = if is_stored { self.get(Variable::Predicate(predicate.index)) } else { Value::TRUE };
         if predicate.negated { self.b.not(value) } else { value }

@@ -14,7 +14,7 @@ const MAX_VALUES: usize = 1 << 23;
 
 /// A shader whose inputs and outputs have their meaning, and whose memory is still to be bound.
 pub(crate) struct LiftedShader {
-    pub function: Function,
+    pub function: Box<Function>,
     pub interface: Interface,
     pub diagnostics: Vec<Diagnostic>,
     /// For each block of the flow.
@@ -28,7 +28,7 @@ pub(crate) fn lift_shader(
     surface: &mut dyn Surface,
     records_usage: bool,
 ) -> LiftedShader {
-    let mut function = new_function(flow.instruction_count(), flow.blocks.len());
+    let mut function = Box::new(new_function(flow.instruction_count(), flow.blocks.len()));
     let blocks: Vec<Block> = flow.blocks.iter().map(|_| function.add_block()).collect();
     let exit = function.add_block();
     let mut l = Lifter::new(&mut function, machine);
@@ -38,7 +38,10 @@ pub(crate) fn lift_shader(
     if flow.is_traced {
         l.variables.start_trace(None);
     }
-    l.starts_undefined = true;
+    if records_usage {
+        l.variables.watch();
+    }
+    l.variables.start_with(Some(Box::new(|_, ty| Some(Inst::new(Op::Undef, ty, 0, &[])))));
     l.reads_only_carry = !flow.instructions().any(may_read_other_flags);
     l.set_slot(Slot::Killed, Value::FALSE);
     l.set_slot(Slot::Clock, Value::ZERO);
@@ -53,23 +56,25 @@ pub(crate) fn lift_shader(
     for (block, &own) in flow.blocks.iter().zip(&blocks) {
         l.open(own, !block.has_backward_edge);
         l.b.offset = block.offset;
+        let instructions = flow.instructions_of(block);
+        l.b.reserve(instructions.len());
         if l.depth.is_some() {
             l.depth = Some(block.depth);
             if block.depth > 0 && starts_a_turn(flow, block.offset) {
                 l.push_company(block.depth - 1);
             }
         }
-        let (mut last, mut used) = (None, Vec::new());
-        for instruction in flow.instructions_of(block) {
+        let (last, mut used) = (instructions.clone().next_back(), Vec::new());
+        for instruction in instructions {
             if l.b.function.value_count() > MAX_VALUES {
                 break;
             }
-            l.begin(instruction);
             if let Err(refusal) = l.lift_in(surface, instruction) {
                 l.report(refusal);
             }
-            used.extend(records_usage.then_some(l.usage));
-            last = Some(instruction);
+            if records_usage {
+                used.push(l.usage);
+            }
         }
         usage.extend(records_usage.then_some(used));
         let otherwise = block.edges.otherwise.map(|next| blocks[next]);
@@ -103,11 +108,7 @@ pub(crate) fn lift_shader(
         diagnostics
             .push(Diagnostic::error(Code::LimitExceeded, message).help("check that the dump is one shader"));
     }
-    for input in function.inputs().to_vec() {
-        if function.op(input) == Op::Argument {
-            function.redefine(input, Inst::new(Op::Undef, function.ty(input), 0, &[]));
-        }
-    }
+
     LiftedShader { function, interface, diagnostics, usage }
 }
 
@@ -132,7 +133,7 @@ fn may_read_other_flags(i: &Instruction) -> bool {
 
 /// A shader of one block, which has no machine code.
 pub(crate) fn build_shader(machine: Machine, build: impl FnOnce(&mut Lifter)) -> LiftedShader {
-    let mut function = new_function(0, 0);
+    let mut function = Box::new(new_function(0, 0));
     let mut l = Lifter::new(&mut function, machine);
     build(&mut l);
     let Lifter { diagnostics, interface, .. } = l;
@@ -141,6 +142,10 @@ pub(crate) fn build_shader(machine: Machine, build: impl FnOnce(&mut Lifter)) ->
 
 impl Lifter<'_> {
     fn lift_in(&mut self, surface: &mut dyn Surface, instruction: &Instruction) -> super::Lifted {
+        if self.begin_if_plain(instruction) {
+            return super::alu::lift(self, instruction);
+        }
+        self.begin(instruction);
         match Unit::of(instruction.opcode) {
             _ if self.guard == Value::FALSE => Ok(()),
             Unit::Stage => stage::lift(self, surface, instruction),

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use shaderlift_input::Embedded;
+use shaderlift_ir::numerals::numbered;
 use shaderlift_ir::origin::{Origin, Range};
 use shaderlift_ir::recipe::{Step, Word};
 use shaderlift_ir::{Builder, Code, Diagnostic, Function, Op, Value};
@@ -63,9 +64,8 @@ impl<'a> Memories<'a> {
         pointer: Option<&Pointer>,
     ) -> Result<(), Diagnostic> {
         let Operands { guard, address: [offset, slot], data, .. } = Operands::of(function, pending);
-        let estimated =
+        let maximum =
             |value: Value| estimate::maximum_where(function, cx.interface.workgroup_size, guard, value);
-        let maximum = |value: Value| function.word(value).unwrap_or_else(|| estimated(value));
         let bytes = 4 * u32::from(access.transfer.values());
         match access.space {
             Space::Constant => {
@@ -121,7 +121,7 @@ impl<'a> Memories<'a> {
         let range = Range(cx.book.export(&[words[0], words[1], size]));
         let mut buffer = Buffer::new(Origin::Pointer { pointer: cx.source(&words), range });
         if let Some(location) = vertex_location(cx, words[0]) {
-            (buffer.name, buffer.indexed) = (format!("vertices{location}"), true);
+            (buffer.name, buffer.indexed) = (numbered("vertices", location), true);
         }
         let number = self.pool.add(buffer)?;
         self.pointers.insert(words, number);
@@ -145,7 +145,7 @@ impl<'a> Memories<'a> {
             }
             let origin = Origin::ConstantBuffer { slot, range: Range(cx.book.export(&words)) };
             let buffer = Buffer {
-                name: format!("constants{slot}"),
+                name: numbered("constants", slot),
                 uniform_words: Some(bytes / 4),
                 ..Buffer::new(origin)
             };

@@ -1,7 +1,7 @@
 //! Finds what memory and textures a shader reaches, and binds them.
 //!
-//! Requires simplified IR. Guarantees the same, with no pending operation left: only accesses to the
-//! interface's resources, each with its origin.
+//! Requires simplified IR, which may have dead code. Guarantees simplified IR with no pending operation
+//! left: only accesses to the interface's resources, each with its origin.
 
 pub mod direct;
 mod embedded;
@@ -59,7 +59,7 @@ pub(crate) fn resolve(
 
     let (mut memories, mut textures) =
         (Memories::new(embedded), Textures::new(&tables, context.stated, context.handle_slot));
-    let is_pending = |op: Op| matches!(op, Op::PendingRead | Op::PendingWrite);
+
     for value in function.find_all(&[Op::PendingRead, Op::PendingWrite]) {
         cx.offset = function.offset(value);
         if let Some(place) = constant_read(function, value) {
@@ -99,7 +99,9 @@ pub(crate) fn resolve(
             b.function.undef(Type::Tuple)
         })
     };
-    shaderlift_ir::rewrite(function, |b, value| is_pending(b.function.op(value)).then(|| lower(b, value)));
+    shaderlift_ir::rewrite_only(function, &[Op::PendingRead, Op::PendingWrite], |b, value| {
+        Some(lower(b, value))
+    });
     cx.finish(errors)?;
     shaderlift_ir::simplify(function)
 }

@@ -85,7 +85,7 @@ pub(super) fn find(cx: &mut Resolver, function: &mut Function, tables: &Tables) 
     tracer.user_pointers_lead = true;
     sites.pointers.reserve(globals.len());
     for &pending in &globals {
-        let Operands { address, displacement, .. } = Operands::of(tracer.function, pending);
+        let (address, displacement) = Operands::address_of(tracer.function, pending);
         let goes_forward = tracer.function.word(displacement).is_some_and(|bytes| bytes as i32 >= 0);
         let pointer = tracer.pointer(address, goes_forward).or_else(|| tracer.picked_pointer(address));
         sites.pointers.extend(pointer.map(|pointer| (pending, pointer)));
@@ -110,7 +110,7 @@ fn from_any_memory(tracer: &mut Tracer, pending: Value, index: i32, depth: u32) 
     if tracer.function.op(pending) != Op::PendingRead || !matches!(access.transfer, Transfer::Bytes(4..)) {
         return None;
     }
-    let Operands { address, displacement, .. } = Operands::of(tracer.function, pending);
+    let (address, displacement) = Operands::address_of(tracer.function, pending);
     let ([low, high], offset) = match access.space {
         Space::Constant => {
             let slot = tracer.function.word(address[1]).filter(|&slot| slot < SLOTS)?;
@@ -122,8 +122,7 @@ fn from_any_memory(tracer: &mut Tracer, pending: Value, index: i32, depth: u32) 
         Space::Global if !access.generic => (address.map(|half| tracer.follow(half, depth)), displacement),
         _ => return None,
     };
-    let offset = tracer.follow(offset, depth);
-    let offset = tracer.book.apply_imm(Op::IAdd, offset, (4 * index) as u32);
+    let offset = tracer.follow_displaced(offset, (4 * index) as u32, depth);
     let is_before =
         access.space == Space::Constant && tracer.book.as_constant(offset).is_some_and(|at| (at as i32) < 0);
     (!is_before).then(|| tracer.book.add(Step::Load { low, high, offset }))

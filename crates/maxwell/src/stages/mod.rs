@@ -92,7 +92,15 @@ pub(crate) fn plan(
     };
     let draw = source.maxwell.as_ref().map(|pipeline| &pipeline.draw);
     let links = draw.map(|_| Links::default());
-    let mut plan = Plan { vertices, instances, draw, links, modules: Vec::new(), buffers: Vec::new(), found };
+    let mut plan = Plan {
+        vertices,
+        instances,
+        draw,
+        links,
+        modules: Vec::with_capacity(analyses.len()),
+        buffers: Vec::new(),
+        found,
+    };
     let (mut earlier, mut last) = (analyses, None);
     if let Some((shader, rest)) = analyses.split_last() {
         match &shader.setup.kind {

@@ -15,7 +15,7 @@ fn program(stage: Stage, kind: ResourceKind, body: &str) -> Program {
     ));
     let mut interface = Interface { workgroup_size: [64, 1, 1], ..Interface::default() };
     interface.add_resource("first", kind, None);
-    Program { stage, function: function.unwrap(), interface }
+    Program { stage, function: function.unwrap().into(), interface }
 }
 
 fn with_access(kind: ResourceKind, op: ImageOp, body: &str) -> Program {

@@ -54,6 +54,12 @@ impl Divergence {
         for node in nodes {
             match node {
                 Node::Inst(value) => self.instruction(context, interface, *value, parted),
+                Node::Run(block, range) => {
+                    context
+                        .run(*block, range)
+                        .iter()
+                        .for_each(|&value| self.instruction(context, interface, value, parted));
+                }
                 Node::If(condition, accept, reject) => {
                     let parted = parted || self.of_value(*condition);
                     self.sweep(context, interface, accept, parted);

@@ -28,28 +28,41 @@ fn direct(exit: Exit) -> Statement {
 
 impl Lowerer<'_, '_> {
     fn list(&mut self, nodes: Vec<Node>) -> Vec<Statement> {
-        let mut out = Vec::with_capacity(nodes.len());
+        if nodes.is_empty() {
+            return Vec::new();
+        }
+        // Values that escape add statements later.
+        let room = if self.context.may_escape { 3 } else { 0 };
+        let length = |node: &Node| if let Node::Run(_, range) = node { range.len() } else { 1 };
+        let mut out = Vec::with_capacity(nodes.iter().map(length).sum::<usize>() + room);
         for node in nodes {
-            match node {
-                Node::Inst(value) => out.push(Statement::Inst(value)),
-                Node::If(condition, accept, reject) => {
-                    let (accept, reject) = (self.list(accept), self.list(reject));
-                    if !accept.is_empty() || !reject.is_empty() {
-                        out.push(Statement::If { condition, accept, reject });
-                    }
-                }
-                Node::Block(label, mut body) => {
-                    if !matches!(body.last(), Some(Node::Exit(_) | Node::Return)) {
-                        body.push(Node::Exit(Exit::Leave(label)));
-                    }
-                    self.construct(label, body, &mut out);
-                }
-                Node::Loop(label, body) => self.construct(label, body, &mut out),
-                Node::Exit(exit) => self.exit(exit, &mut out),
-                Node::Return => out.push(Statement::Return),
-            }
+            self.node(node, &mut out);
         }
         out
+    }
+
+    fn node(&mut self, node: Node, out: &mut Vec<Statement>) {
+        match node {
+            Node::Inst(value) => out.push(Statement::Inst(value)),
+            Node::Run(block, range) => {
+                out.extend(self.context.run(block, &range).iter().copied().map(Statement::Inst))
+            }
+            Node::If(condition, accept, reject) => {
+                let (accept, reject) = (self.list(accept), self.list(reject));
+                if !accept.is_empty() || !reject.is_empty() {
+                    out.push(Statement::If { condition, accept, reject });
+                }
+            }
+            Node::Block(label, mut body) => {
+                if !matches!(body.last(), Some(Node::Exit(_) | Node::Return)) {
+                    body.push(Node::Exit(Exit::Leave(label)));
+                }
+                self.construct(label, body, out);
+            }
+            Node::Loop(label, body) => self.construct(label, body, out),
+            Node::Exit(exit) => self.exit(exit, out),
+            Node::Return => out.push(Statement::Return),
+        }
     }
 
     fn is_innermost(&self, exit: Exit) -> bool {

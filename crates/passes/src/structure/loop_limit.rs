@@ -31,7 +31,7 @@ impl Counter<'_, '_> {
                     self.visit(body);
                     body.splice(..0, self.take_turn(*label));
                 }
-                Node::Inst(_) | Node::Exit(_) | Node::Return => {}
+                Node::Inst(_) | Node::Run(..) | Node::Exit(_) | Node::Return => {}
             }
         }
     }

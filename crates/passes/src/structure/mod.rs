@@ -13,8 +13,10 @@ mod nest;
 mod scopes;
 mod synchronize;
 
+use std::ops::Range;
+
 use shaderlift_ir::{
-    Diagnostic, Function, Inst, NO_OFFSET, Op, Program, Tree, Type, Value, remove_dead_code, simplify,
+    Block, Diagnostic, Function, Inst, NO_OFFSET, Op, Program, Tree, Type, Value, remove_dead_code, simplify,
 };
 
 pub use nest::MAX_NESTING;
@@ -46,8 +48,11 @@ impl Exit {
 }
 
 #[derive(Debug)]
+#[repr(u32)]
 enum Node {
     Inst(Value),
+    /// Some of a block's instructions, none of them a barrier.
+    Run(Block, Range<u32>),
     If(Value, Vec<Node>, Vec<Node>),
     Block(Label, Vec<Node>),
     Loop(Label, Vec<Node>),
@@ -60,9 +65,15 @@ struct Context<'f> {
     function: &'f mut Function,
     variables: Vec<Type>,
     labels: u32,
+    /// Whether a value may be used outside the list that defines it. Plain branches never do that.
+    may_escape: bool,
 }
 
 impl Context<'_> {
+    fn run(&self, block: Block, range: &Range<u32>) -> &[Value] {
+        &self.function.block(block).insts[range.start as usize..range.end as usize]
+    }
+
     fn label(&mut self) -> Label {
         self.labels += 1;
         Label(self.labels - 1)
@@ -119,15 +130,22 @@ fn lay_out(
 ) -> Result<Tree, Diagnostic> {
     let Program { function, interface, .. } = program;
     simplify(function)?;
-    for read in function.find_all(&[Op::Load, Op::ImageRead]) {
-        if function.operands(read)[0] != Value::TRUE {
-            function.operands_mut(read)[0] = Value::TRUE;
-        }
+    let is_guarded_read = |value: Value| match function.inst(value) {
+        Inst { op: Op::Load, args: [guard, ..], .. } => guard != Value::TRUE,
+        inst => inst.op == Op::ImageRead && function.operands(value)[0] != Value::TRUE,
+    };
+    for read in function.find_all_where(is_guarded_read) {
+        function.operands_mut(read)[0] = Value::TRUE;
     }
     remove_dead_code(function);
     let has_barrier = function.has_any(&[Op::Barrier]);
 
-    let mut context = Context { function, variables: Vec::new(), labels: 0 };
+    let mut context = Context {
+        function,
+        variables: Vec::new(),
+        labels: 0,
+        may_escape: has_barrier || loop_limit.is_some(),
+    };
     let mut nodes = nest::nest(&mut context, !has_barrier, layout)?;
     if let Some(limit) = loop_limit {
         loop_limit::bound(&mut context, &mut nodes, limit);

@@ -17,6 +17,8 @@ const MAX_ELSE_DEPTH: usize = 16;
 /// A block with more ways in than this is reached by exits rather than by nesting.
 const MAX_NESTED_JOIN: usize = 12;
 
+/// What a block usually becomes, but for its phis.
+const USUAL_NODES: usize = 8;
 /// What comes next where control must not fall through.
 const NOWHERE: Block = Block(u32::MAX);
 
@@ -32,16 +34,22 @@ struct Nester<'c, 'f> {
     /// Stands for the end of the function.
     end: Block,
     may_return: bool,
-    /// In order, the blocks that follow each block's code, and those that follow each loop.
-    followers: Vec<SmallVec<[Block; 2]>>,
-    loop_followers: Vec<SmallVec<[Block; 2]>>,
-    is_follower: Vec<bool>,
-    /// How many blocks each block dominates.
-    weights: Vec<u32>,
-    /// The label that leads to a block, once something needs it.
-    labels: Vec<Option<Label>>,
-    first_variable: Vec<u32>,
+    /// One for each block, and one for the end.
+    places: Vec<Place>,
     loops: Vec<OpenLoop>,
+    /// The effects that have gone into an `if`.
+    guarded: Vec<Value>,
+}
+
+#[derive(Default)]
+struct Place {
+    /// In order, the blocks that follow the block's code, and those that follow its loop.
+    followers: SmallVec<[Block; 4]>,
+    loop_followers: SmallVec<[Block; 4]>,
+    is_follower: bool,
+    /// The label that leads to the block, once something needs it.
+    label: Option<Label>,
+    first_variable: u32,
 }
 
 /// Without `may_return`, all paths meet again at the end, as barriers need.
@@ -52,13 +60,9 @@ pub(super) fn nest(context: &mut Context, may_return: bool, layout: Layout) -> R
         context,
         end: Block(count as u32),
         may_return,
-        followers: vec![SmallVec::new(); count],
-        loop_followers: vec![SmallVec::new(); count],
-        is_follower: vec![false; count],
-        weights: vec![1; count],
-        labels: vec![None; count + 1],
-        first_variable: Vec::with_capacity(count),
+        places: (0..=count).map(|_| Place::default()).collect(),
         loops: Vec::new(),
+        guarded: Vec::new(),
     };
     nester.survey();
     if layout == Layout::Readable {
@@ -68,8 +72,14 @@ pub(super) fn nest(context: &mut Context, may_return: bool, layout: Layout) -> R
     nester.sequence(Block::ENTRY, nester.end, 0, &mut nodes)?;
     nester.close_label(nester.end, 0, &mut nodes);
     let function = &mut *nester.context.function;
-    for (block, &first) in function.block_ids().zip(&nester.first_variable) {
-        for (variable, phi) in (first..).zip(std::mem::take(&mut function.block_mut(block).phis)) {
+    for effect in nester.guarded {
+        function.operands_mut(effect)[0] = Value::TRUE;
+        nester.context.may_escape |= function.ty(effect) != Type::Void;
+    }
+    for (block, place) in function.block_ids().zip(&nester.places) {
+        for (variable, phi) in
+            (place.first_variable..).zip(std::mem::take(&mut function.block_mut(block).phis))
+        {
             function.redefine(phi, Inst::new(Op::Get, function.ty(phi), 0, &[]).with_aux(variable));
         }
     }
@@ -81,22 +91,19 @@ impl Nester<'_, '_> {
         let function = &*self.context.function;
         for block in function.block_ids() {
             let data = function.block(block);
-            self.first_variable.push(self.context.variables.len() as u32);
+            self.places[block.index()].first_variable = self.context.variables.len() as u32;
             self.context.variables.extend(data.phis.iter().map(|&phi| function.ty(phi)));
             let dominator = self.cfg.dominator(block);
             let left =
                 self.cfg.loops_around(dominator).take_while(|&header| !self.cfg.loop_contains(header, block));
             if let Some(outermost) = left.last() {
-                self.loop_followers[outermost.index()].push(block);
+                self.places[outermost.index()].loop_followers.push(block);
             } else if data.predecessors.iter().filter(|&&from| from < block).count() > 1 {
-                self.followers[dominator.index()].push(block);
+                self.places[dominator.index()].followers.push(block);
             } else {
                 continue;
             }
-            self.is_follower[block.index()] = true;
-        }
-        for block in function.block_ids().rev().filter(|&block| block != Block::ENTRY) {
-            self.weights[self.cfg.dominator(block).index()] += self.weights[block.index()];
+            self.places[block.index()].is_follower = true;
         }
     }
 
@@ -117,14 +124,16 @@ impl Nester<'_, '_> {
         let only_returns = |block: Block| {
             function.block(block).insts.is_empty() && function.block(block).terminator == Terminator::Return
         };
-        for followers in &mut self.loop_followers {
-            let rank = |&block: &Block| (is_join(block) && !only_returns(block), self.weights[block.index()]);
+        for header in function.block_ids() {
+            let mut followers = std::mem::take(&mut self.places[header.index()].loop_followers);
+            let rank = |&block: &Block| (is_join(block) && !only_returns(block), self.cfg.weight(block));
             let main = followers.iter().copied().max_by_key(rank);
             followers.retain(|&mut block| {
-                self.is_follower[block.index()] =
+                self.places[block.index()].is_follower =
                     is_join(block) || Some(block) == main || needs_company[block.index()];
-                self.is_follower[block.index()]
+                self.places[block.index()].is_follower
             });
+            self.places[header.index()].loop_followers = followers;
         }
     }
 
@@ -141,8 +150,9 @@ impl Nester<'_, '_> {
         loop {
             self.check_depth(block, depth + height)?;
             let (own_height, tail) = if self.cfg.last_of_loop(block).is_some() {
-                let followers = std::mem::take(&mut self.loop_followers[block.index()]);
+                let followers = std::mem::take(&mut self.places[block.index()].loop_followers);
                 let (label, after) = (self.context.label(), followers.first().copied().unwrap_or(next));
+                self.context.may_escape = true;
                 self.loops.push(OpenLoop { header: block, label, after });
                 let mut body = Vec::new();
                 let (mut inner, tail) = self.block_and_followers(block, block, depth + 1, &mut body)?;
@@ -181,7 +191,7 @@ impl Nester<'_, '_> {
         depth: usize,
         out: &mut Vec<Node>,
     ) -> Result<(usize, Option<Block>), Diagnostic> {
-        let followers = std::mem::take(&mut self.followers[block.index()]);
+        let followers = std::mem::take(&mut self.places[block.index()].followers);
         self.instructions(block, out);
         let Some(&first) = followers.first() else { return self.terminator(block, next, depth, out) };
         let start = out.len();
@@ -212,7 +222,7 @@ impl Nester<'_, '_> {
     }
 
     fn close_label(&mut self, target: Block, start: usize, out: &mut Vec<Node>) -> bool {
-        let Some(label) = self.labels[target.index()] else { return false };
+        let Some(label) = self.places[target.index()].label else { return false };
         let body = out.split_off(start);
         out.push(Node::Block(label, body));
         true
@@ -221,11 +231,23 @@ impl Nester<'_, '_> {
     fn instructions(&mut self, block: Block, out: &mut Vec<Node>) {
         let function = &*self.context.function;
         let data = function.block(block);
-        out.reserve(data.phis.len() + data.insts.len());
+        out.reserve(data.phis.len() + USUAL_NODES);
         out.extend(data.phis.iter().copied().map(Node::Inst));
         // The open `if` stays last, and pure instructions go ahead of it until it has a result.
         let (mut guard, mut effects, mut has_result) = (Value::TRUE, Vec::new(), false);
-        for &value in &data.insts {
+        let stands_apart = |&value: &Value| match function.op(value).class() {
+            Class::Effect => function.operands(value)[0] != Value::TRUE,
+            class => class == Class::Control,
+        };
+        let mut position = 0;
+        while let Some(rest @ &[value, ..]) = data.insts.get(position..) {
+            if effects.is_empty() && !stands_apart(&value) {
+                let start = position;
+                position += rest.iter().position(stands_apart).unwrap_or(rest.len());
+                out.push(Node::Run(block, start as u32..position as u32));
+                continue;
+            }
+            position += 1;
             let class = function.op(value).class();
             let own_guard = if class == Class::Effect { function.operands(value)[0] } else { Value::TRUE };
             if !effects.is_empty() && own_guard != guard && (class != Class::Pure || has_result) {
@@ -238,6 +260,7 @@ impl Nester<'_, '_> {
                 guard = own_guard;
                 has_result |= function.ty(value) != Type::Void;
                 effects.push(Node::Inst(value));
+                self.guarded.push(value);
             }
         }
         if !effects.is_empty() {
@@ -310,11 +333,11 @@ impl Nester<'_, '_> {
     }
 
     fn is_placed_at(&self, from: Block, target: Block) -> bool {
-        target > from && !self.is_follower[target.index()]
+        target > from && !self.places[target.index()].is_follower
     }
 
     fn weight(&self, from: Block, target: Block) -> u32 {
-        if self.is_placed_at(from, target) { self.weights[target.index()] } else { 0 }
+        if self.is_placed_at(from, target) { self.cfg.weight(target) } else { 0 }
     }
 
     /// Whether the code for an edge can fall through to `next`. It decides style only.
@@ -332,11 +355,12 @@ impl Nester<'_, '_> {
         let data = self.context.function.block(target);
         if !data.phis.is_empty() {
             let edge = data.edge_from(from);
+            out.reserve(data.phis.len() + 1);
             for position in 0..data.phis.len() {
                 let phi = self.context.function.block(target).phis[position];
                 let value = self.context.function.operands(phi)[edge];
                 if value != phi && self.context.function.op(value) != Op::Undef {
-                    let variable = self.first_variable[target.index()] + position as u32;
+                    let variable = self.places[target.index()].first_variable + position as u32;
                     out.push(Node::Inst(self.context.set(variable, value)));
                 }
             }
@@ -366,7 +390,7 @@ impl Nester<'_, '_> {
             Some(exit) => Node::Exit(exit),
             None if only_returns && self.may_return => Node::Return,
             None => Node::Exit(Exit::Leave(
-                *self.labels[target.index()].get_or_insert_with(|| self.context.label()),
+                *self.places[target.index()].label.get_or_insert_with(|| self.context.label()),
             )),
         });
     }

@@ -3,6 +3,8 @@
 use rustc_hash::FxHashMap;
 use shaderlift_ir::{Inst, Op, Statement, Type, Value};
 
+use smallvec::SmallVec;
+
 use super::Context;
 
 /// Once all uses are mended, the home of a value that escapes.
@@ -14,16 +16,23 @@ struct Scopes<'c, 'f> {
     homes: Vec<u32>,
     is_open: Vec<bool>,
     /// The variable of each value, or component of a tuple, that escapes its list.
-    escapes: FxHashMap<Value, Vec<(u16, u32)>>,
+    escapes: FxHashMap<Value, SmallVec<[(u16, u32); 2]>>,
+    /// What the lists that are being visited are to get, each with its position.
+    additions: Vec<(usize, Value)>,
 }
 
 pub(super) fn repair(context: &mut Context, body: &mut Vec<Statement>) {
-    if body.iter().all(|statement| matches!(statement, Statement::Inst(_))) {
+    let may_escape = context.may_escape;
+    if !may_escape && !cfg!(debug_assertions)
+        || body.iter().all(|statement| matches!(statement, Statement::Inst(_)))
+    {
         return;
     }
     let homes = vec![0; context.function.value_count()];
-    let mut scopes = Scopes { context, homes, is_open: Vec::new(), escapes: FxHashMap::default() };
+    let mut scopes =
+        Scopes { context, homes, is_open: Vec::new(), escapes: FxHashMap::default(), additions: Vec::new() };
     scopes.reload(body);
+    assert!(may_escape || scopes.escapes.is_empty(), "a value escapes from plain branches");
     if !scopes.escapes.is_empty() {
         scopes.escapes.keys().for_each(|value| scopes.homes[value.index()] = ESCAPED);
         scopes.save(body);
@@ -31,24 +40,30 @@ pub(super) fn repair(context: &mut Context, body: &mut Vec<Statement>) {
 }
 
 /// Inserts statements ahead of the given positions, which are in order.
-fn insert_all(list: &mut Vec<Statement>, additions: Vec<(usize, Value)>) {
-    if additions.is_empty() {
-        return;
-    }
-    let room = Vec::with_capacity(list.len() + additions.len());
-    let mut additions = additions.into_iter().peekable();
-    for (position, statement) in std::mem::replace(list, room).into_iter().enumerate() {
-        while let Some((_, value)) = additions.next_if(|&(at, _)| at == position) {
-            list.push(Statement::Inst(value));
+fn insert_all(list: &mut Vec<Statement>, additions: &[(usize, Value)]) {
+    let mut unmoved = list.len();
+    list.extend(additions.iter().map(|&(_, value)| Statement::Inst(value)));
+    // The places that are still to be filled move down as the statements move up.
+    for (earlier, &(position, value)) in additions.iter().enumerate().rev() {
+        for place in (position..unmoved).rev() {
+            list.swap(place, place + earlier + 1);
         }
-        list.push(statement);
+        list[position + earlier] = Statement::Inst(value);
+        unmoved = position;
     }
-    list.extend(additions.map(|(_, value)| Statement::Inst(value)));
 }
 
 impl Scopes<'_, '_> {
     fn is_visible(&self, value: Value) -> bool {
         self.is_open[self.homes[value.index()] as usize]
+    }
+
+    #[inline]
+    fn add_since(&mut self, earlier: usize, list: &mut Vec<Statement>) {
+        if self.additions.len() > earlier {
+            insert_all(list, &self.additions[earlier..]);
+            self.additions.truncate(earlier);
+        }
     }
 
     fn variable(&mut self, value: Value, component: u16, ty: Type) -> u32 {
@@ -61,18 +76,25 @@ impl Scopes<'_, '_> {
         variable
     }
 
+    #[inline]
     fn reload(&mut self, list: &mut Vec<Statement>) {
+        if !list.is_empty() {
+            self.reload_all(list);
+        }
+    }
+
+    fn reload_all(&mut self, list: &mut Vec<Statement>) {
         let scope = self.is_open.len();
         self.is_open.push(true);
-        let mut additions = Vec::new();
+        let earlier = self.additions.len();
         for (position, statement) in list.iter_mut().enumerate() {
-            let mut fetch = |scopes: &mut Self, value: Value| {
+            let fetch = |scopes: &mut Self, value: Value| {
                 if scopes.is_visible(value) {
                     return value;
                 }
                 let variable = scopes.variable(value, 0, scopes.context.function.ty(value));
                 let copy = scopes.context.get(variable);
-                additions.push((position, copy));
+                scopes.additions.push((position, copy));
                 copy
             };
             match statement {
@@ -80,14 +102,11 @@ impl Scopes<'_, '_> {
                     let inst = self.context.function.inst(*value);
                     self.homes[value.index()] = scope as u32;
                     let function = &*self.context.function;
-                    let has_guard = inst.op.is_guarded() && function.operands(*value)[0] != Value::TRUE;
+
                     let mut sees_all = true;
                     function.visit_operands(*value, |operand| sees_all &= self.is_visible(operand));
-                    if !has_guard && sees_all {
+                    if sees_all {
                         continue;
-                    }
-                    if has_guard {
-                        self.context.function.operands_mut(*value)[0] = Value::TRUE;
                     }
                     if inst.op == Op::Extract && !self.is_visible(inst.args[0]) {
                         let variable = self.variable(inst.args[0], inst.imm, Type::B32);
@@ -112,11 +131,11 @@ impl Scopes<'_, '_> {
             }
         }
         self.is_open[scope] = false;
-        insert_all(list, additions);
+        self.add_since(earlier, list);
     }
 
     fn save(&mut self, list: &mut Vec<Statement>) {
-        let mut additions = Vec::new();
+        let earlier = self.additions.len();
         for (position, statement) in list.iter_mut().enumerate() {
             match statement {
                 Statement::Inst(value) if self.homes.get(value.index()) == Some(&ESCAPED) => {
@@ -126,19 +145,18 @@ impl Scopes<'_, '_> {
                             let extract = Inst::new(Op::Extract, Type::B32, component, &[*value]);
                             saved =
                                 self.context.function.allocate(extract, self.context.function.offset(*value));
-                            additions.push((position + 1, saved));
+                            self.additions.push((position + 1, saved));
                         }
-                        additions.push((position + 1, self.context.set(variable, saved)));
+                        self.additions.push((position + 1, self.context.set(variable, saved)));
                     }
                 }
                 Statement::If { accept, reject, .. } => {
-                    self.save(accept);
-                    self.save(reject);
+                    [accept, reject].into_iter().filter(|arm| !arm.is_empty()).for_each(|arm| self.save(arm));
                 }
                 Statement::Loop(body) => self.save(body),
                 Statement::Inst(_) | Statement::Break | Statement::Continue | Statement::Return => {}
             }
         }
-        insert_all(list, additions);
+        self.add_since(earlier, list);
     }
 }

@@ -69,13 +69,14 @@ pub(super) fn synchronize(
 }
 
 impl Flattener<'_, '_> {
+    /// Looks only where barriers can be.
     fn find(&self, node: &Node, wanted: &impl Fn(Inst) -> bool) -> Option<Value> {
         let within = |nodes: &[Node]| nodes.iter().find_map(|node| self.find(node, wanted));
         match node {
             Node::Inst(value) => wanted(self.context.function.inst(*value)).then_some(*value),
             Node::If(_, accept, reject) => within(accept).or_else(|| within(reject)),
             Node::Block(_, body) | Node::Loop(_, body) => within(body),
-            Node::Exit(_) | Node::Return => None,
+            Node::Run(..) | Node::Exit(_) | Node::Return => None,
         }
     }
 

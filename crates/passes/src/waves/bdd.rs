@@ -59,7 +59,7 @@ impl Diagrams {
         Diagrams {
             nodes: vec![Node { atom: 0, low: Bdd::FALSE, high: Bdd::FALSE, height: 0 }],
             unique: FxHashMap::default(),
-            conjunctions: vec![(Bdd::FALSE, Bdd::FALSE, Bdd::FALSE); CACHE_SIZE],
+            conjunctions: Vec::new(),
             atoms: 0,
             steps: 0,
         }
@@ -170,6 +170,9 @@ impl Diagrams {
         }
         let slot = (f.0.wrapping_mul(0x9e37_79b1).wrapping_add(g.0.wrapping_mul(0x85eb_ca6b)) >> 16) as usize
             % CACHE_SIZE;
+        if self.conjunctions.is_empty() {
+            self.conjunctions = vec![(Bdd::FALSE, Bdd::FALSE, Bdd::FALSE); CACHE_SIZE];
+        }
         let (cached_f, cached_g, cached) = self.conjunctions[slot];
         if (cached_f, cached_g) == (f, g) {
             return cached;

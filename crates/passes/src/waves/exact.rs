@@ -8,7 +8,7 @@
 
 use rustc_hash::FxHashMap;
 use shaderlift_ir::{
-    Atomic, Block, Builder, Builtin, Fence, Interface, Op, Program, ResourceKind, Value, rewrite,
+    Atomic, Block, Builder, Builtin, Fence, Interface, Op, Program, ResourceKind, Value, rewrite_only,
 };
 
 use super::lane_form::test_lane_bit;
@@ -31,6 +31,10 @@ struct Lowerer<'i> {
     invocations: u32,
     index: Value,
     lane: Value,
+    /// The index of the wave's first lane, the word of this lane's vote, and its bit there.
+    first: Value,
+    vote_word: Value,
+    vote_bit: Value,
     areas: FxHashMap<(Area, bool), u16>,
     turn: bool,
     ballots: FxHashMap<(Block, Value), [Value; 2]>,
@@ -53,13 +57,16 @@ pub(super) fn to_exact_form(program: &mut Program, is_native: bool) {
         invocations,
         index: Value::ZERO,
         lane: Value::ZERO,
+        first: Value::ZERO,
+        vote_word: Value::ZERO,
+        vote_bit: Value::ZERO,
         areas: FxHashMap::default(),
         turn: false,
         ballots: FxHashMap::default(),
     };
     // The rewrite then has an input to start from, whatever the shader reads.
     Builder::new(function).builtin(Builtin::LocalIndex);
-    rewrite(function, |b, value| {
+    rewrite_only(function, &[Op::CROSS_LANE, &[Op::Builtin, Op::LaneBit]].concat(), |b, value| {
         if lowerer.index == Value::ZERO {
             lowerer.number_lanes(b);
         }
@@ -80,6 +87,9 @@ impl Lowerer<'_> {
             self.index = b.builtin(Builtin::LocalIndex);
             self.lane = b.and_imm(self.index, wave_size - 1);
         }
+        let one = b.u32(1);
+        self.first = b.and_imm(self.index, !(wave_size - 1));
+        (self.vote_word, self.vote_bit) = (b.shr_imm(self.index, 5), b.shl(one, self.lane));
     }
 
     fn lower(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
@@ -156,9 +166,8 @@ impl Lowerer<'_> {
 
     /// The local index of a lane of this wave.
     fn index_of(&self, b: &mut Builder, lane: Value) -> Value {
-        let last = b.function.wave_size - 1;
-        let (first, lane) = (b.and_imm(self.index, !last), b.and_imm(lane, last));
-        b.or(first, lane)
+        let lane = b.and_imm(lane, b.function.wave_size - 1);
+        b.or(self.first, lane)
     }
 
     fn ballot(&mut self, b: &mut Builder, x: Value) -> [Value; 2] {
@@ -177,36 +186,27 @@ impl Lowerer<'_> {
         ballot
     }
 
+    /// Lanes branch apart only in waves of 32, whose votes are one word.
     fn ballot_of_present(&mut self, b: &mut Builder, x: Value) -> [Value; 2] {
-        let (votes, one) = (self.area(Area::Votes), b.u32(1));
-        let words = [0, 32].map(|lane| {
-            let lane = b.u32(lane);
-            let index = self.index_of(b, lane);
-            b.shr_imm(index, 5)
-        });
-        let words = &words[..b.function.wave_size as usize / 32];
-        for &word in words {
-            b.store(votes, Value::TRUE, word, Value::ZERO);
-        }
+        debug_assert_eq!(b.function.wave_size, 32);
+        let votes = self.area(Area::Votes);
+        b.store(votes, Value::TRUE, self.vote_word, Value::ZERO);
         b.push(added_barrier(Fence::SHARED));
-        let (word, bit) = (b.shr_imm(self.index, 5), b.shl(one, self.lane));
-        b.atomic(Atomic::Or, votes, x, word, &[bit]);
+        b.atomic(Atomic::Or, votes, x, self.vote_word, &[self.vote_bit]);
         b.push(added_barrier(Fence::SHARED));
-        let ballot =
-            [0, 1].map(|half| words.get(half).map_or(Value::ZERO, |&word| b.load(votes, Value::TRUE, word)));
+        let ballot = b.load(votes, Value::TRUE, self.vote_word);
         b.push(added_barrier(Fence::SHARED));
-        ballot
+        [ballot, Value::ZERO]
     }
 
     fn ballot_of_all(&mut self, b: &mut Builder, x: Value) -> [Value; 2] {
         self.turn = !self.turn;
-        let (votes, seen, one) = (self.area(Area::Votes), self.area(Area::SeenVotes), b.u32(1));
-        let (word, bit) = (b.shr_imm(self.index, 5), b.shl(one, self.lane));
-        b.atomic(Atomic::Xor, votes, x, word, &[bit]);
+        let (votes, seen) = (self.area(Area::Votes), self.area(Area::SeenVotes));
+        b.atomic(Atomic::Xor, votes, x, self.vote_word, &[self.vote_bit]);
         let halves = b.function.wave_size / 32;
         let mut ballot = [Value::ZERO; 2];
         for half in 0..halves {
-            let (first, slot) = (b.and_imm(word, !(halves - 1)), b.u32(half));
+            let (first, slot) = (b.and_imm(self.vote_word, !(halves - 1)), b.u32(half));
             let word = b.or(first, slot);
             let (now, before) = (b.load(votes, Value::TRUE, word), b.load(seen, Value::TRUE, slot));
             b.store(seen, Value::TRUE, slot, now);

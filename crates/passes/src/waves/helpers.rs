@@ -45,7 +45,7 @@ fn survival_inputs(function: &Function) -> Vec<bool> {
 /// The quad votes that are a program's own questions, rather than its way to wake helpers: their
 /// operand can be false, and has no part in whether the fragment survives.
 pub(super) fn find_real_vote(function: &Function) -> Option<Value> {
-    let mut votes = function.instructions().filter(|&value| function.op(value) == Op::QuadAny).peekable();
+    let mut votes = function.find_all(&[Op::QuadAny]).into_iter().peekable();
     votes.peek()?;
     let decides_survival = survival_inputs(function);
     let mut suspects = votes.filter(|&vote| !decides_survival[function.operands(vote)[0].index()]).peekable();
@@ -56,6 +56,9 @@ pub(super) fn find_real_vote(function: &Function) -> Option<Value> {
 }
 
 pub(super) fn keep_helpers(function: &mut Function, interface: &Interface) {
+    if !function.has_any(&[Op::Any, Op::QuadAny]) {
+        return;
+    }
     let cfg = Cfg::new(function);
     let last_use = function.block_ids().rev().find_map(|block| {
         let position =

@@ -1,6 +1,8 @@
 //! Rewrites wave form as one lane that runs alone.
 
-use shaderlift_ir::{Block, Builder, Builtin, Function, Op, Stage, Terminator, Type, Value, rewrite};
+use shaderlift_ir::{
+    Block, Builder, Builtin, Class, Function, Op, Stage, Terminator, Type, Value, rewrite_only,
+};
 
 use super::bdd::Bdd;
 use super::elections::find_reads_of_voters;
@@ -36,7 +38,11 @@ impl Decisions {
                 }
             }
             for &value in &data.insts {
-                for (position, &operand) in function.operands(value).iter().enumerate() {
+                let (op, operands) = (function.op(value), function.operands(value));
+                // Only a first operand can be a Boolean, unless the result is one or lanes are picked.
+                let count =
+                    if function.ty(value) == Type::Bool || op.class() == Class::CrossLane { 3 } else { 1 };
+                for (position, &operand) in operands.iter().enumerate().take(count) {
                     decide(lone, Place::Operand(value, position), operand, runs);
                 }
             }
@@ -92,7 +98,7 @@ fn lane_number(b: &mut Builder, stage: Stage) -> Value {
 pub(super) fn to_lane_form(function: &mut Function, stage: Stage, decisions: Decisions, is_proven: bool) {
     decisions.apply(function);
     let own_reads = if stage == Stage::Compute { Vec::new() } else { find_reads_of_voters(function) };
-    rewrite(function, |b, value| {
+    rewrite_only(function, &[Op::CROSS_LANE, &[Op::Builtin, Op::LaneBit]].concat(), |b, value| {
         let inst = b.function.inst(value);
         let [x, y, _] = inst.args;
         match inst.op {

@@ -49,14 +49,23 @@ fn find_numbers(function: &Function, is_mask: &[bool]) -> Vec<bool> {
 }
 
 pub(super) fn cancel_masks(function: &mut Function, interface: &Interface) {
-    let uniformity = Uniformity::new(function, interface);
     let is_ballot = |value: Value| function.op(value) == Op::Ballot;
     let mut canceller = Canceller {
         is_mask: spread(function, is_ballot, |user, operand| carries_mask(function.op(user), operand)),
         twins: Twins::new(function),
         found: FxHashMap::default(),
     };
-    let numbers = find_numbers(function, &canceller.is_mask);
+    let compares_mask = |&test: &Value| function.operands(test).iter().any(|x| canceller.is_mask[x.index()]);
+    let comparisons = function
+        .find_all(&[Op::IEq])
+        .iter()
+        .any(compares_mask)
+        .then(|| (Uniformity::new(function, interface), find_numbers(function, &canceller.is_mask)));
+    let may_be_vote = |function: &Function, test: Value| {
+        comparisons.as_ref().is_some_and(|(uniformity, numbers)| {
+            uniformity.is_uniform(function, test) && numbers.get(test.index()) != Some(&true)
+        })
+    };
     rewrite(function, |b, value| {
         canceller.twins.move_to(b, b.block());
         let inst = b.function.inst(value);
@@ -64,8 +73,7 @@ pub(super) fn cancel_masks(function: &mut Function, interface: &Interface) {
         match inst.op {
             Op::LaneBit => Some(canceller.bit(b, (x, y), 0)),
             // A register that once held a mask may reach values that differ from lane to lane.
-            Op::IEq if !uniformity.is_uniform(b.function, value) => None,
-            Op::IEq if numbers.get(value.index()) == Some(&true) => None,
+            Op::IEq if !may_be_vote(b.function, value) => None,
             Op::IEq if y == Value::ZERO => {
                 let mask = canceller.whole_mask(b.function, x)?;
                 let bit = canceller.bit(b, mask, 0);

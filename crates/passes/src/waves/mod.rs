@@ -25,7 +25,7 @@ use shaderlift_ir::{
     simplify,
 };
 
-use crate::fences::add_fences;
+use crate::fences::{add_fences, relies_on_lockstep};
 use lane_form::Decisions;
 use lone::Lone;
 
@@ -71,7 +71,7 @@ pub fn lower_waves(
             rewrite(&mut recovered, |_, _| None);
             simplify(&mut recovered)?;
             if let (Ok(()), better) = analyze(&recovered, interface, stage) {
-                (*function, outcome, decisions) = (recovered, Ok(()), better);
+                (**function, outcome, decisions) = (recovered, Ok(()), better);
             }
         }
         is_proven = outcome.is_ok();
@@ -85,9 +85,13 @@ pub fn lower_waves(
         }
     }
     if is_exact {
+        // Where lanes branch apart, each exchange brings its own barriers.
+        let needs_fences = !branches_per_lane || relies_on_lockstep(function, interface, &function.blocks);
         exact::to_exact_form(program, capabilities.native_subgroups);
         simplify(&mut program.function)?;
-        add_fences(&mut program.function, &program.interface, lanes);
+        if needs_fences {
+            add_fences(&mut program.function, &program.interface, lanes);
+        }
         return Ok(Form::Exact);
     }
 
@@ -151,6 +155,13 @@ fn analyze(
     interface: &Interface,
     stage: Stage,
 ) -> (Result<(), proof::Unproven>, Decisions) {
+    // A compute lane keeps its number, so with no other lane to see there is nothing to prove.
+    let is_alone = stage == Stage::Compute
+        && !function.has_any(Op::CROSS_LANE)
+        && !proof::is_padded(function, interface, stage);
+    if is_alone && !function.has_any(&[Op::LaneBit]) {
+        return (Ok(()), Decisions::default());
+    }
     if function.branches_per_lane {
         return (find_cross_lane_work(function, stage), Decisions::default());
     }

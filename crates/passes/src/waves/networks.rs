@@ -67,7 +67,7 @@ fn find_feeding(function: &Function) -> Vec<bool> {
 /// Gives the machine offset of the first operation that it replaced.
 pub(super) fn collapse_networks(function: &mut Function, has_quads: bool) -> Option<u32> {
     let is_wanted = |op: Op| op == Op::Shuffle || op == Op::QuadSwizzle && !has_quads;
-    function.instructions().find(|&value| is_wanted(function.op(value)))?;
+    (function.has_any(&[Op::Shuffle]) || !has_quads && function.has_any(&[Op::QuadSwizzle])).then_some(())?;
     let feeds = find_feeding(function);
     let mut collapser = Collapser {
         may_wake: find_waking(function),

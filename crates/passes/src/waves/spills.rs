@@ -34,7 +34,9 @@ pub(super) fn forward_spills(function: &mut Function, interface: &Interface) -> 
         let [x, lane, _] = function.matches(value, Op::Shuffle)?;
         Some((x, function.word(lane)? % function.wave_size))
     };
-    if !function.instructions().any(|value| is_lane_read(function, value).is_some()) {
+    if !function.has_any(&[Op::Shuffle])
+        || !function.instructions().any(|value| is_lane_read(function, value).is_some())
+    {
         return false;
     }
     let mut forwarder = Forwarder {

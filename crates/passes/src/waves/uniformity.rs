@@ -22,9 +22,11 @@ pub(super) fn spread(
         let is_header = data.is_header(block);
         if is_header && first_use.is_empty() {
             first_use = vec![u32::MAX; function.value_count()];
+            uses.reserve(function.value_count() / 4);
         }
         for &user in data.phis.iter().chain(&data.insts) {
-            let operands = || function.operands(user).iter().copied().enumerate();
+            let operands = function.operands(user);
+            let operands = || operands.iter().copied().enumerate();
             if operands().any(|(position, x)| marked[x.index()] && follows(user, position)) || seeds(user) {
                 marked[user.index()] = true;
             } else if !first_use.is_empty() {
@@ -50,6 +52,7 @@ pub(super) fn spread(
 }
 
 /// Whether a value can differ between lanes whose operands are equal.
+#[inline]
 pub(super) fn varies_by_itself(function: &Function, interface: &Interface, value: Value) -> bool {
     let inst = function.inst(value);
     match inst.op {
@@ -64,6 +67,7 @@ pub(super) fn varies_by_itself(function: &Function, interface: &Interface, value
 }
 
 /// Whether a difference between lanes in an operand can show in the result.
+#[inline]
 pub(super) fn passes_on_variation(function: &Function, value: Value, operand: usize) -> bool {
     let inst = function.inst(value);
     match inst.op {

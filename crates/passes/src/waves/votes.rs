@@ -6,7 +6,7 @@
 //! read_first(uniform), shuffle(uniform, n)  =>  uniform
 //! ```
 
-use shaderlift_ir::{Builder, Function, Interface, Op, Value, rewrite};
+use shaderlift_ir::{Builder, Function, Interface, Op, Value, rewrite_only};
 
 use super::uniformity::Uniformity;
 
@@ -14,19 +14,25 @@ const MAX_DEPTH: usize = 4;
 
 pub(super) fn drop_uniform_votes(function: &mut Function, interface: &Interface) {
     let uniformity = Uniformity::new(function, interface);
-    rewrite(function, |b, value| {
-        let inst = b.function.inst(value);
-        let x = inst.args[0];
-        match inst.op {
-            Op::Any => factor(b, &uniformity, x, 0),
-            Op::QuadAny | Op::ReadFirst | Op::Shuffle | Op::QuadSwizzle => {
-                uniformity.is_uniform(b.function, x).then_some(x)
+    rewrite_only(
+        function,
+        &[Op::Any, Op::QuadAny, Op::ReadFirst, Op::Shuffle, Op::QuadSwizzle, Op::Ballot, Op::IEq],
+        |b, value| {
+            let inst = b.function.inst(value);
+            let x = inst.args[0];
+            match inst.op {
+                Op::Any => factor(b, &uniformity, x, 0),
+                Op::QuadAny | Op::ReadFirst | Op::Shuffle | Op::QuadSwizzle => {
+                    uniformity.is_uniform(b.function, x).then_some(x)
+                }
+                Op::Ballot if uniformity.is_uniform(b.function, x) => {
+                    Some(b.select(x, Value::ONES, Value::ZERO))
+                }
+                Op::IEq if inst.args[1] == Value::ZERO => split_wide_comparison(b, x),
+                _ => None,
             }
-            Op::Ballot if uniformity.is_uniform(b.function, x) => Some(b.select(x, Value::ONES, Value::ZERO)),
-            Op::IEq if inst.args[1] == Value::ZERO => split_wide_comparison(b, x),
-            _ => None,
-        }
-    });
+        },
+    );
 }
 
 /// `any(x)` in a simpler form, if it has one.

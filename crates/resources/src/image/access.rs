@@ -226,8 +226,10 @@ impl<T: Copy> Operands<T> {
             &self.data,
         ];
         let mut list = [self.guard; OPERANDS];
-        for (slot, &value) in list.iter_mut().zip(parts.into_iter().flatten()) {
-            *slot = value;
+        let mut start = 0;
+        for part in parts {
+            list[start..][..part.len()].copy_from_slice(part);
+            start += part.len();
         }
         list
     }

@@ -153,7 +153,7 @@ fn rsrc(unit: &str, number: u8) -> String {
 }
 
 fn set(state: &mut State, name: impl Into<String>, value: u32) {
-    state.0.insert(name.into(), value);
+    state.insert(name.into(), value);
 }
 
 pub(super) fn set_viewport(state: &mut State, scale: [f32; 3], translate: [f32; 3]) {

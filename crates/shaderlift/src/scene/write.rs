@@ -48,7 +48,12 @@ fn entry(shader: Shader, files: &mut BTreeMap<String, Vec<u8>>) -> Value {
                 let value = if name == "wave_size" { value.into() } else { format!("{value:#010x}").into() };
                 (name, value)
             };
-            state.unwrap_or_default().0.into_iter().map(register).collect::<Map<_, _>>().into()
+            state
+                .unwrap_or_default()
+                .iter()
+                .map(|(name, value)| register((name.to_owned(), value)))
+                .collect::<Map<_, _>>()
+                .into()
         }
     };
     let address = shader.address.map(|address| format!("{address:#x}"));

@@ -71,7 +71,7 @@ fn every_maxwell_fixture_gives_its_expected_results() {
 fn lit_with(registers: &[(&str, u32)]) -> Vec<usize> {
     let mut source = load(&folder("triangle.aco-w32"));
     let state = source.shaders[0].state.as_mut().unwrap();
-    state.0.extend(registers.iter().map(|&(name, value)| (name.to_owned(), value)));
+    state.extend(registers.iter().map(|&(name, value)| (name.to_owned(), value)));
     let picture = run(&source, Settings::default()).unwrap().outputs.remove(0).bytes;
     picture.chunks(16).enumerate().filter(|(_, pixel)| *pixel != [0; 16]).map(|(index, _)| index).collect()
 }

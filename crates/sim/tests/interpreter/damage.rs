@@ -42,8 +42,10 @@ fn damage(rng: &mut Rng, source: &mut Source) {
             spoil(rng, &mut shader.code[index]);
         }
         (3..6, _) => {
-            let word = rng.choice(shader.state.as_mut().unwrap().0.values_mut()).unwrap();
-            spoil(rng, word);
+            let state = shader.state.as_mut().unwrap();
+            let (name, mut word) = rng.choice(Vec::from_iter(state.iter())).unwrap();
+            spoil(rng, &mut word);
+            state.insert(name.into(), word);
         }
         (6, Some(Work::Dispatch(groups))) => spoil(rng, &mut groups[0]),
         (6, Some(Work::Draw(draw))) => {

@@ -231,7 +231,7 @@ fn blending_and_stencil_stop_a_run_and_warn_a_debugger() {
         ("DB_DEPTH_CONTROL", 8, "depth bounds"),
     ] {
         let mut source = load(&folder("triangle.aco-w32"));
-        source.shaders[1].state.as_mut().unwrap().0.insert(name.into(), value);
+        source.shaders[1].state.as_mut().unwrap().insert(name.into(), value);
         assert!(run(&source, Settings::default()).unwrap_err().message.contains(what));
         let warning = &trace(&source, pixel(32, 32)).diagnostics[0];
         assert!(warning.severity == Severity::Warning && warning.message.contains(what));

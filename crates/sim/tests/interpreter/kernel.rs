@@ -45,7 +45,7 @@ pub fn kernel(threads: u32, text: &str) -> Source {
         code: assemble(text),
         stage: Some(Stage::Compute),
         address: Some(CODE),
-        state: Some(State(registers.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())),
+        state: Some(State::from_iter(registers.into_iter().map(|(name, value)| (name.to_owned(), value)))),
         ..Shader::default()
     };
     let output = Some("result".to_owned());

@@ -57,8 +57,14 @@ impl Decoder {
     }
 
     /// Decodes the instruction that starts `offset` bytes into `code`.
-    #[inline]
+    #[inline(never)]
     pub fn decode(&self, code: &[u32], offset: u32) -> Result<Instruction, DecodeError> {
+        self.decode_inline(code, offset)
+    }
+
+    /// The same for the one loop that most instructions go through.
+    #[inline(always)]
+    pub(crate) fn decode_inline(&self, code: &[u32], offset: u32) -> Result<Instruction, DecodeError> {
         let words = code.get(offset as usize / 4..).unwrap_or_default();
         let word = words.first().copied().unwrap_or(0);
         let error = |opcode, kind| DecodeError { offset, word, opcode, kind };
@@ -88,6 +94,7 @@ impl Decoder {
     }
 
     /// Finds the encoding, the opcode, and the number of words that every such instruction has.
+    #[inline(always)]
     fn identify(&self, words: &[u32]) -> Decoded<(Encoding, Opcode, usize)> {
         let &word = words.first().ok_or(DecodeErrorKind::Truncated)?;
         let (encoding, number, count) = classify(word, words.get(1)).ok_or(DecodeErrorKind::UnknownOpcode)?;
@@ -100,6 +107,7 @@ impl Decoder {
 }
 
 /// The encoding, the opcode's number in it, and the number of words that every such instruction has.
+#[inline(always)]
 fn classify(word: u32, second: Option<&u32>) -> Option<(Encoding, u32, usize)> {
     let field = |low: u32, count: u32| word >> low & ((1 << count) - 1);
     Some(match word >> 23 {

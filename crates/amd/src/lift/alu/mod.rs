@@ -23,6 +23,7 @@ use crate::isa::{Fields, Instruction};
 pub(crate) use float::Cube;
 pub(crate) use ray::intersect as intersect_ray;
 
+#[inline]
 pub(crate) fn lift(l: &mut Lifter, instruction: &Instruction) -> Lifted {
     match &instruction.fields {
         Fields::Salu(salu) => scalar::lift(l, instruction, salu),

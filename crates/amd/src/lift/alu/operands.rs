@@ -19,7 +19,7 @@ pub(super) struct Operands<'a, 'f> {
     pub guard: Value,
     /// The word that stands in for the first source, if that comes from another lane or register.
     first: Option<Value>,
-    /// Whether a 32-bit source is just its register or constant, as in most instructions.
+    /// Whether a 32-bit source is just its register or constant.
     is_plain: bool,
 }
 
@@ -239,7 +239,6 @@ impl<'a, 'f> Operands<'a, 'f> {
     }
 
     /// Writes a widened result that is one value.
-    #[inline]
     pub fn write(&mut self, x: Value) {
         let x = self.narrow(x, self.info.dst);
         if self.info.dst == Type::F64 {

@@ -11,10 +11,71 @@ use super::operands::{self, Operands, element, has};
 use super::relative::{self, Indexed};
 use super::{bits, division, pair};
 use crate::isa::Opcode::{self, *};
-use crate::isa::{Encoding, Instruction, Operand, Swizzle, Type, Valu};
+use crate::isa::{Encoding, Instruction, Omod, Operand, Swizzle, Type, Valu};
 use crate::lift::{Lifted, Lifter, unsupported};
 
+#[inline]
 pub(super) fn lift(l: &mut Lifter, instruction: &Instruction, valu: &Valu) -> Lifted {
+    let opcode = instruction.opcode;
+    if IS_WORDWISE[opcode as usize]
+        && matches!(valu.swizzle, Swizzle::None)
+        && valu.abs | valu.neg == 0
+        && !valu.clamp
+        && valu.omod == Omod::None
+        && let Operand::Vgpr(register) = valu.dst
+    {
+        return lift_wordwise(l, opcode, valu, register).ok_or_else(|| unsupported(instruction));
+    }
+    lift_any(l, instruction, valu)
+}
+
+/// By opcode, whether it makes one word from words of its own lane, as most do.
+static IS_WORDWISE: [bool; Opcode::ALL.len()] = {
+    const fn is_word(ty: Type) -> bool {
+        matches!(ty, Type::B32 | Type::I32 | Type::F32)
+    }
+    let (mut table, mut index) = ([false; _], 0);
+    while index < table.len() {
+        let (opcode, info) = (Opcode::ALL[index], Opcode::ALL[index].info());
+        let [x, y, z] = info.src;
+        table[opcode as usize] = matches!(info.encoding, Encoding::Vop1 | Encoding::Vop2 | Encoding::Vop3)
+            && is_word(info.dst)
+            && is_word(x)
+            && (is_word(y) || matches!(y, Type::None))
+            && (is_word(z) || matches!(z, Type::None))
+            && !has_rules_of_its_own(opcode);
+        index += 1;
+    }
+    table
+};
+
+/// The opcodes on words that [`lift_any`] or their operands treat apart.
+const fn has_rules_of_its_own(opcode: Opcode) -> bool {
+    matches!(
+        opcode,
+        v_readfirstlane_b32 | v_readlane_b32 | v_writelane_b32 | v_permlane16_b32 | v_permlanex16_b32
+    ) || matches!(
+        opcode,
+        v_swap_b32 | v_swaprel_b32 | v_movrels_b32 | v_movreld_b32 | v_movrelsd_b32 | v_movrelsd_2_b32
+    ) || matches!(opcode, v_add_co_u32 | v_sub_co_u32 | v_subrev_co_u32 | v_div_scale_f32 | v_div_fmas_f32)
+        || matches!(opcode, v_mbcnt_lo_u32_b32 | v_mbcnt_hi_u32_b32 | v_alignbit_b32 | v_alignbyte_b32)
+}
+
+/// What [`lift_any`] comes to for such an opcode, without modifiers.
+#[inline(never)]
+fn lift_wordwise(l: &mut Lifter, opcode: Opcode, valu: &Valu, register: u8) -> Option<()> {
+    let (types, exec) = (opcode.info().src, l.exec());
+    let mut source = |index: usize| {
+        if types[index] == Type::None { Value::ZERO } else { l.read(valu.src[index], types[index]) }
+    };
+    let sources = [source(0), source(1), source(2)];
+    let result = compute(&mut l.b, opcode, sources, false)?;
+    l.set_vgpr_where(register, exec, result);
+    Some(())
+}
+
+#[inline(never)]
+fn lift_any(l: &mut Lifter, instruction: &Instruction, valu: &Valu) -> Lifted {
     let opcode = instruction.opcode;
     match opcode {
         v_nop | v_pipeflush | v_clrexcp => {}

@@ -19,6 +19,7 @@ impl Accesses {
     }
 }
 
+#[inline(never)]
 pub(crate) fn lift(l: &mut Lifter, instruction: &Instruction) -> Lifted {
     let Fields::Image(image) = &instruction.fields else {
         return Err(unsupported(instruction));

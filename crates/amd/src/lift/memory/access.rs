@@ -94,6 +94,7 @@ impl Access {
     }
 
     /// The access that `value` is, if it is one.
+    #[inline]
     pub fn of(function: &Function, value: Value) -> Option<Self> {
         let inst = function.inst(value);
         let is_access = matches!(inst.op, Op::PendingRead | Op::PendingWrite) && inst.imm == PENDING;
@@ -110,6 +111,7 @@ impl Access {
         u32::from_le_bytes([self.space as u8, flags, first, second])
     }
 
+    #[inline]
     fn decode(aux: u32) -> Self {
         use Space::*;
         let [space, flags, first, second] = aux.to_le_bytes();

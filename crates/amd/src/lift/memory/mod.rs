@@ -14,6 +14,7 @@ pub(crate) use share::lds_direct;
 use super::{Lifted, Lifter, PRIVATE_APERTURE, SHARED_APERTURE, unsupported};
 use crate::isa::{Buffer, Encoding, Fields, Flags, Flat, Info, Instruction, Opcode, Operand, Smem, Type};
 
+#[inline(never)]
 pub(crate) fn lift(l: &mut Lifter, instruction: &Instruction) -> Lifted {
     let info = instruction.info();
     match (&instruction.fields, instruction.opcode) {

@@ -8,9 +8,13 @@ use super::{Id, Kind, Words, Writer};
 
 impl Writer {
     /// A type that equals no other, so that it can be decorated.
+    #[inline]
     pub fn distinct_type(&mut self, op: Op, operands: &[u32]) -> Id {
         let id = self.id();
-        encode(&mut self.globals, op, &[id], operands);
+        match padded(operands) {
+            Some(([x, y, z], unused)) => encode_short(&mut self.globals, op, [0, id, x, y, z], unused),
+            None => encode(&mut self.globals, op, &[id], operands),
+        }
         id
     }
 
@@ -64,18 +68,18 @@ impl Writer {
     #[cold]
     fn declare_scalar(&mut self, kind: Kind) -> Id {
         match kind {
-            Kind::Bool => self.shared_type(Op::TypeBool, &[]),
-            Kind::Uint => self.shared_type(Op::TypeInt, &[32, 0]),
-            Kind::Int => self.shared_type(Op::TypeInt, &[32, 1]),
-            Kind::Float => self.shared_type(Op::TypeFloat, &[32]),
+            Kind::Bool => self.distinct_type(Op::TypeBool, &[]),
+            Kind::Uint => self.distinct_type(Op::TypeInt, &[32, 0]),
+            Kind::Int => self.distinct_type(Op::TypeInt, &[32, 1]),
+            Kind::Float => self.distinct_type(Op::TypeFloat, &[32]),
             Kind::Pair => self.vector_type(Kind::Uint, 2),
             Kind::Double => {
                 self.require(Capability::Float64);
-                self.shared_type(Op::TypeFloat, &[64])
+                self.distinct_type(Op::TypeFloat, &[64])
             }
             Kind::Long => {
                 self.require(Capability::Int64);
-                self.shared_type(Op::TypeInt, &[64, 0])
+                self.distinct_type(Op::TypeInt, &[64, 0])
             }
         }
     }
@@ -87,7 +91,11 @@ impl Writer {
     /// With a count of one, the scalar itself.
     pub fn vector_type(&mut self, kind: Kind, count: usize) -> Id {
         let scalar = self.ty(kind);
-        if count == 1 { scalar } else { self.shared_type(Op::TypeVector, &[scalar, count as u32]) }
+        let Some(column) = count.checked_sub(2) else { return scalar };
+        if self.vectors[kind as usize][column] == 0 {
+            self.vectors[kind as usize][column] = self.distinct_type(Op::TypeVector, &[scalar, count as u32]);
+        }
+        self.vectors[kind as usize][column]
     }
 
     pub fn array_type(&mut self, element: Id, length: u32) -> Id {
@@ -96,7 +104,11 @@ impl Writer {
     }
 
     pub fn pointer_type(&mut self, class: StorageClass, pointee: Id) -> Id {
-        self.shared_type(Op::TypePointer, &[class as u32, pointee])
+        let next = self.last_id + 1;
+        match *self.pointers.entry((class as u64) << 32 | u64::from(pointee)).or_insert(next) {
+            id if id == next => self.distinct_type(Op::TypePointer, &[class as u32, pointee]),
+            id => id,
+        }
     }
 
     #[inline]

@@ -2,9 +2,11 @@
 
 use rspirv::spirv::Op;
 
+#[inline]
 pub(super) fn encode(section: &mut Vec<u32>, op: Op, head: &[u32], rest: &[u32]) {
     section.push(((1 + head.len() + rest.len()) as u32) << 16 | op as u32);
-    head.iter().chain(rest).for_each(|&word| section.push(word));
+    head.iter().for_each(|&word| section.push(word));
+    rest.iter().for_each(|&word| section.push(word));
 }
 
 /// The same, without a loop, for a few words. The first is filled in, and the last are `unused`.
@@ -31,6 +33,6 @@ pub(super) fn encode_with_text(section: &mut Vec<u32>, op: Op, head: &[u32], tex
     let (whole, rest) = text.as_bytes().as_chunks::<4>();
     section.push(((2 + head.len() + whole.len()) as u32) << 16 | op as u32);
     head.iter().for_each(|&word| section.push(word));
-    whole.iter().for_each(|&bytes| section.push(u32::from_le_bytes(bytes)));
+    section.extend(whole.iter().map(|&bytes| u32::from_le_bytes(bytes)));
     section.push(rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
 }

@@ -8,7 +8,8 @@ use rspirv::spirv::{
     MAGIC_NUMBER, MemoryModel, Op, SelectionControl, StorageClass,
 };
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use shaderlift_ir::spare::{self, Spare};
+use smallvec::SmallVec;
 
 use super::routines::Callee;
 use crate::ENTRY_POINT;
@@ -100,6 +101,10 @@ pub(super) struct Writer {
     functions: Vec<u32>,
     body: Body,
     scalars: [Id; KINDS],
+    /// By kind, and by the number of components less two.
+    vectors: [[Id; 3]; KINDS],
+    /// By storage class and pointee.
+    pointers: FxHashMap<u64, Id>,
     /// Those of up to three words are kept apart, under a key that is quick to hash.
     short_declarations: FxHashMap<u128, Id>,
     declarations: FxHashMap<Words, Id>,
@@ -107,24 +112,59 @@ pub(super) struct Writer {
     constants: FxHashMap<(Kind, u64), Id>,
 }
 
+thread_local! {
+    static SPARE: Spare<Box<Writer>> = const { Spare::new(None) };
+}
+
 impl Writer {
-    pub fn new(portable: bool, expected_words: usize) -> Self {
-        // Growing a list costs more than a small shader spends filling it.
-        let room = || Vec::with_capacity(USUAL_WORDS);
-        Writer {
-            portable,
-            last_id: GLSL_IMPORT,
-            capabilities: smallvec![Capability::Shader],
-            interface: Vec::with_capacity(32),
-            names: room(),
-            decorations: room(),
-            globals: room(),
-            body: Body::with_room(expected_words + USUAL_WORDS),
-            short_declarations: FxHashMap::with_capacity_and_hasher(28, Default::default()),
-            small_uints: vec![0; 64],
-            constants: FxHashMap::with_capacity_and_hasher(56, Default::default()),
-            ..Writer::default()
+    pub fn new(portable: bool, expected_words: usize) -> Box<Self> {
+        let mut w = spare::take(&SPARE);
+        (w.portable, w.last_id) = (portable, GLSL_IMPORT);
+        w.capabilities.push(Capability::Shader);
+        w.body.code.reserve(expected_words + USUAL_WORDS);
+        w.small_uints.resize(64, 0);
+        w
+    }
+
+    /// Empties it, and leaves its memory to the next.
+    pub fn recycle(mut self: Box<Self>) {
+        if self.body.code.capacity() > spare::MAX_ENTRIES {
+            return;
         }
+        let Writer {
+            portable: _,
+            last_id: _,
+            callees,
+            capabilities,
+            modes,
+            interface,
+            names,
+            decorations,
+            globals,
+            functions,
+            body: Body { variables, prologue, code, block: _ },
+            scalars,
+            vectors,
+            pointers,
+            short_declarations,
+            declarations,
+            small_uints,
+            constants,
+        } = &mut *self;
+        for list in
+            [interface, names, decorations, globals, functions, variables, prologue, code, small_uints]
+        {
+            list.clear();
+        }
+        (*scalars, *vectors) = Default::default();
+        callees.clear();
+        capabilities.clear();
+        modes.clear();
+        pointers.clear();
+        short_declarations.clear();
+        declarations.clear();
+        constants.clear();
+        spare::leave(&SPARE, self);
     }
 
     #[inline]
@@ -154,7 +194,7 @@ impl Writer {
     }
 
     pub fn mode(&mut self, mode: ExecutionMode, operands: &[u32]) {
-        self.modes.push([mode as u32].iter().chain(operands).copied().collect());
+        self.modes.push_mut(Words::from_slice(&[mode as u32])).extend_from_slice(operands);
     }
 
     pub fn name(&mut self, target: Id, name: &str) {
@@ -170,7 +210,7 @@ impl Writer {
 
     pub fn global(&mut self, name: &str, class: StorageClass, ty: Id) -> Id {
         let head = [self.pointer_type(class, ty), self.id()];
-        encode(&mut self.globals, Op::Variable, &head, &[class as u32]);
+        encode_short(&mut self.globals, Op::Variable, [0, head[0], head[1], class as u32], 0);
         self.name(head[1], name);
         // Before SPIR-V 1.4, an entry point lists only its inputs and outputs.
         if !self.portable || matches!(class, StorageClass::Input | StorageClass::Output) {
@@ -183,7 +223,12 @@ impl Writer {
     pub fn local(&mut self, kind: Kind) -> Id {
         let (ty, zero) = (self.ty(kind), self.constant(kind, 0));
         let head = [self.pointer_type(StorageClass::Function, ty), self.id()];
-        encode(&mut self.body.variables, Op::Variable, &head, &[StorageClass::Function as u32, zero]);
+        encode_short(
+            &mut self.body.variables,
+            Op::Variable,
+            [0, head[0], head[1], StorageClass::Function as u32, zero],
+            0,
+        );
         head[1]
     }
 
@@ -203,6 +248,11 @@ impl Writer {
     pub fn typed(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
         match padded(operands) {
             Some(([x, y, z], unused)) => self.short(op, ty, [x, y, z], unused),
+            None if let &[x, y, z, w] = operands => {
+                let id = self.id();
+                encode_short(&mut self.body.code, op, [0, ty, id, x, y, z, w], 0);
+                id
+            }
             None => self.long(op, ty, operands),
         }
     }
@@ -230,6 +280,11 @@ impl Writer {
     #[inline]
     pub fn glsl(&mut self, op: GlslStd450Op, kind: Kind, operands: &[Id]) -> Id {
         let ([x, y, z], unused) = padded(operands).expect("no extended instruction has more");
+        self.extended(op, kind, [x, y, z], unused)
+    }
+
+    #[inline]
+    pub fn extended(&mut self, op: GlslStd450Op, kind: Kind, [x, y, z]: [Id; 3], unused: usize) -> Id {
         let (ty, id) = (self.ty(kind), self.id());
         encode_short(&mut self.body.code, Op::ExtInst, [0, ty, id, GLSL_IMPORT, op as u32, x, y, z], unused);
         id
@@ -336,7 +391,7 @@ impl Writer {
 
     /// Ends the entry point, whose first block is `entry`, and joins the sections. Also gives the
     /// word at which its code starts.
-    pub fn finish(mut self, model: ExecutionModel, entry: Id) -> (Vec<u32>, usize) {
+    pub fn finish(&mut self, model: ExecutionModel, entry: Id) -> (Vec<u32>, usize) {
         self.terminate(Op::Return, &[]);
         let void = self.void_type();
         let main = self.write_head(ENTRY_POINT, &[void], &[], entry);

@@ -23,7 +23,7 @@ use super::field::*;
 use super::slot::*;
 use super::{Condition, Logic, Modifier, Opcode, Rounding, Type};
 
-static GROUPS: [&[Row]; 8] = [
+const GROUPS: [&[Row]; 8] = [
     float::ROWS,
     half::ROWS,
     integer::ROWS,
@@ -34,44 +34,55 @@ static GROUPS: [&[Row]; 8] = [
     control::ROWS,
 ];
 
-/// The top 13 bits of a word decide its group, its row and its form.
-static LOOKUP: [Option<(u8, u8, Form)>; 1 << 13] = {
-    let mut lookup = [None; 1 << 13];
-    let mut group = 0;
-    while group < GROUPS.len() {
-        let mut index = 0;
-        while index < GROUPS[group].len() {
-            let row = &GROUPS[group][index];
-            let mut form = 0;
-            while form < row.forms.len() {
-                let (value, mask) = row.pattern(row.forms[form]);
-                let free = !mask >> 3;
-                let mut varied = free;
-                loop {
-                    let entry = &mut lookup[(value >> 3 | varied) as usize];
-                    assert!(entry.is_none(), "two encodings overlap");
-                    *entry = Some((group as u8, index as u8, row.forms[form]));
-                    if varied == 0 {
-                        break;
-                    }
-                    varied = (varied - 1) & free;
-                }
-                form += 1;
-            }
-            index += 1;
+/// A row's number has one byte.
+pub const MAX_ROWS: usize = 256;
+
+/// The row with a number, counting through the groups.
+pub const fn numbered(mut number: usize) -> Option<&'static Row> {
+    let mut groups: &[&[Row]] = &GROUPS;
+    while let [group, rest @ ..] = groups {
+        if number < group.len() {
+            return Some(&group[number]);
         }
-        group += 1;
+        (number, groups) = (number - group.len(), rest);
+    }
+    None
+}
+
+/// The top 13 bits of a word decide its row and its form.
+static LOOKUP: [Option<(u8, Form)>; 1 << 13] = {
+    assert!(numbered(MAX_ROWS).is_none());
+    let (mut lookup, mut number) = ([None; 1 << 13], 0);
+    while let Some(row) = numbered(number) {
+        let mut form = 0;
+        while form < row.forms.len() {
+            let (value, mask) = row.pattern(row.forms[form]);
+            let free = !mask >> 3;
+            let mut varied = free;
+            loop {
+                let entry = &mut lookup[(value >> 3 | varied) as usize];
+                assert!(entry.is_none(), "two encodings overlap");
+                *entry = Some((number as u8, row.forms[form]));
+                if varied == 0 {
+                    break;
+                }
+                varied = (varied - 1) & free;
+            }
+            form += 1;
+        }
+        number += 1;
     }
     lookup
 };
 
-pub fn find(word: u64) -> Option<(&'static Row, Form)> {
-    let (group, index, form) = LOOKUP[(word >> 51) as usize]?;
-    Some((&GROUPS[usize::from(group)][usize::from(index)], form))
+/// The number of a word's row, and its form.
+#[inline]
+pub fn find(word: u64) -> Option<(u8, Form)> {
+    LOOKUP[(word >> 51) as usize]
 }
 
 pub fn rows() -> impl Iterator<Item = &'static Row> {
-    GROUPS.iter().copied().flatten()
+    GROUPS.into_iter().flatten()
 }
 
 /// The words `w` for which `w & mask == value`, less those with a reserved value in a field.

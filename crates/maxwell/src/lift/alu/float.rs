@@ -47,12 +47,13 @@ pub fn product(b: &mut Builder, i: &Instruction, x: Value, y: Value, addend: Opt
 pub fn arithmetic(l: &mut Lifter, i: &Instruction) {
     use Opcode::*;
     let is_double = matches!(i.opcode, DADD | DMUL | DFMA | DMNMX);
-    let [mut x, y, z] = [i.a, i.b, i.c].map(|source| float(l, source, is_double));
+    let (mut x, y) = (float(l, i.a, is_double), float(l, i.b, is_double));
+    let addend = matches!(i.opcode, FFMA | DFMA).then(|| float(l, i.c, is_double));
     let wants_least = l.predicate(i.predicate);
     let b = &mut l.b;
     let result = match i.opcode {
         FADD | DADD => sum(b, x, y),
-        FFMA | DFMA => product(b, i, x, y, Some(z)),
+        FFMA | DFMA => product(b, i, x, y, addend),
         FMUL | DMUL => {
             if let Some(&(_, scale)) = SCALES.iter().find(|(modifier, _)| i.has(*modifier)) {
                 let scale = b.f32(scale);

@@ -3,12 +3,21 @@
 use shaderlift_ir::{Builder, Code, Diagnostic, Value};
 
 use super::pair::Pair;
-use crate::isa::{Instruction, Modifier, Operand, Part, Source};
+use crate::isa::{Instruction, Modifier, Operand, Part, Register, Source};
 use crate::lift::{Flag, Lifter};
 
 /// An operand's bits, in the lanes that run the instruction.
 pub fn raw(l: &mut Lifter, operand: Operand) -> Value {
-    let value = l.operand(operand);
+    match operand {
+        Operand::Immediate(bits) => l.b.u32(bits),
+        Operand::Constant { slot, offset } => l.constant(slot, offset as u32 & 0xffff),
+        Operand::Register(register) => l.plain_operand(operand).unwrap_or_else(|| under_guard(l, register)),
+    }
+}
+
+#[inline(never)]
+fn under_guard(l: &mut Lifter, register: Register) -> Value {
+    let value = l.read(register);
     l.b.function.under_guard(l.guard, value)
 }
 
@@ -52,7 +61,17 @@ pub fn with_sign(b: &mut Builder, mut value: Value, source: Source) -> Value {
     if source.negate { b.fneg(value) } else { value }
 }
 
+#[inline]
 pub fn float(l: &mut Lifter, source: Source, is_double: bool) -> Value {
+    if is_double | source.absolute | source.negate {
+        modified_float(l, source, is_double)
+    } else {
+        raw(l, source.operand)
+    }
+}
+
+#[inline(never)]
+fn modified_float(l: &mut Lifter, source: Source, is_double: bool) -> Value {
     let value = if is_double {
         let Pair { low, high } = wide(l, source.operand);
         l.b.pack(low, high)

@@ -33,6 +33,7 @@ pub struct Access {
 }
 
 /// The operands of an access.
+#[derive(Clone)]
 pub struct Operands {
     pub guard: Value,
     pub address: [Value; 2],
@@ -43,19 +44,24 @@ pub struct Operands {
 }
 
 impl Operands {
+    #[inline]
     pub fn of(function: &mut Function, pending: Value) -> Self {
-        let inst = function.inst(pending);
-        if inst.imm == CONSTANT_READ {
-            let address =
-                [function.operands(pending)[1], function.intern_constant(Type::B32, inst.aux().into())];
-            return Operands { guard: Value::TRUE, address, displacement: Value::ZERO, data: Values::new() };
-        }
+        let (address, displacement) = Self::address_of(function, pending);
         let list = function.operands(pending);
-        Operands {
-            guard: list[0],
-            address: [list[1], list[2]],
-            displacement: list[3],
-            data: Values::from_slice(&list[4..]),
+        let mut data = Values::new();
+        list.iter().skip(4).for_each(|&word| data.push(word));
+        Operands { guard: list[0], address, displacement, data }
+    }
+
+    /// Only the address and the displacement.
+    #[inline]
+    pub fn address_of(function: &mut Function, pending: Value) -> ([Value; 2], Value) {
+        match *function.operands(pending) {
+            [_, low, high, displacement, ..] => ([low, high], displacement),
+            ref constant_read => {
+                let (offset, slot) = (constant_read[1], function.inst(pending).aux());
+                ([offset, function.intern_constant(Type::B32, slot.into())], Value::ZERO)
+            }
         }
     }
 }
@@ -72,19 +78,24 @@ impl Access {
     /// Adds the pending operation, which gives a tuple.
     pub(super) fn emit(self, b: &mut Builder, operands: &Operands) -> Value {
         let Operands { guard, address: [low, high], displacement, ref data } = *operands;
-        let mut list = SmallVec::<[Value; 8]>::from_slice(&[guard, low, high, displacement]);
-        list.extend_from_slice(data);
+
         let (tag, number) = match self.transfer {
             Transfer::Atomic { kind, wide } => (1 + u8::from(wide), kind as u8),
             Transfer::Bytes(bytes) => (0, bytes),
             Transfer::Texel { .. } => unreachable!("only surfaces have formats"),
         };
         let aux = u32::from_le_bytes([self.space as u8, self.generic.into(), tag, number]);
-        let op = if data.is_empty() { Op::PendingRead } else { Op::PendingWrite };
-        b.list(op, Type::Tuple, PENDING, aux, &list)
+        let head = [guard, low, high, displacement];
+        if data.is_empty() {
+            return b.list(Op::PendingRead, Type::Tuple, PENDING, aux, &head);
+        }
+        let mut list = SmallVec::<[Value; 8]>::from_slice(&head);
+        data.iter().for_each(|&word| list.push(word));
+        b.list(Op::PendingWrite, Type::Tuple, PENDING, aux, &list)
     }
 
     /// The access that `value` is, if it is one.
+    #[inline]
     pub fn of(function: &Function, value: Value) -> Option<Self> {
         use Space::*;
         let inst = function.inst(value);

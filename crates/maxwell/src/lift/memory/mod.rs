@@ -16,6 +16,7 @@ const WINDOW_MASK: u32 = 0xff_ffff;
 /// `LDC.ISL` reads zero from this slot on.
 const LIMITED_SLOTS: u32 = 14;
 
+#[inline(never)]
 pub(crate) fn lift(l: &mut Lifter, i: &Instruction) -> Lifted {
     use Opcode::*;
     let (transfer, data) = match i.opcode {
@@ -40,16 +41,27 @@ pub(crate) fn lift(l: &mut Lifter, i: &Instruction) -> Lifted {
     let base = l.read(i.address.base);
     let high = if i.has(Modifier::E) { l.read(i.address.base.plus(1)) } else { Value::ZERO };
     let displacement = l.b.i32(i.address.offset);
-    let offset = l.b.iadd(base, displacement);
-    let global = Operands { guard: l.guard, address: [base, high], displacement, data: data.clone() };
-    let near = Operands { guard: l.guard, address: [offset, Value::ZERO], displacement: Value::ZERO, data };
+    let global = Operands { guard: l.guard, address: [base, high], displacement, data };
+    let near = |l: &mut Lifter, global: Operands| Operands {
+        address: [l.b.iadd(base, displacement), Value::ZERO],
+        displacement: Value::ZERO,
+        ..global
+    };
     let access = |space: Space| Access { space, transfer, generic: false };
     let values = match i.opcode {
-        LDC => load_constant(l, i, access(Space::Constant), near),
-        LDS | STS | ATOMS => perform(l, access(Space::Shared), &near),
-        LDL | STL => perform(l, access(Space::Local), &near),
-        LD | ST => generic(l, i, transfer, [global, near]),
-        _ => perform(l, access(Space::Global), &global),
+        LDG | STG | ATOM | RED => perform(l, access(Space::Global), &global),
+        LD | ST => {
+            let near = near(l, global.clone());
+            generic(l, i, transfer, [global, near])
+        }
+        _ => {
+            let near = near(l, global);
+            match i.opcode {
+                LDC => load_constant(l, i, access(Space::Constant), near),
+                LDL | STL => perform(l, access(Space::Local), &near),
+                _ => perform(l, access(Space::Shared), &near),
+            }
+        }
     };
     if i.mode == Modifier::CAST {
         let expected = read_words(l, i.b.register(), i.types[0]);

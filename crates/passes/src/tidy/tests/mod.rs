@@ -9,10 +9,10 @@ use crate::Form;
 
 fn tidied(function: &Function) -> Function {
     let interface = Interface { workgroup_size: [8, 8, 1], ..Interface::default() };
-    let mut program = Program { stage: Stage::Compute, function: function.clone(), interface };
+    let mut program = Program { stage: Stage::Compute, function: function.clone().into(), interface };
     super::tidy(&mut program, Form::Lane).unwrap();
     verify(&program.function).unwrap_or_else(|fault| panic!("{fault}\n{function}\n{}", program.function));
-    program.function
+    *program.function
 }
 
 /// Varying n is `inputs[n]`, a built-in is the last input's low three bits, and a load gives its index.

@@ -4,6 +4,8 @@
 //! them back this way. In wave form such a register is not uniform, since idle lanes keep old
 //! values, so this is the usual divergence analysis, on the program as lone lanes run it.
 
+use std::cell::OnceCell;
+
 use shaderlift_ir::{Block, Interface, Op, Terminator, Type, Value};
 
 use crate::waves::bdd::Bdd;
@@ -15,7 +17,9 @@ const MAX_SWEEPS: usize = 16;
 struct Agreement<'l, 'f> {
     lone: &'l mut Lone<'f>,
     interface: &'l Interface,
-    uniformity: Uniformity,
+    uniformity: OnceCell<Uniformity>,
+    has_loops: bool,
+    /// Empty without loops.
     homes: Vec<Block>,
     varies: Vec<bool>,
     /// The loops that lanes leave in different turns, by header.
@@ -34,11 +38,13 @@ pub(super) fn find_agreeing_votes(lone: &mut Lone, interface: &Interface) -> Vec
     for &input in function.inputs() {
         varies[input.index()] = varies_by_itself(function, interface, input);
     }
+    let has_loops = function.block_ids().any(|block| lone.cfg.last_of_loop(block).is_some());
     let mut analysis = Agreement {
         lone,
         interface,
-        uniformity: Uniformity::new(function, interface),
-        homes: function.defining_blocks(),
+        uniformity: OnceCell::new(),
+        has_loops,
+        homes: if has_loops { function.defining_blocks() } else { Vec::new() },
         varies,
         has_ragged_exit: vec![false; function.blocks.len()],
         last_split: None,
@@ -57,13 +63,15 @@ pub(super) fn find_agreeing_votes(lone: &mut Lone, interface: &Interface) -> Vec
 }
 
 impl Agreement<'_, '_> {
+    #[inline]
     fn varies_at(&mut self, value: Value, block: Block) -> bool {
         let cfg = &self.lone.cfg;
-        let mut left = cfg
-            .loops_around(self.homes[value.index()])
-            .take_while(|&header| !cfg.loop_contains(header, block));
-        let varies = self.varies[value.index()] || left.any(|header| self.has_ragged_exit[header.index()]);
-        drop(left);
+        let left = || {
+            cfg.loops_around(self.homes[value.index()])
+                .take_while(|&header| !cfg.loop_contains(header, block))
+        };
+        let varies = self.varies[value.index()]
+            || self.has_loops && left().any(|header| self.has_ragged_exit[header.index()]);
         varies
             && (self.lone.function.ty(value) != Type::Bool
                 || self.lone.decide(value, self.lone.runs(block)).is_none())
@@ -111,7 +119,8 @@ impl Agreement<'_, '_> {
 
     /// Whether a phi is one for the whole wave, whichever way each lane would have come.
     fn is_scalar(&self, phi: Value) -> bool {
-        self.uniformity.is_uniform(self.lone.function, phi)
+        let function = self.lone.function;
+        self.uniformity.get_or_init(|| Uniformity::new(function, self.interface)).is_uniform(function, phi)
     }
 
     fn edge(&mut self, from: Block, to: Block) {
@@ -133,8 +142,8 @@ impl Agreement<'_, '_> {
         for &phi in &data.phis {
             let operand = function.operands(phi)[data.edge_from(from)];
             if !self.varies[phi.index()]
-                && !self.is_scalar(phi)
                 && (lanes_meet || self.varies_at(operand, to))
+                && !self.is_scalar(phi)
             {
                 self.varies[phi.index()] = true;
                 self.changed |= is_back;

@@ -36,6 +36,7 @@ struct Prover<'l, 'f> {
     interface: &'l Interface,
     stage: Stage,
     has_outputs: bool,
+    lane: Option<Value>,
     doubts: Vec<Bdd>,
     /// For a value in doubt, the machine offset where the doubt began.
     blame: Vec<u32>,
@@ -58,16 +59,18 @@ pub(super) fn is_padded(function: &Function, interface: &Interface, stage: Stage
 pub(super) fn prove(lone: &mut Lone, interface: &Interface, stage: Stage) -> Result<(), Unproven> {
     let function = lone.function;
     let count = function.value_count();
+    let tests = if function.has_any(&[Op::ReadFirst]) { function.find_all(&[Op::IEq]) } else { Vec::new() };
     let mut prover = Prover {
         interface,
         stage,
         has_outputs: !interface.outputs.is_empty(),
+        lane: function.inputs().iter().copied().find(|&input| function.is_builtin(input, Builtin::Lane)),
         doubts: vec![Bdd::FALSE; count],
         blame: vec![0; count],
         carried: vec![Bdd::FALSE; count],
         trusted: agreement::find_agreeing_votes(lone, interface),
-        waterfalls: function
-            .instructions()
+        waterfalls: tests
+            .into_iter()
             .filter_map(|test| Some((waterfall_test(function, test)?, test)))
             .collect(),
         unknowns: FxHashMap::default(),
@@ -144,16 +147,16 @@ impl Prover<'_, '_> {
             return Ok(());
         }
         for &value in &data.insts {
-            if function.op(value).class() == Class::CrossLane {
+            let (op, operands) = (function.op(value), function.operands(value));
+            if op.class() == Class::CrossLane {
                 self.cross_lane(value, block, excursions);
             }
-            let is_lane = |&operand: &Value| function.is_builtin(operand, Builtin::Lane);
             if self.stage != Stage::Compute
-                && (function.op(value) == Op::LaneBit || function.operands(value).iter().any(is_lane))
+                && (op == Op::LaneBit || self.lane.is_some_and(|lane| operands.contains(&lane)))
             {
                 self.add_doubt(value, Bdd::TRUE, function.offset(value));
             }
-            if function.operands(value).iter().any(|&operand| self.doubt(operand) != Bdd::FALSE) {
+            if operands.iter().any(|&operand| self.doubt(operand) != Bdd::FALSE) {
                 self.propagate(value, runs)?;
             }
         }

@@ -1,6 +1,7 @@
 //! Adds textures and samplers to the interface, each once, as accesses need them.
 
 use rustc_hash::FxHashMap;
+use shaderlift_ir::numerals::numbered;
 use shaderlift_ir::origin::{Bits, Origin, Source};
 use shaderlift_ir::recipe::Word;
 use shaderlift_ir::texel::Layout;
@@ -71,7 +72,7 @@ impl Lowering<'_, '_, '_> {
         }
         let number = self.surface.number;
         let name = match self.bindings.views.entry(number).and_modify(|views| *views += 1).or_insert(0) {
-            0 => format!("texture{number}"),
+            0 => numbered("texture", number as u64),
             view => format!("texture{number}_view{view}"),
         };
         let layout = self.texture_layout(sample_type);
@@ -96,7 +97,7 @@ impl Lowering<'_, '_, '_> {
         }
         let descriptor = specialised(self.cx, self.sampler, &self.descriptors.sampler_masks());
         let (kind, origin) = (ResourceKind::Sampler { comparison }, Origin::Sampler { descriptor });
-        let resource = self.cx.interface.add_resource(format!("sampler{count}"), kind, Some(origin));
+        let resource = self.cx.interface.add_resource(numbered("sampler", count as u64), kind, Some(origin));
         self.bindings.samplers.insert((self.sampler.into(), comparison), resource);
         self.bindings.samplers_by_value.extend(value.map(|value| (value, resource)));
         Ok(resource)
