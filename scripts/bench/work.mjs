@@ -21,16 +21,20 @@ function count() {
   const inputs = comparedShaders().map(({ input }) => input);
   const [program, profile] = [example("time_phases"), path.join(scratch("work"), "callgrind.out")];
   say(`Counting the instructions of ${inputs.length} translations`);
-  const samples = recordsOf("valgrind", [
-    "--tool=callgrind",
-    "--zero-before=*counting_starts*",
-    "--dump-before=*counting_ends*",
-    `--callgrind-out-file=${profile}`,
-    program,
-    "spv",
-    "2",
-    ...inputs,
-  ]);
+  const samples = recordsOf(
+    "valgrind",
+    [
+      "--tool=callgrind",
+      "--zero-before=*counting_starts*",
+      "--dump-before=*counting_ends*",
+      `--callgrind-out-file=${profile}`,
+      program,
+      "spv",
+      "2",
+      ...inputs,
+    ],
+    { ONLY_COUNT: "1" },
+  );
   for (const { input, refusal } of samples) if (refusal) fail(`${input} was refused: ${refusal}`);
   return paired(samples).map((shader, index) => {
     const dump = fs.readFileSync(`${profile}.${index + 1}`, "utf8");

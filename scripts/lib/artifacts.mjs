@@ -16,13 +16,27 @@ const TARGET = path.resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
 /** This may be built by another compiler than the native one, and two would undo each other's work. */
 const WASM_FOLDER = path.join(TARGET, "wasm");
 
+/** The small modules have a budget of bytes. The full one has the translator optimised for speed. */
+const FOR_SPEED = [
+  "",
+  "-amd",
+  "-emit",
+  "-input",
+  "-ir",
+  "-maxwell",
+  "-passes",
+  "-readable",
+  "-resources",
+  "-wasm",
+].flatMap((name) => ["--config", `profile.wasm.package.shaderlift${name}.opt-level=3`]);
+
 /** Leaves the WebAssembly modules in web/generated and the JavaScript in web/dist. */
 export function buildPackage() {
   installNodePackages();
   // The modules share one output file, so cargo would link all three again each time.
   const stamp = path.join(WASM_FOLDER, "modules.sha256");
   if (!fs.existsSync(stamp) || fs.readFileSync(stamp, "utf8") !== modulesDigest()) {
-    buildModule("full", []);
+    buildModule("full", IS_QUICK ? [] : FOR_SPEED);
     for (const isa of ["rdna2", "maxwell"]) {
       if (IS_QUICK) copyFullAs(isa);
       else buildModule(isa, ["--no-default-features", "--features", isa]);
@@ -36,16 +50,16 @@ export function buildPackage() {
 
 /**
  * @param {string} name
- * @param {string[]} features
+ * @param {string[]} flags For cargo.
  */
-function buildModule(name, features) {
+function buildModule(name, flags) {
   const options = { env: wasmEnvironment(), isProgress: true };
   const profile = IS_QUICK ? "wasm-quick" : "wasm";
   const common = ["--locked", "--target-dir", WASM_FOLDER];
 
   say(`Compiling the ${name} module to WebAssembly (${IS_QUICK ? "unoptimised" : "optimised"})`);
   const build = ["--package", "shaderlift-wasm", "--target", WASM_TARGET, "--profile", profile];
-  run("cargo", ["build", ...common, ...build, ...features], options);
+  run("cargo", ["build", ...common, ...build, ...flags], options);
 
   const module = path.join(WASM_FOLDER, WASM_TARGET, profile, "shaderlift_wasm.wasm");
   const bindgen = [module, GENERATED, name, ...(IS_QUICK ? ["--keep-names"] : [])];
@@ -64,7 +78,8 @@ function modulesDigest() {
     const inside = kind?.isDirectory() ? fs.readdirSync(file).toSorted() : [];
     for (const entry of inside) if (entry !== "tests") add(path.join(name, entry));
   };
-  ["Cargo.toml", "Cargo.lock", "crates", "web/wasm", "web/bindgen", "web/generated"].forEach(add);
+  [".cargo", "Cargo.toml", "Cargo.lock", "crates", "web/wasm", "web/bindgen"].forEach(add);
+  ["scripts/lib/artifacts.mjs", "web/generated"].forEach(add);
   return hash.digest("hex");
 }
 

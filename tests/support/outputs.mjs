@@ -1,4 +1,8 @@
 // A call's options for each kind of output.
+import { small } from "../../web/dist/modules.js";
+
+// Node would use the full module for everything.
+await Promise.all(Object.values(small).map((instance) => instance.load()));
 
 /**
  * The small modules make the first two.

@@ -1,5 +1,5 @@
 // Loads the WebAssembly ahead of the first call.
-import type { WasmSource } from "./instance.ts";
+import { READS_FILES, type WasmSource } from "./instance.ts";
 import { full, small } from "./modules.ts";
 
 /** Where the WebAssembly is, and how much of it to load. */
@@ -23,6 +23,6 @@ export async function initialize(options: InitializeOptions = {}): Promise<void>
   const [unknown] = Object.keys(others);
   if (unknown !== undefined) throw new TypeError(`bad option: unknown field \`${unknown}\``);
   if (wasm !== undefined) full.locate(wasm as WasmSource);
-  const wanted = wantsFull || full.isLocated ? [full] : Object.values(small);
+  const wanted = wantsFull || full.isLocated || READS_FILES ? [full] : Object.values(small);
   await Promise.all(wanted.map((instance) => instance.load()));
 }

@@ -22,6 +22,9 @@ const node = (globalThis as { process?: { getBuiltinModule?(name: "node:fs"): No
   .process;
 const nodeFiles = node?.getBuiltinModule?.("node:fs");
 
+/** Whether modules come from the disk, so that their size hardly matters. */
+export const READS_FILES = nodeFiles !== undefined;
+
 export class Instance<Exports extends Glue> {
   readonly exports: Exports;
   isLoaded = false;

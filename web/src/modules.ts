@@ -1,11 +1,11 @@
 // The WebAssembly modules, and the choice between them. A small module for each instruction set
-// translates dumps and captures to SPIR-V and WGSL. The full one does everything, and is loaded
-// when a call needs it.
+// translates dumps and captures to SPIR-V and WGSL. The full one does everything, and faster. It is
+// loaded when a call needs it, or in Node from the start.
 import * as fullExports from "../generated/full.js";
 import * as maxwellExports from "../generated/maxwell.js";
 import * as rdna2Exports from "../generated/rdna2.js";
 import { ShaderliftError } from "./error.ts";
-import { type Glue, Instance } from "./instance.ts";
+import { type Glue, Instance, READS_FILES } from "./instance.ts";
 import { likelyIsa } from "./likely-isa.ts";
 import type { Diagnostic } from "./types.ts";
 
@@ -56,7 +56,7 @@ export function invokeSync<T>(name: ExportName, ...parameters: unknown[]): T {
 function smallModuleFor(name: ExportName, [input]: unknown[]): Instance<Glue> | undefined {
   if (full.isLoaded || full.isLocated || !(input instanceof Uint8Array)) return undefined;
   const instance = small[likelyIsa(input)];
-  return name in instance.exports ? instance : undefined;
+  return name in instance.exports && (instance.isLoaded || !READS_FILES) ? instance : undefined;
 }
 
 function ask<T>(instance: Instance<Glue>, name: ExportName, parameters: unknown[]): Reply<T> {

@@ -34,10 +34,11 @@ pub fn find(paths: &[PathBuf]) -> Vec<File> {
     let mut files = Vec::new();
     for root in paths {
         let found_before = files.len();
-        let mut pending = vec![(root.clone(), PathBuf::new())];
-        while let Some((path, below)) = pending.pop() {
-            let was_found = path != *root;
-            if path == Path::new(STANDARD_INPUT) || !path.is_dir() {
+        let is_folder = root != Path::new(STANDARD_INPUT) && root.is_dir();
+        let mut pending = vec![(root.clone(), is_folder, PathBuf::new())];
+        while let Some((path, is_folder, below)) = pending.pop() {
+            let was_found = path.as_os_str() != root.as_os_str();
+            if !is_folder {
                 files.push(File::new(path, &below, was_found));
                 continue;
             }
@@ -45,12 +46,14 @@ pub fn find(paths: &[PathBuf]) -> Vec<File> {
                 files.push(File::unreadable(path.clone(), error.to_string()));
                 Vec::new()
             });
-            match entries.iter().rfind(|entry| is_capture(entry) && entry.is_file()) {
-                Some(capture) => files.push(File::new(capture.clone(), &below, true)),
+            match entries.iter().rfind(|(entry, is_folder)| !is_folder && is_capture(entry)) {
+                Some((capture, _)) => files.push(File::new(capture.clone(), &below, true)),
                 None => {
                     let below =
                         if was_found { below.join(path.file_name().unwrap_or_default()) } else { below };
-                    pending.extend(entries.into_iter().rev().map(|entry| (entry, below.clone())));
+                    pending.extend(
+                        entries.into_iter().rev().map(|(entry, is_folder)| (entry, is_folder, below.clone())),
+                    );
                 }
             }
         }
@@ -61,17 +64,21 @@ pub fn find(paths: &[PathBuf]) -> Vec<File> {
     files
 }
 
+/// Gives each with whether it is a folder.
 /// Leaves out some by their names, and pipes, devices, and links to folders, which may form a cycle.
-fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+fn entries(folder: &Path) -> io::Result<Vec<(PathBuf, bool)>> {
     let mut paths = Vec::new();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
-        let is_wanted = !description::is_passed_over(&entry.file_name().to_string_lossy());
-        if is_wanted && (entry.file_type()?.is_dir() || entry.path().is_file()) {
-            paths.push(entry.path());
+        if description::is_passed_over(&entry.file_name().to_string_lossy()) {
+            continue;
+        }
+        let (path, kind) = (entry.path(), entry.file_type()?);
+        if kind.is_dir() || kind.is_file() || path.is_file() {
+            paths.push((path, kind.is_dir()));
         }
     }
-    paths.sort();
+    paths.sort_unstable_by(|(one, _), (other, _)| one.as_os_str().cmp(other.as_os_str()));
     Ok(paths)
 }
 
@@ -100,6 +107,12 @@ impl File {
 
     fn is_standard_input(&self) -> bool {
         self.path == Path::new(STANDARD_INPUT)
+    }
+
+    /// Whether it is a plain file of at most this size.
+    pub fn is_within(&self, size: u64) -> bool {
+        !self.is_standard_input()
+            && self.path.metadata().is_ok_and(|found| found.is_file() && found.len() <= size)
     }
 
     fn folder(&self) -> &Path {

@@ -1,5 +1,6 @@
 //! Takes the shaders out of the files given, a few at a time, so that memory does not grow with their number.
 
+use std::cmp::Reverse;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
@@ -11,8 +12,10 @@ use crate::files::{self, File};
 use crate::progress;
 
 /// A batch ends at either of these. It is long enough to keep every core busy.
-const BATCH_SOURCES: usize = 256;
+const BATCH_SOURCES: usize = 1024;
 const BATCH_BYTES: usize = 32 << 20;
+/// Files up to this size are read a batch ahead, on every core.
+const SMALL_FILE: u64 = (BATCH_BYTES / BATCH_SOURCES) as u64;
 
 /// All the inputs of a call.
 pub struct Sources {
@@ -39,6 +42,13 @@ pub struct Source<'a> {
     sources: &'a Sources,
 }
 
+/// A file that has been read.
+struct Loaded {
+    bytes: Vec<u8>,
+    sidecar: Sidecar,
+    is_container: bool,
+}
+
 impl Source<'_> {
     /// How the user is told of it.
     pub fn path(&self) -> String {
@@ -46,6 +56,10 @@ impl Source<'_> {
             None | Some("") => self.file.path.display().to_string(),
             Some(entry) => format!("{}/{entry}", self.file.path.display()),
         }
+    }
+
+    fn size(&self) -> usize {
+        self.bytes.as_ref().map_or(0, Vec::len)
     }
 
     /// Gives it to the library.
@@ -93,7 +107,7 @@ impl Sources {
     ) -> bool {
         let mut all_done = true;
         self.in_batches(|batch| {
-            let prepared: Vec<_> = batch.par_iter().map(&prepare).collect();
+            let prepared = map_largest_first(batch, |_, source| prepare(source));
             for (source, prepared) in batch.iter().zip(prepared) {
                 if let Err(Failure(diagnostics)) = contain(|| work(source, prepared)) {
                     report(&source.path(), &diagnostics);
@@ -107,9 +121,14 @@ impl Sources {
     /// Shows `visit` every source, in order.
     pub fn in_batches<'a>(&'a self, mut visit: impl FnMut(&[Source<'a>])) {
         let (mut batch, mut bytes, mut done) = (Vec::new(), 0, 0);
-        for (index, file) in self.files.iter().enumerate() {
-            self.expand(file, &mut |source| {
-                bytes += source.bytes.as_ref().map_or(0, Vec::len);
+        let load_if_small = |file: &File| file.is_within(SMALL_FILE).then(|| self.load(file));
+        let ahead = self
+            .files
+            .chunks(BATCH_SOURCES)
+            .flat_map(|files| files.par_iter().map(load_if_small).collect::<Vec<_>>());
+        for (index, (file, loaded)) in self.files.iter().zip(ahead).enumerate() {
+            self.expand(file, loaded.unwrap_or_else(|| self.load(file)), &mut |source| {
+                bytes += source.size();
                 batch.push(source);
                 if batch.len() == BATCH_SOURCES || bytes > BATCH_BYTES {
                     progress::show(index.saturating_sub(batch.len()), self.files.len(), done);
@@ -136,13 +155,19 @@ impl Sources {
     }
 
     /// Gives the file itself, or a container's entries.
-    fn expand<'a>(&'a self, file: &'a File, give: &mut dyn FnMut(Source<'a>)) {
+    fn expand<'a>(
+        &'a self,
+        file: &'a File,
+        loaded: Result<Loaded, Failure>,
+        give: &mut dyn FnMut(Source<'a>),
+    ) {
         let outcome = contain(|| {
-            let bytes = file.contents()?;
-            let sidecar = if self.reads_sidecars { file.sidecar()? } else { Sidecar::default() };
-            let name = file.full_name();
-            let input = Input::new(&bytes).named(&name).with_files(file);
-            if !input.is_container() || !self.expand_container(file, input, &sidecar, give) {
+            let Loaded { bytes, sidecar, is_container } = loaded?;
+            let is_expanded = is_container && {
+                let name = file.full_name();
+                self.expand_container(file, Input::new(&bytes).named(&name).with_files(file), &sidecar, give)
+            };
+            if !is_expanded {
                 give(self.whole(file, Ok(bytes), sidecar.apply(None, &self.options)));
             }
             Ok(())
@@ -150,6 +175,15 @@ impl Sources {
         if let Err(failure) = outcome {
             give(self.whole(file, Err(failure), self.options.clone()));
         }
+    }
+
+    fn load(&self, file: &File) -> Result<Loaded, Failure> {
+        contain(|| {
+            let bytes = file.contents()?;
+            let sidecar = if self.reads_sidecars { file.sidecar()? } else { Sidecar::default() };
+            let is_container = Input::new(&bytes).named(&file.full_name()).with_files(file).is_container();
+            Ok(Loaded { bytes, sidecar, is_container })
+        })
     }
 
     /// Returns false if it has nothing to give. Translating the file itself then says why.
@@ -227,6 +261,16 @@ impl Sources {
         };
         Source { name, entry: Some(entry.name), ..self.whole(file, bytes, options) }
     }
+}
+
+/// Works on every core. A long shader that came last would leave the others idle.
+pub fn map_largest_first<T: Send>(batch: &[Source], work: impl Fn(usize, &Source) -> T + Sync) -> Vec<T> {
+    let mut order: Vec<_> = batch.iter().enumerate().collect();
+    order.sort_by_key(|(_, source)| Reverse(source.size()));
+    let mut results: Vec<_> =
+        order.into_iter().par_bridge().map(|(index, source)| (index, work(index, source))).collect();
+    results.sort_by_cached_key(|&(index, _)| index);
+    results.into_iter().map(|(_, result)| result).collect()
 }
 
 /// The index of the entry that has this name, or else this index.

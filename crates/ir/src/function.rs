@@ -87,13 +87,15 @@ impl Function {
     /// The same, with room for what a number of machine instructions and blocks usually become.
     pub fn with_room(wave_size: u32, instructions: usize, blocks: usize) -> Self {
         let mut function = Self::in_arenas(spare::take(&SPARE), wave_size);
-        let values = 64 + 4 * instructions.min(4096) + 2 * instructions;
+        // Room that is never touched takes no memory, unlike the copy that growing leaves behind.
+        let values = 64 + 6 * instructions;
         function.insts.reserve(values);
 
         function.lists.reserve(values / 2);
         function.blocks = Vec::with_capacity(blocks + 2);
         function.words.reset();
         function.seen.reset();
+        function.seen.may_forget = true;
         function.known_inputs.reset();
         function.add_block();
         for bit in [0, 1] {

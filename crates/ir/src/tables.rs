@@ -6,6 +6,7 @@ use crate::{Inst, Value};
 
 const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 const FEWEST_SLOTS: usize = 256;
+const MOST_CACHED_SLOTS: usize = 1 << 15;
 
 /// The `B32` constants. An empty slot holds [`Value::FALSE`], which is none of them.
 #[derive(Clone, Debug, Default)]
@@ -59,6 +60,8 @@ pub(crate) struct Seen {
     stamp: u32,
     /// How many more it takes before it must grow.
     room: usize,
+    /// Whether it forgets all that it holds rather than outgrow the processor's cache.
+    pub(crate) may_forget: bool,
 }
 
 impl Seen {
@@ -122,6 +125,9 @@ impl Seen {
 
     #[cold]
     fn grow(&mut self, insts: &[Record]) {
+        if self.may_forget && self.slots.len() >= MOST_CACHED_SLOTS {
+            return self.clear();
+        }
         let larger = vec![(0, Value::FALSE); self.slots.len() * 4];
         self.room += (larger.len() - self.slots.len()) / 2;
         for (stamp, value) in std::mem::replace(&mut self.slots, larger) {

@@ -3,8 +3,8 @@
 //! An input is a dump or the folder of a capture. Each is translated once a round, and each
 //! translation or refusal is printed as a line of JSON.
 //!
-//! `counting_starts` is called once an input has been read, and in the last round `counting_ends`
-//! once it has been translated, for callgrind to count between them.
+//! With `ONLY_COUNT` set, phases are not timed. `counting_starts` is called once an input has been read,
+//! and in the last round `counting_ends` once it has been translated, for callgrind to count between them.
 
 mod support;
 
@@ -31,7 +31,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let mut options = Options::default();
     options.to = format.parse()?;
-    options.clock = Some(phase_clock);
+    let is_counted = std::env::var_os("ONLY_COUNT").is_some();
+    options.clock = Some(if is_counted { marking_clock } else { now });
     let cases: Vec<Case> = paths.iter().map(Case::read).collect::<Result<_, _>>()?;
 
     for rounds_left in (0..rounds.parse::<u32>()?).rev() {
@@ -76,11 +77,11 @@ fn peak_kibibytes() -> Option<u64> {
 }
 
 /// The translator reads the clock when it starts, and next when it has read its input.
-fn phase_clock() -> f64 {
+fn marking_clock() -> f64 {
     if READINGS.replace(READINGS.get() + 1) == 1 {
         counting_starts();
     }
-    now()
+    0.0
 }
 
 // The two bodies differ so that the compiler does not merge them.

@@ -15,9 +15,10 @@ mod reply;
 mod request;
 #[cfg(feature = "full")]
 mod scene;
+mod tape;
 mod triage;
 
-use js_sys::{Map, Reflect, Uint32Array};
+use js_sys::{Map, Uint32Array};
 use request::Request;
 use shaderlift::{Code, Error, Input, Options, Translation};
 use wasm_bindgen::prelude::*;
@@ -85,13 +86,10 @@ fn translation_value(mut translation: Translation) -> JsValue {
     };
     let modules = translation.modules.iter_mut();
     let codes: Vec<_> = modules.map(|module| take(&mut module.code)).collect();
-    let value = reply::through_json(&translation);
-    let modules = Reflect::get(&value, &"modules".into()).expect("a translation is an object");
-    for (index, code) in (0..).zip(codes) {
+    let value = reply::plain(&translation);
+    for (index, code) in codes.into_iter().enumerate() {
         if let Some(code) = code {
-            Reflect::get_u32(&modules, index)
-                .and_then(|module| Reflect::set(&module, &"code".into(), &code))
-                .expect("modules are objects in an array");
+            reply::set_code(&value, index, code);
         }
     }
     value

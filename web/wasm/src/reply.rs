@@ -1,27 +1,34 @@
 //! Makes the plain JavaScript objects that calls return.
 
-use js_sys::{JSON, Object, Reflect};
+use std::cell::RefCell;
+
 use serde::Serialize;
-use serde_wasm_bindgen::Serializer;
-use wasm_bindgen::JsValue;
+use wasm_bindgen::prelude::*;
+
+use crate::tape::{Names, Tape};
+
+#[wasm_bindgen(raw_module = "../dist/tape.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = fromTape)]
+    fn from_tape(words: &[u32], text: &str, bytes: &[u8]) -> JsValue;
+    #[wasm_bindgen(js_name = nameIndex)]
+    pub fn name_index(name: &str) -> u32;
+    /// The reply that carries a result.
+    pub fn success(value: &JsValue) -> JsValue;
+    #[wasm_bindgen(js_name = setCode)]
+    pub fn set_code(translation: &JsValue, module: usize, code: JsValue);
+}
 
 /// Converts a result as JSON would, except that bytes become a `Uint8Array`.
 pub fn plain(result: &impl Serialize) -> JsValue {
-    const SERIALIZER: Serializer = Serializer::json_compatible().serialize_bytes_as_arrays(false);
-    result.serialize(&SERIALIZER).expect("results hold no number that JavaScript cannot")
-}
-
-/// The same for a result without bytes. One text crosses much faster than each of its fields does.
-pub fn through_json(result: &impl Serialize) -> JsValue {
-    let text = serde_json::to_string(result).expect("results have only text for keys");
-    JSON::parse(&text).expect("JavaScript reads JSON")
-}
-
-/// The reply that carries a result.
-pub fn success(value: &JsValue) -> JsValue {
-    let reply = Object::new();
-    Reflect::set(&reply, &"value".into(), value).expect("a new object takes a property");
-    reply.into()
+    thread_local! {
+        static NAMES: RefCell<Names> = RefCell::default();
+    }
+    NAMES.with_borrow_mut(|names| {
+        let mut tape = Tape::new(names);
+        result.serialize(&mut tape).expect("results are plain data");
+        from_tape(&tape.words, &tape.text, &tape.bytes)
+    })
 }
 
 /// The reply to options that could not be read.

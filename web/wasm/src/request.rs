@@ -6,7 +6,7 @@ use shaderlift::{Files, Input, Options};
 use wasm_bindgen::JsCast;
 use web_sys::Performance;
 
-/// These arrive as JSON, because `serde_wasm_bindgen` does not notice unknown fields.
+/// These arrive as JSON.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Settings {

@@ -51,7 +51,7 @@ pub(super) fn explore(words: Vec<u64>, surroundings: Surroundings) -> Explorer {
     }
     let mut explorer = Explorer {
         flow: Flow {
-            instructions: Vec::with_capacity(words.len().min(4096)),
+            instructions: Vec::with_capacity(words.len().min(MAX_STEPS)),
             words,
             index_at: vec![UNSEEN; room],
             ..Flow::default()

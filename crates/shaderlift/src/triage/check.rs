@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Status, features};
@@ -70,7 +71,7 @@ pub fn check(input: Input, options: &Options) -> Check {
         Err(error) => error.diagnostics,
     };
     let mut check = Check::undecoded(diagnostics);
-    let (front_end, mut counts) = (&pipeline.front_end, BTreeMap::new());
+    let (front_end, mut counts) = (&pipeline.front_end, FxHashMap::default());
     let isa = front_end.isa();
     for shader in 0..pipeline.source.shaders.len() {
         let stage = reflect::stage(front_end.stage(shader));
