@@ -8,10 +8,13 @@ import { App } from "./shell/app.tsx";
 import { watchShortcuts } from "./shell/shortcuts.ts";
 import { followAddress } from "./state/address.ts";
 import { analysis, keepAnalysing } from "./state/analysis.ts";
-import { isListShown, narrowWindow, theme } from "./state/layout.ts";
+import { isListShown, narrowWindow, theme, view } from "./state/layout.ts";
 import { current, sources } from "./state/library.ts";
 import { keepRechecking } from "./state/rechecking.ts";
 import { keepWorkspace } from "./state/workspace.ts";
+
+/** The gallery needs the network for longer: for the full module, and for its demos. */
+const GALLERY_HEAD_START_MS = 3000;
 
 async function start(): Promise<void> {
   watchGestures();
@@ -29,7 +32,7 @@ async function start(): Promise<void> {
   effect(function () {
     if (!analysis.value) return;
     this.dispose();
-    keepOfflineCopy();
+    setTimeout(keepOfflineCopy, view.peek() === "gallery" ? GALLERY_HEAD_START_MS : 0);
   });
 }
 

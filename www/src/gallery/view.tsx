@@ -6,6 +6,7 @@ import { wantsCalm } from "../preview/playback.ts";
 import { openSource } from "../state/actions.ts";
 import { showPane } from "../state/layout.ts";
 import { Button, classes } from "../ui/controls.tsx";
+import { sharedWorker } from "../worker/client.ts";
 import { type Demo, DEMOS, type Program } from "./demos.ts";
 import { Projector, type Screen } from "./projector.ts";
 import "./gallery.css";
@@ -42,6 +43,9 @@ export default function Gallery(): VNode {
   const [isPlaying, setPlaying] = useState(!wantsCalm.matches);
   useEffect(() => {
     void gpuKind().then(setGpu);
+    // The demos need this module, which can load while the GPU starts. A failure shows when they do.
+    if (isPlaying && "gpu" in navigator)
+      sharedWorker.call("initialize", { full: true }).catch(() => undefined);
     return () => projector.close();
   }, []);
   const runs = isPlaying && gpu !== undefined && gpu !== "none";
