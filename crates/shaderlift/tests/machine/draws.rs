@@ -198,11 +198,25 @@ fn a_vertex_shader_that_makes_its_own_primitives_keeps_them() {
         v_fma_f32 v10, v10, 4.0, -1.0; v_fma_f32 v11, v11, 4.0, -1.0; v_mov_b32 v12, 1.0; v_mov_b32 v13, 1.0";
     let culled_by_choice = "v_cmp_eq_u32 vcc, 0, v2; v_bfrev_b32 v3, 1; v_cndmask_b32 v0, v3, v0, vcc";
     let culled_by_data = "v_xor_b32 v2, 1, v5; v_lshl_or_b32 v0, v2, 31, v0";
-    let culled = [culled_by_choice, culled_by_data, "v_or_b32 v0, 0x80000000, v0", "v_mov_b32 v0, 0"];
-    for (primitive, color) in culled.map(|primitive| (primitive, 0.0)).into_iter().chain([("v_nop", 1.0)]) {
-        let mut capture = draw([4, 4], 3, 1);
+    let culled = [
+        culled_by_choice,
+        culled_by_data,
+        "v_or_b32 v0, 0x80000000, v0",
+        "v_mov_b32 v0, 0",
+        "s_lshl_b32 s9, s8, 31; v_or_b32 v0, s9, v0",
+        "s_cmp_eq_u32 s8, 1; s_cselect_b32 s9, 1, 0; v_lshl_or_b32 v0, s9, 31, v0",
+        "s_cmp_eq_u32 s8, 1; s_cbranch_scc1 past",
+        "v_cmpx_eq_u32 s8, v9",
+        "v_cmp_eq_u32 vcc, 7, v1; s_and_saveexec_b64 s[10:11], vcc",
+    ];
+    let kept = ["v_nop", "s_cmp_eq_u32 s8, 0; s_cbranch_scc1 past"].map(|primitive| (primitive, 1.0));
+    for (primitive, color) in culled.map(|primitive| (primitive, 0.0)).into_iter().chain(kept) {
+        let (mut capture, mut state) = (draw([4, 4], 3, 1), ngg_state(4));
+        (state["SPI_SHADER_PGM_RSRC2_GS"], state["SPI_SHADER_USER_DATA_GS_0"]) =
+            (json!(1 << 19 | 1 << 1), json!(1));
         let source = ngg(vertex, false).replace("exp prim", &format!("{primitive}; exp prim"));
-        add(&mut capture, "vertex", &source, ngg_state(4));
+        let source = source.replace("s_mov_b64 exec, -1", "past: s_mov_b64 exec, -1");
+        add(&mut capture, "vertex", &source, state);
         let fragment =
             format!("{}; {}; {EXPORT}", interpolate(4, 0, "attr0.x"), interpolate(5, 0, "attr0.y"));
         add_fragment(&mut capture, &fragment, &[0], 9);
