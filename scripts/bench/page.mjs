@@ -10,7 +10,7 @@ import { generate } from "./shapes.mjs";
 import { median, whole } from "./table.mjs";
 
 const [PICTURE_MILLISECONDS, TEXT_MILLISECONDS] = [1000, 16];
-const [STARTS, CHANGES] = [3, 9];
+const [STARTS, CHANGES] = [9, 9];
 /** A compute shader of 1,025 instructions. */
 const MAXWELL = path.join(ROOT, "www/src/gallery/captures/maxwell/game-atmosphere.nak/compute.bin");
 

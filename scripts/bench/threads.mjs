@@ -11,7 +11,7 @@ import { unmeasured, whole } from "./table.mjs";
 
 const LEAST = 1.8;
 const DUMPS = 5000;
-const ROUNDS = 3;
+const ROUNDS = 9;
 
 /**
  * The most memory that a process has had so far, in MiB. Only Linux tells.

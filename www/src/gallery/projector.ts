@@ -42,7 +42,8 @@ export class Projector {
   async #run(): Promise<void> {
     this.#isRunning = true;
     for (let before = performance.now(); this.#wanted.size > 0;) {
-      const now = await new Promise(requestAnimationFrame);
+      // The first demo need not wait for the page to be painted.
+      const now = this.#reels.size === 0 ? before : await new Promise(requestAnimationFrame);
       const elapsed = Math.max(0, Math.min(now - before, 500)) / 1000;
       before = now;
       // One demo is translated in each round, so that those which run keep moving.

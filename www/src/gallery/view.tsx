@@ -76,6 +76,7 @@ export default function Gallery(): VNode {
           demo={featured}
           size={gpu === "hardware" ? [800, 450] : CARD_SIZE}
           runs={runs}
+          isAtTop
         />
       </section>
       {SHELVES.map(([console, code]) => (
@@ -139,10 +140,11 @@ function Card({ waitsForPointer, runs, ...live }: LiveProps & { waitsForPointer:
 }
 
 /** A thumbnail, until the demo itself has drawn a frame. It runs only while it is in sight. */
-function Live({ projector, demo, size, runs }: LiveProps & { size: Size }): VNode {
+function Live(props: LiveProps & { size: Size; isAtTop?: boolean }): VNode {
+  const { projector, demo, size, runs, isAtTop = false } = props;
   const canvas = useRef<HTMLCanvasElement>(null);
   const screen = useRef<Screen | undefined>(undefined);
-  const [isInSight, setInSight] = useState(false);
+  const [isInSight, setInSight] = useState(isAtTop);
   const [hasFrame, setHasFrame] = useState(false);
   useEffect(() => {
     const watcher = new IntersectionObserver((changes) =>
