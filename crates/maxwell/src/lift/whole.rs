@@ -124,6 +124,7 @@ fn may_read_other_flags(i: &Instruction) -> bool {
     use Opcode::*;
     match i.opcode {
         CSET | CSETP | P2R => true,
+        R2P => i.mode == Modifier::CC,
         IMNMX => i.mode != Modifier::NONE,
         IADD3 | ISET | ISETP => i.has(Modifier::X),
         LOP | LOP3 => i.has(Modifier::X) && matches!(i.mode, Modifier::Z | Modifier::NZ),

@@ -155,6 +155,12 @@ fn a_write_to_rz_sets_the_flags() {
 }
 
 #[test]
+fn flags_set_from_a_register_may_be_read_as_the_carry_alone() {
+    let source = "LOP.OR R9, R40, 0x4; IADD RZ.CC, RZ, RZ; R2P CC, R40, R9; IADD.X R0, RZ, RZ; MOV R1, RZ";
+    Kernel::new(source, &[0]).expect(|thread| [thread >> 2 & 1, 0, 0, 0]);
+}
+
+#[test]
 fn a_long_test_for_zero_sees_its_lower_word() {
     let source = "LOP.AND RZ.CC, R40, 0x1; LOP.AND.X.Z P0, RZ, R40, 0x2
         MOV R0, RZ; @P0 MOV R0, 0x1; MOV R1, RZ";
