@@ -50,12 +50,18 @@ fn find_waking(function: &Function) -> Vec<bool> {
     vec![true; function.value_count()]
 }
 
-/// The values that reach a shuffle through arithmetic and swizzles.
-fn find_feeding(function: &Function) -> Vec<bool> {
+/// The values that reach a shuffle through arithmetic and swizzles, once empty lanes have their neutral value.
+fn find_feeding(function: &Function, may_wake: &[bool]) -> Vec<bool> {
     let mut feeds = vec![false; function.value_count()];
     for value in function.blocks.iter().rev().flat_map(|block| block.insts.iter().rev()).copied() {
         let op = function.op(value);
-        if op == Op::Shuffle || feeds[value.index()] && (op.class() == Class::Pure || op == Op::QuadSwizzle) {
+        if let Some([condition, _, otherwise]) = function.matches(value, Op::Select)
+            && !may_wake[condition.index()]
+        {
+            feeds[otherwise.index()] |= feeds[value.index()];
+        } else if op == Op::Shuffle
+            || feeds[value.index()] && (op.class() == Class::Pure || op == Op::QuadSwizzle)
+        {
             feeds[value.index()] = true;
             function.operands(value).iter().for_each(|operand| feeds[operand.index()] = true);
         }
@@ -68,9 +74,10 @@ fn find_feeding(function: &Function) -> Vec<bool> {
 pub(super) fn collapse_networks(function: &mut Function, has_quads: bool) -> Option<u32> {
     let is_wanted = |op: Op| op == Op::Shuffle || op == Op::QuadSwizzle && !has_quads;
     (function.has_any(&[Op::Shuffle]) || !has_quads && function.has_any(&[Op::QuadSwizzle])).then_some(())?;
-    let feeds = find_feeding(function);
+    let may_wake = find_waking(function);
+    let feeds = find_feeding(function, &may_wake);
     let mut collapser = Collapser {
-        may_wake: find_waking(function),
+        may_wake,
         original: function.clone(),
         contributions: FxHashMap::default(),
         found: FxHashMap::default(),
@@ -86,6 +93,12 @@ pub(super) fn collapse_networks(function: &mut Function, has_quads: bool) -> Opt
             return None;
         }
         collapser.found.clear();
+        if !is_wanted(inst.op) {
+            // What is unknown in the rest of the quad is the pixels' own data, as in a derivative.
+            (1..4).try_for_each(|lane| {
+                collapser.in_lane(b, collapser.original.inst(value).args[0], lane, 0).map(drop)
+            })?;
+        }
         let result = collapser.exchanged(b, value, 0, 0)?;
         first = first.or(Some(b.offset));
         Some(result)

@@ -64,6 +64,18 @@ fn a_reduction_becomes_that_of_one_lane_with_a_warning() {
 }
 
 #[test]
+fn a_derivative_stays_one_when_its_result_is_reduced() {
+    let steps = [1, 2, 4, 8].map(|mask| format!("v_max_u32_dpp v6, v6, v6 row_xmask:{mask}")).join(";");
+    let capture = pixels(&format!(
+        "v_mul_f32 v7, 3.0, v9; v_mov_b32_dpp v10, v7 quad_perm:[2,3,2,3]; v_mov_b32_dpp v11, v7 quad_perm:[0,1,0,1]
+         v_sub_f32 v5, v10, v11; s_mov_b64 exec, -1; v_cndmask_b32 v6, 0, v5, s[20:21]; {steps}
+         v_permlanex16_b32 v7, v6, 0, 0; v_max_u32 v6, v6, v7; v_readlane_b32 s22, v6, 0
+         s_mov_b64 exec, s[20:21]; v_mov_b32 v4, s22"
+    ));
+    expect(&capture, |_, _| [3.0; 2]);
+}
+
+#[test]
 fn a_wave_counts_no_more_pixels_than_the_draw_has() {
     let capture = pixels(
         "s_bcnt1_i32_b64 s22, s[20:21]; s_sub_u32 s22, s22, 1; v_cmp_lt_u32 vcc, s22, 16
