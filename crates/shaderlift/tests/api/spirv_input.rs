@@ -259,6 +259,8 @@ fn operands_that_naga_would_panic_on_are_refused() {
         "%r = OpIEqual %bool %word %0u",
         "%r = OpBitFieldInsert %uint %0u %0u %t %0u",
         "%r = OpSampledImage %both %t %1f",
+        "%r = OpCompositeInsert %u2 %0u %xy 23",
+        "%r = OpCompositeExtract %uint %xy 0 0",
         "OpSelectionMerge %out None OpSwitch %1f %out %out = OpLabel",
         "OpBranch %next %next = OpLabel %r = OpPhi %uint %0u %word",
         "%r = OpFunctionCall %void %other OpReturn OpFunctionEnd

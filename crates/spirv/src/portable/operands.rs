@@ -41,6 +41,8 @@ fn has_fitting_types(own: &Instruction, index: &Index) -> bool {
         |ty: Id| [TypeBool, TypeInt, TypeFloat, TypeVector, TypeMatrix].iter().any(|&op| is(ty, op));
     match own.op {
         Select => true,
+        CompositeExtract => has_part(index, type_of(own.args[0]), &own.args[1..]),
+        CompositeInsert => has_part(index, type_of(own.args[1]), &own.args[2..]),
         IAddCarry | ISubBorrow | UMulExtended | SMulExtended => own.ids().map(type_of).all(is_plain),
         Phi => own.args.iter().skip(1).step_by(2).all(|&parent| is(parent, Label)),
         Switch => {
@@ -52,4 +54,19 @@ fn has_fitting_types(own: &Instruction, index: &Index) -> bool {
         }
         _ => true,
     }
+}
+
+/// Whether a path of indices stays inside a type.
+fn has_part(index: &Index, ty: Id, path: &[u32]) -> bool {
+    let step = |ty: Id, &place: &u32| {
+        let composite = index.get(ty)?;
+        let count = match composite.op {
+            Op::TypeStruct => return composite.args.get(place as usize).copied(),
+            Op::TypeVector | Op::TypeMatrix => composite.args[1],
+            Op::TypeArray => index.constant(composite.args[1]).unwrap_or(u32::MAX),
+            _ => return None,
+        };
+        (place < count).then(|| composite.args[0])
+    };
+    path.iter().try_fold(ty, step).is_some()
 }
