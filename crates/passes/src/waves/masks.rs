@@ -101,8 +101,9 @@ impl Canceller {
             let new = Value(self.is_mask.len() as u32);
             let op = function.op(new);
             let mut operands = function.operands(new).iter().enumerate();
-            let inherits =
-                operands.any(|(position, x)| carries_mask(op, position) && self.is_mask[x.index()]);
+            // Only a twin has operands that are newer than itself, and it is a Boolean.
+            let inherits = function.ty(new) == Type::B32
+                && operands.any(|(position, x)| carries_mask(op, position) && self.is_mask[x.index()]);
             self.is_mask.push(op == Op::Ballot || inherits);
         }
         self.is_mask[value.index()]

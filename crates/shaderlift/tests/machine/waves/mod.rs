@@ -67,6 +67,22 @@ fn an_idle_wave_reads_what_its_first_lane_kept() {
 }
 
 #[test]
+fn a_loop_may_carry_a_mask_whose_halves_are_made_apart() {
+    let kernel = Kernel::giving_v1(
+        "v_cmp_gt_u32 s[20:21], 9, v0; v_cmp_gt_u32 s[26:27], 40, v0; s_mov_b32 s24, 0
+         again: v_cndmask_b32 v1, 0, 1, s[20:21]; v_cndmask_b32 v2, 0, 2, s[26:27]; v_add_nc_u32 v1, v1, v2
+         v_cmp_gt_u32 s[22:23], 5, v0; s_cmp_eq_u64 s[20:21], 0; s_cselect_b32 s20, s23, s22; s_mov_b32 s21, s27
+         s_xor_b64 s[26:27], s[26:27], s[22:23]; s_add_u32 s24, s24, 1; s_cmp_lt_u32 s24, 2; s_cbranch_scc1 again",
+    );
+    kernel.expect(|lane| match lane {
+        0..5 => 1,
+        5..32 => 2,
+        32..40 => 3,
+        _ => 0,
+    });
+}
+
+#[test]
 fn a_comparison_of_two_masks_is_a_vote() {
     let source =
         "v_cmpx_gt_u32 24, v0; v_mov_b32 v1, 1; v_cmp_lt_u32 vcc_lo, 3, v0; s_cmp_eq_u32 vcc_lo, exec_lo
