@@ -3,6 +3,7 @@
 //! The evidence is how registers are used, and the order in which the hardware fills them.
 
 pub(crate) mod compute;
+mod lanes;
 mod live_in;
 pub(crate) mod pixel;
 mod primitives;
@@ -13,8 +14,9 @@ mod wave;
 use shaderlift_input::Finding;
 
 use crate::flow::Flow;
-use crate::isa::{Chip, Export, Fields, Instruction, Opcode, Operand, Swizzle, Valu};
+use crate::isa::{Chip, Export, Fields, Instruction, Opcode, Operand, Swizzle};
 use crate::lift::Message;
+pub(crate) use lanes::cross_lane_work;
 pub(crate) use stage::stage;
 pub(crate) use wave::wave_size;
 
@@ -70,29 +72,6 @@ pub(crate) fn first_shared_vgpr(flow: &Flow) -> Option<Finding<u32>> {
     });
     // VGPRs are allocated four at a time.
     found.map(|(vgpr, instruction)| Finding::inferred(u32::from(vgpr & !3), cite(instruction)))
-}
-
-/// The first instruction that reads other lanes or may count them, apart from the reloading of spilled SGPRs.
-pub(crate) fn cross_lane_work(flow: &Flow) -> Option<&Instruction> {
-    use Opcode::*;
-    let holds_spills = std::cell::LazyCell::new(|| {
-        let mut holds_spills = [false; 256];
-        for instruction in flow.instructions().filter(|instruction| instruction.opcode == v_writelane_b32) {
-            if let Fields::Valu(Valu { dst: Operand::Vgpr(dst), .. }) = instruction.fields {
-                holds_spills[usize::from(dst)] = true;
-            }
-        }
-        holds_spills
-    });
-    flow.instructions().find(|instruction| match (instruction.opcode, &instruction.fields) {
-        (v_readlane_b32, Fields::Valu(Valu { src: [Operand::Vgpr(source), lane, _], .. })) => {
-            !holds_spills[usize::from(*source)] || matches!(lane, Operand::Sgpr(_))
-        }
-        (v_permlane16_b32 | v_permlanex16_b32 | ds_swizzle_b32 | ds_permute_b32 | ds_bpermute_b32, _) => true,
-        (s_bcnt0_i32_b32 | s_bcnt0_i32_b64 | s_bcnt1_i32_b32 | s_bcnt1_i32_b64, _) => true,
-        (_, Fields::Valu(valu)) => matches!(valu.swizzle, Swizzle::Dpp16(_) | Swizzle::Dpp8(_)),
-        _ => false,
-    })
 }
 
 /// The first instruction with which a group's threads work together, as they do to make their own primitives.

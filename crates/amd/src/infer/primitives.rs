@@ -36,17 +36,25 @@ pub(super) fn own_primitive(flow: &Flow) -> Option<&Instruction> {
     contents.sgprs[..FIRST_USER_SGPR].fill(Content::Packing);
     contents.sgprs[usize::from(EXEC_LO)] = Content::Packing;
     let mut may_end_early = false;
-    let (export, source) = in_order(flow).find_map(|instruction| match instruction.fields {
-        Fields::Export(Export { target: Target::Prim, src, .. }) => Some((instruction, src[0])),
-        _ => {
-            may_end_early |= instruction.opcode == Opcode::s_endpgm && contents.skipped_to > 0;
-            contents.follow(instruction);
-            None
+    let mut instructions = in_order(flow);
+    for _ in
+        in_order(flow).filter(|it| matches!(it.fields, Fields::Export(Export { target: Target::Prim, .. })))
+    {
+        let (export, source) = instructions.find_map(|instruction| match instruction.fields {
+            Fields::Export(Export { target: Target::Prim, src, .. }) => Some((instruction, src[0])),
+            _ => {
+                may_end_early |= instruction.opcode == Opcode::s_endpgm && contents.skipped_to > 0;
+                contents.follow(instruction);
+                None
+            }
+        })?;
+        let may_be_skipped =
+            may_end_early || contents.skipped_to > export.offset.into() || contents.exec() == Content::Own;
+        if may_be_skipped || contents.vgprs[usize::from(source)] != Content::Indices {
+            return Some(export);
         }
-    })?;
-    let may_be_skipped =
-        may_end_early || contents.skipped_to > export.offset.into() || contents.exec() == Content::Own;
-    (may_be_skipped || contents.vgprs[usize::from(source)] != Content::Indices).then_some(export)
+    }
+    None
 }
 
 impl Contents {
@@ -123,7 +131,7 @@ impl Contents {
             s_cselect_b32 | s_cselect_b64 | s_cmov_b32 | s_cmov_b64 | s_cmovk_i32 => sources.max(self.scc),
             s_brev_b32 => Content::Own,
             s_mov_b32 if matches!(salu.src[0], Operand::Literal(0x8000_0000..)) => Content::Own,
-            opcode if sources.max(exec) == Content::Own && opcode.name().contains("exec_b") => {
+            _ if sources.max(exec) == Content::Own && instruction.info().has(Flags::SETS_EXEC) => {
                 self.sgprs[usize::from(EXEC_LO)] = Content::Own;
                 exec
             }

@@ -76,6 +76,8 @@ flags! {
     NO_IMMEDIATE,
     /// The instruction is the PS5's own, and LLVM does not know it.
     PS5_ONLY,
+    /// Combines its source with EXEC, into EXEC, and saves the old or the new mask.
+    SETS_EXEC,
 
     /// Writes a lane mask: a comparison or a carry-out.
     SDST,

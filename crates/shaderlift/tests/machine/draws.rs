@@ -207,6 +207,7 @@ fn a_vertex_shader_that_makes_its_own_primitives_keeps_them() {
         "s_cmp_eq_u32 s8, 1; s_cselect_b32 s9, 1, 0; v_lshl_or_b32 v0, s9, 31, v0",
         "s_cmp_eq_u32 s8, 1; s_cbranch_scc1 past",
         "v_cmpx_eq_u32 s8, v9",
+        "s_cmp_eq_u32 s6, 1; s_cbranch_scc1 second; exp prim v0, off, off, off done; s_branch past; second: v_mov_b32 v0, 0",
         "v_cmp_eq_u32 vcc, 7, v1; s_and_saveexec_b64 s[10:11], vcc",
     ];
     let kept = ["v_nop", "s_cmp_eq_u32 s8, 0; s_cbranch_scc1 past"].map(|primitive| (primitive, 1.0));

@@ -85,6 +85,24 @@ fn a_wave_counts_no_more_pixels_than_the_draw_has() {
 }
 
 #[test]
+fn exec_as_a_number_has_the_lanes_that_ballots_have() {
+    let ballots = "v_cmp_lt_f32 s[22:23], 1.0, v8; v_cmp_ge_f32 s[24:25], 1.0, v8; s_or_b32 s22, s22, s24";
+    let comparisons = [
+        "v_mov_b32 v6, s20; v_cmp_eq_u32 vcc, s22, v6",
+        "v_mov_b32 v6, exec_lo; v_cmp_eq_u32 vcc, s22, v6",
+        "s_cmp_eq_u32 s22, s20; s_cselect_b64 vcc, -1, 0",
+        "s_flbit_i32_b32 s22, s22; s_flbit_i32_b32 s23, exec_lo; s_cmp_eq_u32 s22, s23; s_cselect_b64 vcc, -1, 0",
+        "s_and_saveexec_b64 s[26:27], exec; v_mov_b32 v6, s26; v_cmp_eq_u32 vcc, s22, v6",
+    ];
+    for comparison in comparisons {
+        let show = "v_cndmask_b32 v4, 0, 1.0, vcc; v_mov_b32 v5, v9";
+        expect(&pixels(&format!("s_mov_b64 exec, s[20:21]; {ballots}; {comparison}; {show}")), |_, y| {
+            [1.0, y]
+        });
+    }
+}
+
+#[test]
 fn a_vote_among_pixels_is_warned_of() {
     let show = "v_cndmask_b32 v4, 0, 1.0, vcc; v_mov_b32 v5, 0; s_mov_b64 exec, s[20:21]";
     for vote in ["s_wqm_b64 vcc, vcc", "s_cmp_lg_u64 vcc, 0; s_cselect_b64 vcc, -1, 0"] {
