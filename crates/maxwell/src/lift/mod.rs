@@ -50,7 +50,6 @@ pub(crate) struct Lifter<'f> {
     pub diagnostics: Vec<Diagnostic>,
     /// What the stage has declared.
     pub interface: Interface,
-
     /// Whether the current instruction's results depend on its operands where its guard is false.
     sees_other_lanes: bool,
     /// Whether the shader reads no flag but the carry, as most do.
@@ -79,7 +78,6 @@ impl<'f> Lifter<'f> {
             variables: Variables::new(Slot::end(), Slot::type_of),
             diagnostics: Vec::new(),
             interface: Interface::default(),
-
             sees_other_lanes: false,
             reads_only_carry: false,
             depth: None,
@@ -99,7 +97,7 @@ impl<'f> Lifter<'f> {
             self.usage.is_guarded = self.guard != Value::TRUE;
         }
         self.sees_other_lanes = match Unit::of(instruction.opcode) {
-            Unit::Alu => matches!(instruction.opcode, Opcode::SHFL | Opcode::FSWZADD),
+            Unit::Alu => crosses_lanes(instruction.opcode),
             unit => unit == Unit::Texture && self.machine.stage == Stage::Fragment,
         };
         if instruction.condition != Condition::T && Unit::of(instruction.opcode) == Unit::Control {
@@ -113,7 +111,7 @@ impl<'f> Lifter<'f> {
     fn begin_if_plain(&mut self, instruction: &Instruction) -> bool {
         let is_plain = instruction.guard == Predicate::TRUE
             && Unit::of(instruction.opcode) == Unit::Alu
-            && !matches!(instruction.opcode, Opcode::SHFL | Opcode::FSWZADD)
+            && !crosses_lanes(instruction.opcode)
             && !self.variables.is_watched();
         if is_plain {
             (self.b.offset, self.guard, self.sees_other_lanes) = (instruction.offset, Value::TRUE, false);
@@ -136,6 +134,11 @@ impl<'f> Lifter<'f> {
     pub fn report(&mut self, diagnostic: Diagnostic) {
         self.diagnostics.push(diagnostic.at(self.b.offset));
     }
+}
+
+/// Whether an arithmetic instruction reads its operands in other lanes.
+fn crosses_lanes(opcode: Opcode) -> bool {
+    matches!(opcode, Opcode::SHFL | Opcode::FSWZADD)
 }
 
 /// The part of the machine that runs an instruction.

@@ -182,7 +182,7 @@ impl Lifter<'_> {
     }
 
     pub fn flag(&mut self, flag: Flag) -> Value {
-        debug_assert!(flag == Flag::Carry || !self.reads_only_carry, "the other flags were not kept");
+        assert!(flag == Flag::Carry || !self.reads_only_carry, "the other flags were not kept");
         self.get(Variable::Flag(flag))
     }
 
@@ -202,6 +202,7 @@ impl Lifter<'_> {
     }
 
     /// An operand's 32 bits, without any modifier.
+    #[inline]
     pub fn operand(&mut self, operand: Operand) -> Value {
         match operand {
             Operand::Register(register) => self.read(register),

@@ -225,3 +225,26 @@ impl Lifter<'_> {
         self.open(join, true);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::isa::{decode, encodings};
+
+    #[test]
+    fn every_instruction_that_reads_another_flag_than_the_carry_is_foreseen() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for encoding in encodings().filter(|it| matches!(Unit::of(it.opcode), Unit::Alu | Unit::Control)) {
+            let words = (0..400).map(|_| random.u64(..) & !encoding.mask | encoding.value);
+            for instruction in words.filter_map(|word| decode(word, 8).ok()) {
+                // `Lifter::flag` panics on a read that was not foreseen.
+                build_shader(Machine { stage: Stage::Compute, texture_handle_slot: 0 }, |l| {
+                    l.variables.start_with(Some(Box::new(|_, ty| Some(Inst::new(Op::Undef, ty, 0, &[])))));
+                    l.reads_only_carry = !may_read_other_flags(&instruction);
+                    l.begin(&instruction);
+                    l.lift(&instruction).ok();
+                });
+            }
+        }
+    }
+}

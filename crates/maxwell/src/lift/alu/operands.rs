@@ -9,9 +9,8 @@ use crate::lift::{Flag, Lifter};
 /// An operand's bits, in the lanes that run the instruction.
 pub fn raw(l: &mut Lifter, operand: Operand) -> Value {
     match operand {
-        Operand::Immediate(bits) => l.b.u32(bits),
-        Operand::Constant { slot, offset } => l.constant(slot, offset as u32 & 0xffff),
         Operand::Register(register) => l.plain_operand(operand).unwrap_or_else(|| under_guard(l, register)),
+        _ => l.operand(operand),
     }
 }
 
