@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::inst::Record;
-use crate::op::OpSet;
+use crate::op::{OpSet, set_of};
 use crate::spare::{self, Spare, emptied};
 use crate::tables::{Seen, Words};
 use crate::trace::Trace;
@@ -247,9 +247,7 @@ impl Function {
         if !self.has_any(ops) {
             return Vec::new();
         }
-        let mut is_wanted: OpSet = [false; _];
-        ops.iter().for_each(|&op| is_wanted[op as usize] = true);
-        self.find_all_in(&is_wanted)
+        self.find_all_in(&set_of(ops))
     }
 
     fn find_all_in(&self, is_wanted: &OpSet) -> Vec<Value> {

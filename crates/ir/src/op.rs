@@ -245,6 +245,13 @@ operations! {
 /// A flag for each operation.
 pub(crate) type OpSet = [bool; 128];
 
+#[inline]
+pub(crate) fn set_of(ops: &[Op]) -> OpSet {
+    let mut set = [false; _];
+    ops.iter().for_each(|&op| set[op as usize] = true);
+    set
+}
+
 impl Op {
     /// Those of [`Class::CrossLane`], which are numbered in a row.
     pub const CROSS_LANE: &[Op] = Op::ALL.split_at(Op::Load as usize).0.split_at(Op::Ballot as usize).1;

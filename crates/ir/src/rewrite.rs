@@ -1,7 +1,7 @@
 //! Rebuilds a function in place, one instruction at a time.
 
 use crate::function::Tidiness;
-use crate::op::OpSet;
+use crate::op::{OpSet, set_of};
 use crate::{Builder, Class, Function, Op, Terminator, Type, Value};
 
 /// What has happened to each value. Zero means nothing, so that most instructions cost one test.
@@ -90,12 +90,10 @@ pub fn rewrite_only(
     if !function.has_any(ops) && function.unfolded.is_empty() {
         return;
     }
-    let mut offered: OpSet = [false; _];
-    ops.iter().for_each(|&op| offered[op as usize] = true);
     rewrite_from(
         function,
         Fates::new(function),
-        &offered,
+        &set_of(ops),
         ops.iter().any(|op| op.class() == Class::CrossLane),
         &mut edit,
     );

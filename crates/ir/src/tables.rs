@@ -4,7 +4,8 @@
 use crate::inst::Record;
 use crate::{Inst, Value};
 
-const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
+/// 2^64 over the golden ratio, which spreads neighbouring keys evenly.
+pub(crate) const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 const FEWEST_SLOTS: usize = 256;
 const MOST_CACHED_SLOTS: usize = 1 << 15;
 

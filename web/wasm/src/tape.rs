@@ -1,5 +1,5 @@
-//! Writes a value as a tape of words, from which `web/src/tape.ts` builds it in one go. That is several
-//! times faster than JSON, or than a call to JavaScript for each field.
+//! Writes a value as a tape of words, from which `web/src/tape.ts` builds it in one go. That is about
+//! twice as fast as JSON.
 //!
 //! The low three bits of a word are its kind. Texts and bytes lie end to end, apart from the words.
 

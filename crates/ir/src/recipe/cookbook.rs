@@ -6,6 +6,7 @@ use super::{MAX_STEPS, Operands, Recipe, Step, Word};
 use crate::Op;
 use crate::guest::Guest;
 use crate::spare::{self, Spare, emptied};
+use crate::tables::MULTIPLIER;
 
 /// How deeply steps nest, at most.
 const MAX_DEPTH: u16 = 64;
@@ -64,7 +65,6 @@ impl<'a> Cookbook<'a> {
 
     /// The step with the key of these halves, or else the slot where it belongs.
     fn find(&self, first: u64, second: u64) -> Result<Word, usize> {
-        const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
         let mut slot = ((first.wrapping_mul(MULTIPLIER) ^ second).wrapping_mul(MULTIPLIER) >> 38) as usize;
         loop {
             slot &= self.slots.len() - 1;

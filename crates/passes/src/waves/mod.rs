@@ -156,10 +156,8 @@ fn analyze(
     stage: Stage,
 ) -> (Result<(), proof::Unproven>, Decisions) {
     // A compute lane keeps its number, so with no other lane to see there is nothing to prove.
-    let is_alone = stage == Stage::Compute
-        && !function.has_any(Op::CROSS_LANE)
-        && !proof::is_padded(function, interface, stage);
-    if is_alone && !function.has_any(&[Op::LaneBit]) {
+    let sees_lanes = function.has_any(Op::CROSS_LANE) || function.has_any(&[Op::LaneBit]);
+    if stage == Stage::Compute && !sees_lanes && !proof::is_padded(function, interface, stage) {
         return (Ok(()), Decisions::default());
     }
     if function.branches_per_lane {
