@@ -50,12 +50,29 @@ pub fn only_we_accept(ours: &Instruction, words: &[u32]) -> bool {
         }
         _ => false,
     };
-    is_legal || ours.chip == Some(Chip::Gfx1013) && is_ps5_addition(ours, words)
+    is_legal || runs_into_vcc(ours) || ours.chip == Some(Chip::Gfx1013) && is_ps5_addition(ours, words)
+}
+
+/// LLVM keeps VCC apart, but other compilers take it for s106 and s107.
+fn runs_into_vcc(ours: &Instruction) -> bool {
+    let info = ours.info();
+    let operands = match ours.fields {
+        Fields::Smem(smem) => vec![(smem.data, info.dst), (smem.data, info.src[1]), (smem.base, info.src[0])],
+        Fields::Buffer(buffer) => vec![(buffer.resource, Type::B128)],
+        Fields::Image(image) => {
+            vec![
+                (image.resource, if image.r128 { Type::B128 } else { Type::B256 }),
+                (image.sampler, Type::B128),
+            ]
+        }
+        _ => Vec::new(),
+    };
+    operands.into_iter().any(|(operand, ty)| matches!(operand, Operand::Sgpr(first @ ..VCC_LO) if first + ty.dwords(false) > VCC_LO))
 }
 
 fn is_ps5_addition(ours: &Instruction, words: &[u32]) -> bool {
     let info = ours.info();
-    let runs_into_vcc = |operand: Operand, ty: Type| matches!(operand, Operand::Sgpr(first @ ..VCC_LO) if first + ty.dwords(false) > VCC_LO);
+
     match ours.fields {
         Fields::Image(_) => info.has(Flags::PS5_ONLY),
         Fields::Valu(valu) if ours.opcode == Opcode::v_mov_b32 => valu.abs | valu.neg != 0,
@@ -65,9 +82,7 @@ fn is_ps5_addition(ours: &Instruction, words: &[u32]) -> bool {
         Fields::Ds(_) => {
             matches!(ours.opcode, Opcode::ds_min_f32 | Opcode::ds_max_f32) && words[1] >> 16 & 0xff != 0
         }
-        Fields::Smem(smem) => [(smem.data, info.dst), (smem.data, info.src[1]), (smem.base, info.src[0])]
-            .into_iter()
-            .any(|(operand, ty)| runs_into_vcc(operand, ty)),
+
         _ => false,
     }
 }

@@ -91,7 +91,6 @@ fn only_the_ps5_has_its_additions() {
         ),
         ([0x7c02_04fa, 0xff01_0101], "v_cmp_lt_f32_dpp vcc, v1, v2 row_shl:1 row_mask:0xf bank_mask:0xf"),
         ([0xd848_0000, 0x0003_0201], "ds_min_f32 v1, v2"),
-        ([0xf408_1a00, 0xfa00_0000], "s_load_dwordx4 s[104:107], s[0:1], null"),
     ] {
         assert_eq!(PS5.decode(&words, 0).unwrap().to_string(), text);
         assert!(Decoder::new(None, true).decode(&words, 0).is_ok(), "{text}");

@@ -1,9 +1,7 @@
 //! Reads the bit fields and operands of one instruction.
 
 use super::{DecodeErrorKind, Decoded, Decoder};
-use crate::isa::{
-    Chip, EXEC_LO, Encoding, Info, InlineFloat, M0, Opcode, Operand, Special, TTMP0, Type, VCC_LO,
-};
+use crate::isa::{Chip, EXEC_LO, Info, InlineFloat, M0, Opcode, Operand, Special, TTMP0, Type};
 
 /// The operand code of `null`, which also stands for `off`.
 pub(super) const NULL: u32 = 125;
@@ -108,8 +106,7 @@ impl<'a> Reader<'a> {
         let limit = match code as u8 {
             _ if count == 0 => return Ok(Operand::None),
             _ if code == NULL => return Ok(Operand::Null),
-            // The PS5's scalar memory operands run on from s105 into VCC.
-            0..VCC_LO if !(self.ps5() && self.info.encoding == Encoding::Smem) => VCC_LO,
+            // ACO and the PS5's compiler let operands run on from s105 into VCC.
             0..TTMP0 => TTMP0,
             TTMP0..M0 => M0,
             M0 => M0 + 1,

@@ -28,6 +28,14 @@ fn a_raw_buffer_checks_each_word_with_the_scalar_offset() {
 }
 
 #[test]
+fn a_descriptor_may_run_on_into_vcc() {
+    // ACO writes `buffer_load_dword v1, v62, s[104:107], 0 offen`, and LLVM cannot.
+    let source = "s_mov_b64 s[104:105], s[16:17]; s_mov_b64 vcc, s[18:19]; .long 0xe0301000, 0x801a013e";
+    through(descriptor(0, 80, 3, UINT32), source, &counting(80))
+        .expect(|n| if n < 20 { 1000 + n } else { 0 });
+}
+
+#[test]
 fn a_structured_buffer_checks_the_index_and_the_offset() {
     let source = "v_lshrrev_b32 v2, 2, v0; v_and_b32 v3, 12, v62
         buffer_load_dwordx2 v[4:5], v[2:3], s[16:19], 0 idxen offen; v_lshl_or_b32 v1, v5, 16, v4";
