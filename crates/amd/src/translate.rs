@@ -1,13 +1,14 @@
 //! Turns the analysed shaders of an input into host programs in wave form, with their resources bound.
 
 use shaderlift_input::{Basis, Source, State};
-use shaderlift_ir::{Capabilities, Code, Diagnostic, Program, Severity, Stage, verify};
+use shaderlift_ir::{Capabilities, Code, Diagnostic, Function, Program, Severity, Stage, Value, verify};
 use shaderlift_stages::{AfterPhase, Module};
 
 use crate::abi::registers::Registers;
 use crate::abi::routes::{self, ATTRIBUTE_SOURCES, Exporter};
 use crate::abi::{Link, Setup};
 use crate::isa::{Fields, Target};
+use crate::lift::memory::{Access, Space};
 use crate::lift::{FloatMode, WaveShader, image};
 use crate::stages::{self, Lifted, Part};
 use crate::{Analysis, infer, resolve};
@@ -16,6 +17,9 @@ use crate::{Analysis, infer, resolve};
 const RISKY_FACTS: [&str; 5] =
     ["stage", "workgroup-size", "system-sgprs", "pixel-inputs", "position-exports"];
 
+/// The pass that takes scalars out of the lanes of vector registers, given a test for scalar reads.
+pub type ForwardSpills = fn(&mut Program, fn(&Function, Value) -> bool) -> Result<(), Diagnostic>;
+
 /// Gives the modules in the order in which they run, or `None` after adding errors to `diagnostics`.
 pub fn translate(
     source: &Source,
@@ -23,6 +27,7 @@ pub fn translate(
     capabilities: &Capabilities,
     diagnostics: &mut Vec<Diagnostic>,
     after_phase: AfterPhase,
+    forward_spills: ForwardSpills,
 ) -> Option<Vec<Module>> {
     let mut translator =
         Translator { source, analyses, capabilities, diagnostics, after_phase, failed: false };
@@ -34,12 +39,20 @@ pub fn translate(
     let parts = translator.parts(shaders);
     let mut modules = Vec::with_capacity(parts.len());
     for Part { mut module, images } in parts {
-        if let Err(fault) = translator.resolve(module.shader, &mut module.program, &images) {
+        let forwarded = forward_spills(&mut module.program, is_scalar_read);
+        if let Err(fault) =
+            forwarded.and_then(|()| translator.resolve(module.shader, &mut module.program, &images))
+        {
             translator.report(module.shader, [fault]);
         }
         modules.push(module);
     }
     (!translator.failed).then_some(modules)
+}
+
+fn is_scalar_read(function: &Function, read: Value) -> bool {
+    Access::of(function, read)
+        .is_some_and(|access| matches!(access.space, Space::ScalarBuffer | Space::ScalarGlobal))
 }
 
 struct Translator<'a> {

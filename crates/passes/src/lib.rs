@@ -13,4 +13,4 @@ mod waves;
 pub use legalize::legalize;
 pub use structure::{MAX_NESTING, structure, structure_for_reading};
 pub use tidy::tidy;
-pub use waves::{Form, lower_waves};
+pub use waves::{Form, forward_spills_early, lower_waves};

@@ -142,7 +142,14 @@ impl FrontEnd {
     ) -> Option<Vec<Module>> {
         match self {
             #[cfg(feature = "rdna2")]
-            Self::Rdna2(shaders) => amd::translate(source, shaders, capabilities, diagnostics, after_phase),
+            Self::Rdna2(shaders) => amd::translate(
+                source,
+                shaders,
+                capabilities,
+                diagnostics,
+                after_phase,
+                shaderlift_passes::forward_spills_early,
+            ),
             #[cfg(feature = "maxwell")]
             Self::Maxwell(shaders) => {
                 maxwell::translate(source, shaders, capabilities, diagnostics, after_phase)

@@ -28,6 +28,7 @@ use shaderlift_ir::{
 use crate::fences::{add_fences, relies_on_lockstep};
 use lane_form::Decisions;
 use lone::Lone;
+pub use spills::forward_spills_early;
 
 /// How a program's lanes run on the host.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -8,7 +8,9 @@
 //! A read of one lane of a phi becomes a phi of reads, so spills survive control flow.
 
 use rustc_hash::FxHashMap;
-use shaderlift_ir::{Builder, Builtin, Function, Interface, Op, Type, Value, rewrite};
+use shaderlift_ir::{
+    Builder, Builtin, Diagnostic, Function, Interface, Op, Program, Type, Value, rewrite, simplify,
+};
 
 use super::uniformity::{Uniformity, spread};
 use crate::twins::Twins;
@@ -20,6 +22,12 @@ fn lane_write(function: &Function, value: Value) -> Option<(u32, Value, Value)> 
     function.is_builtin(lane, Builtin::Lane).then_some((function.word(number)?, written, rest))
 }
 
+/// The register and the lane of `shuffle(register, n)`.
+fn lane_read(function: &Function, value: Value) -> Option<(Value, u32)> {
+    let [register, lane, _] = function.matches(value, Op::Shuffle)?;
+    Some((register, function.word(lane)? % function.wave_size))
+}
+
 struct Forwarder {
     uniformity: Uniformity,
     holds_spills: Vec<bool>,
@@ -28,19 +36,38 @@ struct Forwarder {
     shortcuts: FxHashMap<(Value, u32), Value>,
 }
 
+/// For a front end that has yet to trace its descriptors, which may be among the spills. Only it knows
+/// which pending reads give every lane the same.
+pub fn forward_spills_early(
+    program: &mut Program,
+    is_scalar_read: fn(&Function, Value) -> bool,
+) -> Result<(), Diagnostic> {
+    let Program { function, interface, .. } = program;
+    if !function.has_any(&[Op::Shuffle])
+        || !function.instructions().any(|value| lane_write(function, value).is_some())
+    {
+        return Ok(());
+    }
+    simplify(function)?;
+    let varies = |value: Value| function.op(value) == Op::PendingRead && !is_scalar_read(function, value);
+    let uniformity = Uniformity::with_varying(function, interface, varies);
+    forward(function, uniformity);
+    simplify(function)
+}
+
 /// Gives whether it changed the function.
 pub(super) fn forward_spills(function: &mut Function, interface: &Interface) -> bool {
-    let is_lane_read = |function: &Function, value: Value| {
-        let [x, lane, _] = function.matches(value, Op::Shuffle)?;
-        Some((x, function.word(lane)? % function.wave_size))
-    };
-    if !function.has_any(&[Op::Shuffle])
-        || !function.instructions().any(|value| is_lane_read(function, value).is_some())
-    {
-        return false;
+    let reads_lanes = function.has_any(&[Op::Shuffle])
+        && function.instructions().any(|value| lane_read(function, value).is_some());
+    if reads_lanes {
+        forward(function, Uniformity::new(function, interface));
     }
+    reads_lanes
+}
+
+fn forward(function: &mut Function, uniformity: Uniformity) {
     let mut forwarder = Forwarder {
-        uniformity: Uniformity::new(function, interface),
+        uniformity,
         holds_spills: spread(
             function,
             |value| lane_write(function, value).is_some(),
@@ -49,7 +76,7 @@ pub(super) fn forward_spills(function: &mut Function, interface: &Interface) -> 
         twins: Twins::new(function),
         shortcuts: FxHashMap::default(),
     };
-    rewrite(function, |b, value| is_lane_read(b.function, value).map(|(x, lane)| forwarder.read(b, x, lane)));
+    rewrite(function, |b, value| lane_read(b.function, value).map(|(x, lane)| forwarder.read(b, x, lane)));
     let mut b = Builder::new(function);
     while let Some((twin, block, (phi, lane))) = forwarder.twins.next_open() {
         let mut operands = Vec::new();
@@ -61,7 +88,6 @@ pub(super) fn forward_spills(function: &mut Function, interface: &Interface) -> 
         }
         b.function.set_list(twin, &operands);
     }
-    true
 }
 
 impl Forwarder {

@@ -87,8 +87,18 @@ pub(super) struct Uniformity {
 
 impl Uniformity {
     pub(super) fn new(function: &Function, interface: &Interface) -> Self {
-        let seeds =
-            |value: Value| function.op(value) == Op::LaneBit || varies_by_itself(function, interface, value);
+        Self::with_varying(function, interface, |_| false)
+    }
+
+    /// The same, where more values vary by themselves.
+    pub(super) fn with_varying(
+        function: &Function,
+        interface: &Interface,
+        varies: impl Fn(Value) -> bool,
+    ) -> Self {
+        let seeds = |value: Value| {
+            function.op(value) == Op::LaneBit || varies_by_itself(function, interface, value) || varies(value)
+        };
         Uniformity {
             varies: spread(function, seeds, |user, operand| passes_on_variation(function, user, operand)),
         }
