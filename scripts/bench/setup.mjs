@@ -1,9 +1,9 @@
 // Builds what a row measures, once, when the row first asks for it.
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
 import { buildCli, buildPackage, buildPage, IS_QUICK, nativeProgram } from "../lib/artifacts.mjs";
+import { scratchFolder } from "../lib/scratch.mjs";
 import { run, say } from "../lib/shell.mjs";
 
 export const { values: OPTIONS, positionals: CHOSEN } = parseArgs({
@@ -66,8 +66,8 @@ export const providePage = once(() => {
 
 const scratchRoot = once(() => {
   if (OPTIONS.keep) return path.resolve(OPTIONS.keep);
-  const root = fs.mkdtempSync(path.join(os.tmpdir(), "shaderlift-"));
-  process.on("exit", () => fs.rmSync(root, { recursive: true }));
+  const { root, remove } = scratchFolder();
+  process.on("exit", remove);
   return root;
 });
 

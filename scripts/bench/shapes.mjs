@@ -4,7 +4,7 @@ import { rdna2 } from "./generate-rdna2.mjs";
 
 /** @typedef {import("./assembler.mjs").Generator} Generator */
 
-export const GENERATORS = { rdna2, maxwell };
+const GENERATORS = { rdna2, maxwell };
 export const LARGEST = 500_000;
 /** Room for the instructions that end a program. */
 const ENDING = 10;

@@ -1,10 +1,10 @@
 // What the campaigns of compiled programs share: their options, their batches and their report.
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
 import { buildCli } from "../lib/artifacts.mjs";
 import { provideOracles } from "../lib/oracles.mjs";
+import { scratchFolder } from "../lib/scratch.mjs";
 import { fail, ROOT, say } from "../lib/shell.mjs";
 import { provideCompilers } from "./compilers.mjs";
 import { reduce } from "./reduce.mjs";
@@ -57,11 +57,11 @@ function readOptions() {
  * @param {(scratch: string) => T} use
  */
 function withScratch(use) {
-  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "shaderlift-campaign-"));
+  const scratch = scratchFolder();
   try {
-    return use(scratch);
+    return use(scratch.root);
   } finally {
-    fs.rmSync(scratch, { recursive: true });
+    scratch.remove();
   }
 }
 

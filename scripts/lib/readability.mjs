@@ -1,8 +1,8 @@
 // Measures readable source against naga's WGSL and against the GLSL that the corpus was compiled from.
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { spawnSync } from "node:child_process";
+import { scratchFolder } from "./scratch.mjs";
 import { fail, say } from "./shell.mjs";
 
 /** The most that the median shader may have, as a share of what it has through naga. */
@@ -33,10 +33,10 @@ function median(numbers) {
  * @param {string[]} captures Folders in the corpus.
  */
 export function measureReadability(cli, captures) {
-  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "shaderlift-"));
+  const scratch = scratchFolder();
   const ways = { naga: ["wgsl"], wgsl: ["wgsl", "--readable"], glsl: ["glsl", "--readable"] };
   const rows = captures.flatMap((capture, index) => {
-    const out = path.join(scratch, String(index));
+    const out = path.join(scratch.root, String(index));
     for (const [way, options] of Object.entries(ways)) {
       const args = ["translate", capture, "-o", path.join(out, way), "--to", ...options];
       const { status, stderr } = spawnSync(cli, args, { encoding: "utf8" });
@@ -59,7 +59,7 @@ export function measureReadability(cli, captures) {
       };
     });
   });
-  fs.rmSync(scratch, { recursive: true });
+  scratch.remove();
 
   const withCasts = rows.filter((row) => row.naga.casts > 0);
   const tokens = median(rows.map((row) => row.wgsl.tokens / row.naga.tokens));

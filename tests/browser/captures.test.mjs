@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { after, test } from "node:test";
+import { scratchFolder } from "../../scripts/lib/scratch.mjs";
 import { ROOT } from "../../scripts/lib/shell.mjs";
 import {
   allFixtures,
@@ -17,8 +17,8 @@ import { isBeyondWebGpu } from "../support/refusals.mjs";
 
 const BEYOND_WEBGPU = ["atomic-64.aco-w32", "double-arithmetic.aco-w32"];
 
-const out = fs.mkdtempSync(path.join(os.tmpdir(), "shaderlift-"));
-after(() => fs.rmSync(out, { recursive: true }));
+const { root: out, remove } = scratchFolder();
+after(remove);
 
 /** @param {string[]} args */
 function runCaptures(...args) {

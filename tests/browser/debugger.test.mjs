@@ -2,10 +2,11 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import axe from "axe-core";
+import { scratchFolder } from "../../scripts/lib/scratch.mjs";
 import { fixture } from "../support/captures.mjs";
 import { longWave } from "../support/long-wave.mjs";
 import { drop, openPane, settled, startSite } from "../support/site.mjs";
-import { arithmetic, line, scratchFolder } from "../support/workbench.mjs";
+import { arithmetic, line } from "../support/workbench.mjs";
 
 const site = await startSite();
 const scratch = scratchFolder();

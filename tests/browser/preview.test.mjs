@@ -5,12 +5,12 @@ import fs from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
 import { translate } from "shaderlift";
+import { scratchFolder } from "../../scripts/lib/scratch.mjs";
 import { ROOT, run } from "../../scripts/lib/shell.mjs";
 import { fixture, readFixture } from "../support/captures.mjs";
 import { ENDLESS } from "../support/dumps.mjs";
 import { assertShows, canvasPixels, countColours } from "../support/pictures.mjs";
 import { download, drop, openPane, settled, startSite } from "../support/site.mjs";
-import { scratchFolder } from "../support/workbench.mjs";
 
 /** @typedef {import("playwright-core").Locator} Locator */
 

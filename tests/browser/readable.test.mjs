@@ -1,10 +1,9 @@
 // Readable source in a browser: WGSL is run on WebGPU, and GLSL ES is compiled and linked by WebGL 2.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { test } from "node:test";
+import { scratchFolder } from "../../scripts/lib/scratch.mjs";
 import { ROOT } from "../../scripts/lib/shell.mjs";
 import {
   difference,
@@ -34,8 +33,8 @@ const ON_WEBGL = [
 ];
 
 test("readable WGSL gives the expected results", (t) => {
-  const out = fs.mkdtempSync(path.join(os.tmpdir(), "shaderlift-"));
-  t.after(() => fs.rmSync(out, { recursive: true }));
+  const { root: out, remove } = scratchFolder();
+  t.after(remove);
   const script = path.join(ROOT, "tests", "browser", "run-captures.mjs");
   const args = [script, "--readable", "--out", out, ...ON_WEBGPU.map((name) => fixture(name))];
   const { status, stderr } = spawnSync(process.execPath, args, { encoding: "utf8" });

@@ -5,10 +5,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
 import axe from "axe-core";
+import { scratchFolder } from "../../scripts/lib/scratch.mjs";
 import { UNTRANSLATABLE } from "../support/dumps.mjs";
 import { FROZEN } from "../support/frozen.mjs";
 import { download, drop, openPane, openSheet, settled, startSite } from "../support/site.mjs";
-import { arithmetic, line, scratchFolder } from "../support/workbench.mjs";
+import { arithmetic, line } from "../support/workbench.mjs";
 
 const site = await startSite({ hasWebGpu: false });
 const scratch = scratchFolder();

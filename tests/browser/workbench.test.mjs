@@ -4,10 +4,11 @@ import path from "node:path";
 import { after, test } from "node:test";
 import { strFromU8, unzipSync, zipSync } from "fflate";
 import { disassemble, translate } from "shaderlift";
+import { scratchFolder } from "../../scripts/lib/scratch.mjs";
 import { fixture, readFixture } from "../support/captures.mjs";
 import { UNTRANSLATABLE } from "../support/dumps.mjs";
 import { download, drop, openPane, openSheet, settled, startSite } from "../support/site.mjs";
-import { arithmetic, line, numbered, scratchFolder } from "../support/workbench.mjs";
+import { arithmetic, line, numbered } from "../support/workbench.mjs";
 
 const site = await startSite({ hasWebGpu: false });
 const scratch = scratchFolder();

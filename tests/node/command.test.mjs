@@ -2,11 +2,11 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { after, test } from "node:test";
 import { zipSync } from "fflate";
 import { translate } from "shaderlift";
+import { scratchFolder } from "../../scripts/lib/scratch.mjs";
 import { ROOT } from "../../scripts/lib/shell.mjs";
 import { fixture, readFixture } from "../support/captures.mjs";
 import { UNTRANSLATABLE } from "../support/dumps.mjs";
@@ -15,8 +15,8 @@ const { bin } = JSON.parse(fs.readFileSync(path.join(ROOT, "package.json"), "utf
 const CODE = readFixture("add-integers.aco-w32", "compute.bin");
 const SIDECAR = JSON.stringify({ version: 1, facts: { "workgroup-size": [16, 2, 1] } });
 
-const desk = fs.mkdtempSync(path.join(os.tmpdir(), "shaderlift-"));
-after(() => fs.rmSync(desk, { recursive: true }));
+const { root: desk, remove } = scratchFolder();
+after(remove);
 fs.cpSync(fixture("triangle.aco-w32"), path.join(desk, "dumps", "triangle"), { recursive: true });
 for (const [name, bytes] of Object.entries({
   "a.bin": CODE,

@@ -5,7 +5,7 @@ import { reduce } from "../../scripts/campaign/reduce.mjs";
 import { casesOf } from "../../scripts/campaign/source/cases.mjs";
 import { generate } from "../../scripts/campaign/source/generate.mjs";
 import { simplerTrees, textOf } from "../../scripts/campaign/source/tree.mjs";
-import { scratchFolder } from "../support/workbench.mjs";
+import { scratchFolder } from "../../scripts/lib/scratch.mjs";
 
 const { root: scratch, remove } = scratchFolder();
 after(remove);

@@ -5,9 +5,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { translate } from "shaderlift";
+import { scratchFolder } from "../../scripts/lib/scratch.mjs";
 import { ROOT } from "../../scripts/lib/shell.mjs";
 import { fixture, readBytes } from "../support/captures.mjs";
-import { scratchFolder } from "../support/workbench.mjs";
 
 test("the example translates what it can, and reports the rest", async (context) => {
   const folder = scratchFolder();

@@ -6,9 +6,9 @@ import path from "node:path";
 import { after, test } from "node:test";
 import { ShaderliftError, translate } from "shaderlift";
 import { nativeProgram } from "../../scripts/lib/artifacts.mjs";
+import { scratchFolder } from "../../scripts/lib/scratch.mjs";
 import { allFixtures, readCapture } from "../support/captures.mjs";
 import { OUTPUTS } from "../support/outputs.mjs";
-import { scratchFolder } from "../support/workbench.mjs";
 
 /** Each output is made of one fixture in so many, so that the fixtures take turns. */
 const SHARE = process.env.SHADERLIFT_EVERY_OUTPUT ? 1 : OUTPUTS.length;

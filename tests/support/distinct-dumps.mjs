@@ -13,7 +13,7 @@ const TAIL = 32;
  * @param {string} [root]
  * @returns {Generator<{ name: string, bytes: Uint8Array }>}
  */
-export function* distinctDumps(count, root = fs.existsSync(CORPUS) ? CORPUS : FIXTURES) {
+function* distinctDumps(count, root = fs.existsSync(CORPUS) ? CORPUS : FIXTURES) {
   const shaders = ISAS.flatMap((isa) => capturesIn(path.join(root, isa)))
     .flatMap((folder) => STAGES.map((stage) => path.join(folder, `${stage}.bin`)))
     .filter((file) => fs.existsSync(file))

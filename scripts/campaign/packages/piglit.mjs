@@ -28,6 +28,8 @@ const UNDEFINED = /crash|fuzz|cve|out-?of-?bounds|oob|undef|uninit|unwritten/i;
  * and it rounds `packHalf2x16` towards zero.
  */
 const FAILED_BY_RADV = /^built-in-functions\/(const-|\w+-packHalf2x16)/;
+/** glslang indexes an `out` argument after the call, so these read a component that nothing wrote. */
+const FAILED_BY_GLSLANG = /out-conversion-.*-index/;
 
 /** @type {Record<string, string>} */
 const SUFFIXES = {
@@ -140,7 +142,8 @@ export const PIGLIT = {
         .readdirSync(path.join(root, folder), { recursive: true, encoding: "utf8" })
         .filter(
           (name) =>
-            name.endsWith(".shader_test") && !UNDEFINED.test(name) && !FAILED_BY_RADV.test(name),
+            name.endsWith(".shader_test") &&
+            [UNDEFINED, FAILED_BY_RADV, FAILED_BY_GLSLANG].every((left) => !left.test(name)),
         )
         .map((name) => path.join(root, folder, name)),
     );

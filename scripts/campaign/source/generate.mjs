@@ -80,6 +80,7 @@ class Generator {
       bytes: random.chance(0.2),
       atomics: random.chance(0.3),
       list: random.chance(0.3),
+      crowds: random.chance(0.2),
       readsBack,
     };
     this.#uses = uses;
@@ -89,7 +90,7 @@ class Generator {
       [random.chance(0.3), "PARAM(", " & 15u)"],
       [random.chance(0.2), "table[", " & 15u]"],
       [random.chance(0.3), "helper(", ", v1)"],
-      [random.chance(0.15), "TEXEL(", " & 255u)"],
+      [random.chance(uses.crowds ? 0.6 : 0.15), "TEXEL(", " & 255u)"],
       [uses.bytes, "DATA_BYTE(", " & 1023u)"],
       [uses.bytes, "DATA_SHORT(", " & 511u)"],
       [uses.list, "list[", ` % ${program.listLength}u]`],
@@ -180,6 +181,7 @@ class Generator {
       [4 * Number(place.exits.length > 0 && place.depth > 0), () => this.#exit(place)],
       [4 * nests, () => this.#branch(place)],
       [nests, () => this.#switch(place)],
+      [6 * nests * Number(uses.crowds), () => this.#crowd(place)],
       [3 * nests * Number(place.loops < MOST_LOOPS), () => this.#loop(place)],
       [2 * nests * Number(uses.gotos && place.loops < MOST_LOOPS), () => this.#gotos(place)],
       [4 * meets * Number(uses.tile), () => this.#exchange()],
@@ -336,6 +338,28 @@ class Generator {
     const i = `i${place.loops}`;
     const halves = statement`${this.#block(inner)} ${middle}: ${this.#block(inner)}`;
     return statement`${i} = 0u; if (${test}) goto ${middle}; for (; ${i} < 3u; ${i}++) { ${halves} } ${end}:;`;
+  }
+
+  /**
+   * Keeps more values alive around a block than there are registers, so that compilers spill them,
+   * with masks and descriptors. They come out of a loop, or they would be made where they are used.
+   * @param {Place} place
+   */
+  #crowd(place) {
+    this.#uses.crowds = false;
+    const [count, seed] = this.#random.pick([
+      /** @type {const} */ ([96, "s0"]),
+      [112, "PARAM(5u)"],
+      [112, "group"],
+      [260, "v2"],
+    ]);
+    const each = (/** @type {(n: number) => string} */ text) =>
+      Array.from({ length: count }, (_, n) => text(n)).join(" ");
+    const start = each((n) => `uint c${n} = ${seed} + ${n}u;`);
+    const turn = each((n) => `c${n} ^= c${(n + 1) % count} >> 1;`);
+    const end = each((n) => `v0 += c${n} ^ v0;`);
+    const inner = { ...place, depth: place.depth + 1 };
+    return statement`{ ${start} for (uint n = 0u; n <= (PARAM(7u) & 1u); n++) { ${turn} } ${this.#block(inner)} ${this.#block(inner)} ${end} }`;
   }
 
   /** Between these, `tile` is only read. */

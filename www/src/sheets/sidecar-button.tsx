@@ -17,7 +17,7 @@ export function SidecarButton(): VNode | null {
   );
 }
 
-export function sidecarName({ stored }: Source): string {
+function sidecarName({ stored }: Source): string {
   return `${stored?.path.split("/").at(-1) ?? "capture.json"}.shaderlift.json`;
 }
 

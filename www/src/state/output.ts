@@ -12,7 +12,7 @@ export interface Output {
   isPortable: boolean;
 }
 
-export const USUAL_OUTPUT: Output = { isReadable: true, isWebGl: false, isPortable: false };
+const USUAL_OUTPUT: Output = { isReadable: true, isWebGl: false, isPortable: false };
 
 export const output = signal(USUAL_OUTPUT);
 

@@ -70,7 +70,7 @@ impl Generator {
         if self.script.one_in(2) {
             self.compare();
         }
-        let line = match self.script.random.u32(..22) {
+        let line = match self.script.random.u32(..24) {
             0 => format!("s_mul_i32 {s}, {s}, 5; s_add_u32 {s}, {s}, 3"),
             1 => format!("s_cbranch_{jump} {end}; v_not_b32 {v}, {v}; {end}:"),
             2 => format!("s_cbranch_{jump} {end}; s_not_b32 {s}, {s}; {end}:"),
@@ -102,6 +102,14 @@ impl Generator {
                 "v_and_b32 v8, 0xfc, {v}; ds_{}permute_b32 {v}, v8, {x}",
                 self.script.pick(&["", "b"])
             ),
+            21 | 22 => {
+                let kept = 20 + 4 * self.script.random.usize(..=self.levels.len()) + 2;
+                let word = kept + self.script.random.usize(..self.wave_size as usize / 32);
+                let (kept, width) = (self.mask_at(kept), self.wave_size);
+                format!(
+                    "v_cndmask_b32 {v}, {v}, {x}, {kept}; s_cmp_eq_u{width} {kept}, 0; s_cselect_b32 s{word}, {half}, vcc_lo"
+                )
+            }
             20 => format!("v_permlane{}16_b32 {v}, {x}, {s}, s13", self.script.pick(&["", "x"])),
             _ => format!(
                 "s_cbranch_{jump} {end}; buffer_store_dword {x}, v9, s[4:7], 0 offen; s_endpgm; {end}:"

@@ -202,7 +202,7 @@ impl Lifter<'_> {
     }
 
     /// An operand's 32 bits, without any modifier.
-    #[inline]
+    #[inline(always)]
     pub fn operand(&mut self, operand: Operand) -> Value {
         match operand {
             Operand::Register(register) => self.read(register),
