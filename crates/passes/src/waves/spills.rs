@@ -98,6 +98,8 @@ impl Forwarder {
             value = self.shortcuts.get(&(value, lane)).copied().unwrap_or(step);
         }
         self.shortcuts.insert((register, lane), value);
+        // What was reloaded may be spilled again.
+        self.uniformity.catch_up(b.function);
         if self.uniformity.is_uniform(b.function, value) {
             return value;
         }

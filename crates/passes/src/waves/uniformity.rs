@@ -104,6 +104,23 @@ impl Uniformity {
         }
     }
 
+    /// Takes in the values made since the analysis, of which every phi must be uniform.
+    pub(super) fn catch_up(&mut self, function: &Function) {
+        for new in (self.varies.len()..function.value_count()).map(|index| Value(index as u32)) {
+            let varies = match function.op(new) {
+                Op::Phi | Op::Const | Op::Undef => false,
+                op if op == Op::Shuffle || op != Op::LaneBit && op.class() == Class::Pure => {
+                    let mut operands = function.operands(new).iter().enumerate();
+                    operands.any(|(position, &x)| {
+                        passes_on_variation(function, new, position) && !self.is_uniform(function, x)
+                    })
+                }
+                _ => true,
+            };
+            self.varies.push(varies);
+        }
+    }
+
     /// Of values made since the analysis, only constants are known.
     pub(super) fn is_uniform(&self, function: &Function, value: Value) -> bool {
         self.varies.get(value.index()).map_or(function.op(value) == Op::Const, |varies| !varies)

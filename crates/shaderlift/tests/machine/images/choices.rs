@@ -68,7 +68,8 @@ fn a_descriptor_and_its_table_are_traced_through_spills() {
         "v_writelane_b32 v30, s16, 20; s_load_dwordx8 s[0:7], s[16:17], 0; {spill}; s_mov_b32 s16, 0
         s_buffer_load_dword s18, s[12:15], 12; s_cmp_eq_u32 s18, 0; s_cbranch_scc1 chosen
         v_readlane_b32 s16, v30, 20; s_load_dwordx8 s[0:7], s[16:17], 64; {spill}
-        chosen: s_mov_b64 s[0:1], 0; {reload}; image_load v16, v[4:6], s[0:7] dmask:1 dim:2D_ARRAY unorm"
+        chosen: s_mov_b64 s[0:1], 0; {reload}; {spill}; {reload}
+        image_load v16, v[4:6], s[0:7] dmask:1 dim:2D_ARRAY unorm"
     );
     for (flag, expected) in [(0, 11.0), (1, 211.0)] {
         with_table(&Image::labelled(ARRAY, [2, 2, 3], 1), &code, &[vec![1, 1, 0, flag]])
