@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use shaderlift_input::Finding;
 use shaderlift_ir::{Code, Diagnostic};
 
+use super::neighbours::{Ends, Table, ends_at_neighbours};
 use super::stack::{Entry, Stack, Stacks, Token};
 use super::{Edges, Exit, Flow, MAX_DEPTH, MAX_STEPS, MAX_TRANSFERS, Surroundings};
 use crate::isa::{Condition, DecodeError, Instruction, Opcode, Predicate, Target, instruction_offset};
@@ -38,34 +39,18 @@ pub(super) struct Explorer<'a> {
     pub stacks: Stacks,
     /// Whether the instructions have been decoded in the order of their offsets.
     pub is_in_order: bool,
+    pub tables: Vec<Table>,
+    pub table_ends: Ends,
 }
 
 pub(super) fn explore(words: Vec<u64>, surroundings: Surroundings) -> Explorer {
-    // Two more, for the scheduling word and the instruction that a run may step to past the end.
-    let room = words.len() + 2;
-    let mut stacks = Stacks::default();
-    let mut entry = Site { offset: instruction_offset(0), stack: Stack::EMPTY };
-    if let Some(start) = surroundings.first_part {
-        let second = Entry { token: Token::Exit, target: entry.offset, stays: false, below: Stack::EMPTY };
-        entry = Site { offset: instruction_offset(start), stack: stacks.push(second) };
-    }
-    let mut explorer = Explorer {
-        flow: Flow {
-            instructions: Vec::with_capacity(words.len().min(MAX_STEPS)),
-            words,
-            index_at: vec![UNSEEN; room],
-            ..Flow::default()
-        },
-        surroundings,
-        entry,
-        edges: FxHashMap::with_capacity_and_hasher(room / 16, Default::default()),
-        is_leader: vec![false; room],
-        run_end: vec![UNSEEN; room],
-        came_from: FxHashMap::with_capacity_and_hasher(room / 16, Default::default()),
-        stacks,
-        is_in_order: true,
-    };
+    let mut explorer = Explorer::new(words, surroundings, Ends::default());
     explorer.run();
+    let ends = ends_at_neighbours(&mut explorer.tables);
+    if !ends.is_empty() {
+        explorer = Explorer::new(explorer.flow.words, explorer.surroundings, ends);
+        explorer.run();
+    }
     explorer
 }
 
@@ -86,7 +71,37 @@ pub(super) fn is_conditional(instruction: &Instruction) -> bool {
     instruction.guard != Predicate::TRUE || instruction.condition != Condition::T
 }
 
-impl Explorer<'_> {
+impl<'a> Explorer<'a> {
+    fn new(words: Vec<u64>, surroundings: Surroundings<'a>, table_ends: Ends) -> Self {
+        // Two more, for the scheduling word and the instruction that a run may step to past the end.
+        let room = words.len() + 2;
+        let mut stacks = Stacks::default();
+        let mut entry = Site { offset: instruction_offset(0), stack: Stack::EMPTY };
+        if let Some(start) = surroundings.first_part {
+            let second =
+                Entry { token: Token::Exit, target: entry.offset, stays: false, below: Stack::EMPTY };
+            entry = Site { offset: instruction_offset(start), stack: stacks.push(second) };
+        }
+        Explorer {
+            flow: Flow {
+                instructions: Vec::with_capacity(words.len().min(MAX_STEPS)),
+                words,
+                index_at: vec![UNSEEN; room],
+                ..Flow::default()
+            },
+            surroundings,
+            entry,
+            edges: FxHashMap::with_capacity_and_hasher(room / 16, Default::default()),
+            is_leader: vec![false; room],
+            run_end: vec![UNSEEN; room],
+            came_from: FxHashMap::with_capacity_and_hasher(room / 16, Default::default()),
+            stacks,
+            is_in_order: true,
+            tables: Vec::new(),
+            table_ends,
+        }
+    }
+
     fn run(&mut self) {
         // With the lowest offset first, instructions are seldom decoded out of order.
         let mut work = BinaryHeap::with_capacity(16);

@@ -6,6 +6,7 @@
 
 mod explore;
 mod graph;
+mod neighbours;
 mod stack;
 mod table;
 

@@ -8,6 +8,7 @@ use shaderlift_input::{ConstantWord, Finding};
 use shaderlift_ir::{Code, Diagnostic};
 
 use super::explore::{Explorer, Site, is_conditional, lost};
+use super::neighbours::Table;
 use super::stack::Stack;
 use crate::isa::{
     Address, Condition, Instruction, Logic, Modifier, Opcode, Operand, Part, Predicate, Register, Source,
@@ -196,7 +197,13 @@ impl Explorer<'_> {
         let found =
             (0..offsets.count.unwrap_or(MAX_ENTRIES)).map_while(|n| self.constant_word(slot, offsets.nth(n)));
         let mut words: Vec<u32> = found.collect();
-        let valid = words.iter().take_while(|&&word| self.may_be_entry(jump, stack, word)).count();
+        let end = self.table_ends.get(&jump.offset).copied().unwrap_or(u32::MAX);
+        let is_own = |&(n, _): &(u32, &u32)| offsets.nth(n) < end;
+        let valid = (0..)
+            .zip(&words)
+            .take_while(is_own)
+            .take_while(|&(_, &word)| self.may_be_entry(jump, stack, word))
+            .count();
         // A bad first word is kept, for the error that it gives.
         words.truncate(valid.max(usize::from(offsets.count.is_some())));
         if valid > 0 && offsets.count.is_some_and(|count| valid < count as usize) {
@@ -228,7 +235,15 @@ impl Explorer<'_> {
         let mut words = match (locate(&path), values(&path, 1, jump.a.register())) {
             (Some((slot, offsets)), _) => {
                 // An index of unknown scale still picks whole words.
-                self.read_table(jump, slot, Progression { step: offsets.step.max(4), ..offsets }, stack)?
+                let offsets = Progression { step: offsets.step.max(4), ..offsets };
+                let words = self.read_table(jump, slot, offsets, stack)?;
+                if let Some(first_target) = words.first().and_then(|&word| self.destination(jump, word).ok())
+                {
+                    let (jump, bytes) =
+                        (Site { offset: jump.offset, stack }, offsets.first..offsets.nth(words.len() as u32));
+                    self.tables.push(Table { jump, slot, bytes, first_target });
+                }
+                words
             }
             (None, computed @ Progression { count: Some(count), .. }) => {
                 (0..count).map(|n| computed.nth(n)).collect()

@@ -91,6 +91,22 @@ fn a_table_may_be_shorter_than_its_index_s_mask_allows() {
 }
 
 #[test]
+fn a_table_ends_where_the_next_one_starts() {
+    // Both count from the first BRX. A fourth entry would lead from there to a BRK that has no PBK.
+    let kernel = with_table(
+        "SSY join; LOP.AND R5, R40, 0x3; ISETP.GT.U32.AND P0, PT, R5, 0x2, PT; @P0 BRA out;
+        LOP.AND R4, R40, 0x3; SHL R4, R4, 0x2; LDC R4, c[0x2][R4]; BRX R4;
+        NOP; IADD R0, R0, 0x1; NOP; IADD R0, R0, 0x10; NOP; IADD R0, R0, 0x100; out: SYNC;
+        join: PBK done; MOV R3, R40; LOP.AND R4, R40, 0x4; LDC R4, c[0x2][R4+0xc]; BRX R4 -0x80;
+        NOP; IADD R1, R1, 0x1; NOP; IADD R1, R1, 0x10; BRK; done: MOV R2, RZ",
+    );
+    kernel.expect(|thread| {
+        [[0x111, 0x110, 0x100, 0][thread as usize % 4], if thread & 4 == 0 { 0x11 } else { 0x10 }, 0, thread]
+    });
+    assert!(mentions(&kernel.translate().unwrap(), "the table seems to end sooner"));
+}
+
+#[test]
 fn a_dump_s_table_can_be_given_as_a_fact() {
     let code = assemble("S2R R4, SR_TID.X; LOP.AND R4, R4, 0x4; LDC R4, c[0x1][R4+0x20]; BRX R4; EXIT; EXIT")
         .unwrap();
