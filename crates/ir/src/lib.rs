@@ -10,6 +10,7 @@
 
 mod block;
 mod builder;
+mod capabilities;
 pub mod cfg;
 mod diagnostic;
 pub mod eval;
@@ -36,6 +37,7 @@ mod verify;
 
 pub use block::{Block, BlockData, Terminator};
 pub use builder::Builder;
+pub use capabilities::Capabilities;
 pub use diagnostic::{Code, Diagnostic, Severity};
 pub use function::{Function, NO_OFFSET};
 pub use inst::{Inst, Type, Value};

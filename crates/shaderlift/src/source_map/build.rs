@@ -7,7 +7,8 @@ use shaderlift_ir::trace::{Mark, Subject};
 use shaderlift_ir::{Diagnostic, Function, Terminator, Tree, Value};
 use shaderlift_spirv as spirv;
 
-use super::subjects::{self, Found, Values};
+use super::subjects::{self, Found};
+use super::values::Values;
 use super::{Fate, Mapping, SourceMap};
 use crate::{Code, Format, Listing, Module, Options};
 

@@ -4,6 +4,8 @@
 pub(crate) mod build;
 #[cfg(feature = "source-maps")]
 mod subjects;
+#[cfg(feature = "source-maps")]
+mod values;
 
 use serde::Serialize;
 

@@ -1,25 +1,19 @@
-//! The registers, descriptors and stand-in stages of an RDNA capture.
+//! The registers of an RDNA capture.
 
-use shaderlift_amd::{format, image::decode_image};
+mod descriptors;
+mod stand_ins;
+
 use shaderlift_input::amd::Semantic;
 use shaderlift_input::{Facts, Line, Shader, State};
-use shaderlift_ir::origin::Origin;
-use shaderlift_ir::recipe::{Step, Word};
-use shaderlift_ir::{Code, Diagnostic, Interpolation, Op, Output, Program, Shape, Stage};
-use shaderlift_resources::image::Descriptor;
+use shaderlift_ir::{Code, Diagnostic, Interpolation, Output, Stage};
 
-use super::draft::{HIGH, Purpose, Solver};
-use super::furnish::{Furnishing, Image, VERTEX_BYTES, bytes_of, fact};
+use super::draft::{HIGH, Purpose};
+use super::furnish::{Furnishing, VERTEX_BYTES, fact};
 use super::mesh::MAX_VERTICES;
+use descriptors::{CHECK_BYTES, CHECK_INDEX, SELECTS};
+pub(super) use descriptors::{SAMPLER, describe_buffer, describe_image};
+use stand_ins::{VERTEX_SHADER, pixel_shader};
 
-/// Repeats, compares by "less or equal", and filters linearly within and between all levels.
-pub(super) const SAMPLER: [u32; 4] = [3 << 12, 0xfff << 12, 1 << 20 | 1 << 22 | 1 << 24 | 2 << 26, 0];
-
-/// The DST_SEL of one to four components, with zeros and an alpha of 1 for the rest.
-const SELECTS: [u32; 4] = [0x204, 0x22c, 0x3ac, 0xfac];
-const FOUR_FLOATS: u32 = 77;
-const CHECK_INDEX: u32 = 1 << 28;
-const CHECK_BYTES: u32 = 3 << 28;
 const SCRATCH_WAVES: u32 = 32;
 /// Where the recipes have `SPI_SHADER_USER_DATA_ADDR_LO` and `_HI`.
 const TABLE_WORDS: [u16; 2] = [32, 33];
@@ -29,90 +23,6 @@ const PIXEL_INPUTS: &str = "perspective-sample perspective-center perspective-ce
     linear-center linear-centroid line-stipple x y z w front-face ancillary coverage packed-position";
 const COLOR_FORMATS: &str = "off r32 rg32 ra32 float16 unorm16 snorm16 uint16 sint16";
 const COLOR_32_BITS: u32 = 9;
-
-/// Reads the V# in user data 0. Parameter 0 is the vertex's second vector, and parameter 1 is zeros.
-#[rustfmt::skip]
-const VERTEX_SHADER: [u32; 13] = [
-    0xe038_2000, 0x8000_0400, // buffer_load_dwordx4 v[4:7], v0, s[0:3], 0 idxen
-    0xe038_2010, 0x8000_0800, // buffer_load_dwordx4 v[8:11], v0, s[0:3], 0 idxen offset:16
-    0x7e00_0280,              // v_mov_b32 v0, 0
-    0xbf8c_3f70,              // s_waitcnt vmcnt(0)
-    0xf800_08cf, 0x0706_0504, // exp pos0 v4, v5, v6, v7 done
-    0xf800_020f, 0x0b0a_0908, // exp param0 v8, v9, v10, v11
-    0xf800_021f, 0x0000_0000, // exp param1 v0, v0, v0, v0
-    0xbf81_0000,              // s_endpgm
-];
-
-/// Shows the first `components` of attribute 0 as a colour. The other channels are 1.
-fn pixel_shader(components: u32) -> Vec<u32> {
-    // s_mov_b32 m0, s0
-    let mut words = vec![0xbefc_0300];
-    for channel in 0..4 {
-        let vgpr = 2 + channel;
-        if channel < components.min(3) {
-            // v_interp_p1_f32 from v0, then v_interp_p2_f32 from v1
-            words.extend([0xc800_0000, 0xc801_0001].map(|word| word | vgpr << 18 | channel << 8));
-        } else {
-            // v_mov_b32 of 1.0
-            words.push(0x7e00_02f2 | vgpr << 17);
-        }
-    }
-    // exp mrt0 v2, v3, v4, v5 done vm; s_endpgm
-    words.extend([0xf800_180f, 0x0504_0302, 0xbf81_0000]);
-    words
-}
-
-/// Points a V# at `size` bytes. It has a stride if the program asks for it, and gives the address.
-pub(super) fn describe_buffer(mut solver: Solver, program: &Program, size: u64, format: Option<u32>) -> u64 {
-    let words = &solver.recipe.words;
-    let stride = match (reads_stride(program, &solver.recipe.describe(words[1])), program.stage) {
-        (false, _) => 0,
-        // The attributes of a vertex may lie side by side.
-        (true, Stage::Vertex) => 64,
-        (true, _) => 16,
-    };
-    let address = solver.point([words[0], words[1]], size, stride << 16);
-    let format = format.unwrap_or(FOUR_FLOATS);
-    let components = format::layout(format).map_or(4, |layout| layout.components());
-    solver.want(words[2], size as u32 / stride.max(1));
-    for &word in &words[3..] {
-        let check = if stride == 0 { CHECK_BYTES } else { CHECK_INDEX };
-        solver.want(word, SELECTS[components - 1] | format << 12 | check);
-    }
-    address
-}
-
-/// Whether one of a program's parameters is a field of the word that is described so.
-fn reads_stride(program: &Program, word1: &str) -> bool {
-    program.interface.resources.iter().any(|resource| {
-        let Some(Origin::Parameters { values }) = &resource.origin else { return false };
-        let operand = |word: Word, wanted: Op| match &values.steps[word.index()] {
-            Step::Apply { op, operands } if *op == wanted => Some(operands[0]),
-            _ => None,
-        };
-        let mut fields = values.words.iter().filter_map(|&word| operand(operand(word, Op::And)?, Op::Shr));
-        fields.any(|word| values.describe(word) == word1)
-    })
-}
-
-/// Makes a T#, and gives what the recipe's words then describe.
-pub(super) fn describe_image(mut solver: Solver, image: Image) -> Result<Option<Descriptor>, Diagnostic> {
-    let Image { shape, extent, levels, layout } = image;
-    let [width, height, depth] = extent.map(|edge| edge - 1);
-    let number = (0..141).find(|&number| format::layout(number) == Some(layout)).unwrap_or(0);
-    let kind = match shape {
-        Shape::D2 => 9,
-        Shape::D3 => 10,
-        Shape::Cube | Shape::CubeArray => 11,
-        Shape::D2Array => 13,
-    };
-    let word3 = SELECTS[layout.components() - 1] | (levels - 1) << 16 | kind << 28;
-    let mut words =
-        [0, number << 20 | width << 30, width >> 2 | height << 14, word3, depth, (levels - 1) << 4, 0, 0];
-    let size = decode_image(words)?.map_or(0, |image| bytes_of(&image));
-    words[0] = (solver.draft.allocate(size) >> 8) as u32;
-    solver.want_all(&words).try_into().map_or(Ok(None), decode_image)
-}
 
 /// Puts each shader in memory, where it may look for constants.
 pub(super) fn place_code(it: &mut Furnishing) {

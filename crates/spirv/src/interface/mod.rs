@@ -1,5 +1,7 @@
 //! What an entry point reads, writes and binds, from the module's own declarations.
 
+mod layout;
+
 use rspirv::spirv::{BuiltIn, Decoration, Dim, ExecutionMode, ExecutionModel, Op, StorageClass};
 use rustc_hash::FxHashSet;
 use shaderlift_ir::{Code, Diagnostic, SampleType, Stage};
@@ -9,6 +11,7 @@ use crate::index::{Index, Target};
 use crate::module::{Id, decode_string};
 use crate::number::Numeric;
 use crate::{Instruction, Module};
+use layout::{members, size_of, type_name};
 
 /// How deep types are followed. A damaged module's may hold themselves.
 const MAX_DEPTH: usize = 16;
@@ -275,21 +278,6 @@ fn resource(
     })
 }
 
-fn members(index: &Index, block: &Instruction) -> Vec<Member> {
-    let member = |(number, &ty): (u32, &Id)| {
-        let target = (block.id, Some(number));
-        let offset = index.decoration(target, Decoration::Offset).unwrap_or(0);
-        let name = index.name(target).unwrap_or_else(|| format!("at_{offset:#x}"));
-        Member {
-            name,
-            offset,
-            size: member_size(index, target, ty, MAX_DEPTH),
-            type_name: type_name(index, ty, MAX_DEPTH),
-        }
-    };
-    (0..).zip(&block.args).map(member).collect()
-}
-
 fn shape(dimension: u32, arrayed: u32) -> &'static str {
     match (Dim::from_u32(dimension), arrayed != 0) {
         (Some(Dim::Dim1D), false) => "1d",
@@ -311,65 +299,6 @@ fn format_name(format: u32) -> Option<String> {
         "unknown" => None,
         "r11fg11fb10f" => Some("rg11b10ufloat".into()),
         _ => endings.iter().find_map(|(short, long)| Some(format!("{}{long}", name.strip_suffix(short)?))),
-    }
-}
-
-fn member_size(index: &Index, member: Target, ty: Id, depth: usize) -> u32 {
-    let lines =
-        index.args(ty, Op::TypeMatrix).and_then(|matrix| match index.has(member, Decoration::RowMajor) {
-            true => Some(index.args(matrix[0], Op::TypeVector)?[1]),
-            false => Some(matrix[1]),
-        });
-    match lines.zip(index.decoration(member, Decoration::MatrixStride)) {
-        Some((lines, stride)) => lines.saturating_mul(stride),
-        None => size_of(index, ty, depth),
-    }
-}
-
-/// Of a structure, only the member that lies last is followed, so the time is linear.
-fn size_of(index: &Index, ty: Id, depth: usize) -> u32 {
-    let Some((definition, depth)) = index.get(ty).zip(depth.checked_sub(1)) else { return 0 };
-    let stride = |element| {
-        index
-            .decoration((ty, None), Decoration::ArrayStride)
-            .unwrap_or_else(|| size_of(index, element, depth))
-    };
-    match (definition.op, &definition.args[..]) {
-        (Op::TypeInt | Op::TypeFloat, &[width, ..]) => width / 8,
-        (Op::TypeBool, _) => 4,
-        (Op::TypeVector | Op::TypeMatrix, &[part, count]) => {
-            size_of(index, part, depth).saturating_mul(count)
-        }
-        (Op::TypeArray, &[element, length]) => {
-            stride(element).saturating_mul(index.constant(length).unwrap_or(1))
-        }
-        (Op::TypeRuntimeArray, &[element]) => stride(element),
-        (Op::TypeStruct, members) => {
-            let offset = |number: u32| index.decoration((ty, Some(number)), Decoration::Offset).unwrap_or(0);
-            let last = (0..).zip(members).take(MAX_ITEMS).max_by_key(|&(number, _)| offset(number));
-            last.map_or(0, |(number, &member)| {
-                offset(number).saturating_add(member_size(index, (ty, Some(number)), member, depth))
-            })
-        }
-        _ => 0,
-    }
-}
-
-fn type_name(index: &Index, ty: Id, depth: usize) -> String {
-    let Some((definition, depth)) = index.get(ty).zip(depth.checked_sub(1)) else { return "unknown".into() };
-    let name = |part| type_name(index, part, depth);
-    match (definition.op, &definition.args[..]) {
-        (Op::TypeBool, _) => "bool".into(),
-        (Op::TypeInt, &[width, 0]) => format!("u{width}"),
-        (Op::TypeInt, &[width, _]) => format!("i{width}"),
-        (Op::TypeFloat, &[width, ..]) => format!("f{width}"),
-        (Op::TypeVector, &[part, count]) => format!("vec{count}<{}>", name(part)),
-        (Op::TypeMatrix, &[column, count]) => name(column).replacen("vec", &format!("mat{count}x"), 1),
-        (Op::TypeArray, &[element, length]) => {
-            format!("array<{}, {}>", name(element), index.constant(length).unwrap_or(1))
-        }
-        (Op::TypeRuntimeArray, &[element]) => format!("array<{}>", name(element)),
-        _ => index.name((ty, None)).unwrap_or_else(|| "struct".into()),
     }
 }
 
