@@ -1,7 +1,7 @@
 //! Turns the analysed shaders of an input into host programs in wave form, with their resources bound.
 
 use shaderlift_input::{Basis, Source, State};
-use shaderlift_ir::{Capabilities, Code, Diagnostic, Function, Program, Severity, Stage, Value, verify};
+use shaderlift_ir::{Capabilities, Code, Diagnostic, Function, Op, Program, Severity, Stage, Value, verify};
 use shaderlift_stages::{AfterPhase, Module};
 
 use crate::abi::registers::Registers;
@@ -9,7 +9,7 @@ use crate::abi::routes::{self, ATTRIBUTE_SOURCES, Exporter};
 use crate::abi::{Link, Setup};
 use crate::isa::{Fields, Target};
 use crate::lift::memory::{Access, Space};
-use crate::lift::{FloatMode, WaveShader, image};
+use crate::lift::{FloatMode, Register, WaveShader, image};
 use crate::stages::{self, Lifted, Part};
 use crate::{Analysis, infer, resolve};
 
@@ -17,8 +17,8 @@ use crate::{Analysis, infer, resolve};
 const RISKY_FACTS: [&str; 5] =
     ["stage", "workgroup-size", "system-sgprs", "pixel-inputs", "position-exports"];
 
-/// The pass that takes scalars out of the lanes of vector registers, given a test for scalar reads.
-pub type ForwardSpills = fn(&mut Program, fn(&Function, Value) -> bool) -> Result<(), Diagnostic>;
+/// The pass that takes scalars out of the lanes of vector registers, given a test for what varies by lane.
+pub type ForwardSpills = fn(&mut Function, fn(&Function, Value) -> bool);
 
 /// Gives the modules in the order in which they run, or `None` after adding errors to `diagnostics`.
 pub fn translate(
@@ -32,17 +32,14 @@ pub fn translate(
     let mut translator =
         Translator { source, analyses, capabilities, diagnostics, after_phase, failed: false };
     let count = translator.analyses.len();
-    let shaders: Vec<WaveShader> = (0..count).map(|index| translator.lift(index)).collect();
+    let shaders: Vec<WaveShader> = (0..count).map(|index| translator.lift(index, forward_spills)).collect();
     if translator.failed {
         return None;
     }
     let parts = translator.parts(shaders);
     let mut modules = Vec::with_capacity(parts.len());
     for Part { mut module, images } in parts {
-        let forwarded = forward_spills(&mut module.program, is_scalar_read);
-        if let Err(fault) =
-            forwarded.and_then(|()| translator.resolve(module.shader, &mut module.program, &images))
-        {
+        if let Err(fault) = translator.resolve(module.shader, &mut module.program, &images) {
             translator.report(module.shader, [fault]);
         }
         modules.push(module);
@@ -50,9 +47,13 @@ pub fn translate(
     (!translator.failed).then_some(modules)
 }
 
-fn is_scalar_read(function: &Function, read: Value) -> bool {
-    Access::of(function, read)
-        .is_some_and(|access| matches!(access.space, Space::ScalarBuffer | Space::ScalarGlobal))
+fn varies_by_lane(function: &Function, value: Value) -> bool {
+    let is_scalar = |access: Access| matches!(access.space, Space::ScalarBuffer | Space::ScalarGlobal);
+    match function.op(value) {
+        Op::Argument => !matches!(Register::from_variable(function.inst(value).aux()), Register::Sgpr(_)),
+        Op::PendingRead => !Access::of(function, value).is_some_and(is_scalar),
+        _ => false,
+    }
 }
 
 struct Translator<'a> {
@@ -74,7 +75,7 @@ impl Translator<'_> {
     }
 
     /// Lifts a shader, and reports everything in its code that is at fault.
-    fn lift(&mut self, index: usize) -> WaveShader {
+    fn lift(&mut self, index: usize, forward_spills: ForwardSpills) -> WaveShader {
         let mut later_states = self.source.shaders[index + 1..].iter().flat_map(|shader| &shader.state);
         let feeds_primitive_attributes =
             later_states.any(|state| !routes::primitive_attributes(state).is_empty());
@@ -83,6 +84,9 @@ impl Translator<'_> {
         (self.after_phase)("lift", &shader.function);
         let mut found = analysis.flow.diagnostics.clone();
         found.append(&mut shader.diagnostics);
+        if found.iter().all(|diagnostic| diagnostic.severity != Severity::Error) {
+            forward_spills(&mut shader.function, varies_by_lane);
+        }
         found.extend(FloatMode::USUAL.rounding_warning(analysis.machine.float_mode));
         found.extend(stray_interpolation(analysis));
         let registers = analysis.registers(self.source);

@@ -105,7 +105,10 @@ impl Builder<'_> {
             Any | QuadAny | ReadFirst | QuadSwizzle if self.function.op(x) == Const => Some(x),
             QuadAny if self.function.op(x) == QuadAny => Some(x),
             QuadSwizzle if inst.imm == 0b11_10_01_00 => Some(x),
-            Shuffle if self.function.op(x) == Const || self.function.is_builtin(y, crate::Builtin::Lane) => {
+            Shuffle
+                if matches!(self.function.op(x), Const | Undef)
+                    || self.function.is_builtin(y, crate::Builtin::Lane) =>
+            {
                 Some(x)
             }
             _ => None,
@@ -162,12 +165,16 @@ impl Builder<'_> {
         let complements = self.function.are_complements(x, y);
         match op {
             Op::And if y == none || complements => return Some(none),
-            Op::Or if y == all || complements => return Some(all),
+            Op::Or if y == all => return Some(all),
+            Op::Or | Op::Xor if complements => return Some(all),
             Op::And if y == all || x == y => return Some(x),
             Op::Or if y == none || x == y => return Some(x),
             Op::Xor if y == none => return Some(x),
             Op::Xor if x == y => return Some(none),
             Op::Xor if y == all => return Some(self.not(x)),
+            Op::Xor if let Some(other) = self.without_term(x, y).or_else(|| self.without_term(y, x)) => {
+                return Some(other);
+            }
             _ => {}
         }
         if ty == Type::Bool {
@@ -209,6 +216,12 @@ impl Builder<'_> {
             }
         }
         (possible & !mask == 0).then_some(x)
+    }
+
+    /// The other operand of an `Xor` that has `term`. Compilers swap two registers with three of those.
+    fn without_term(&self, sum: Value, term: Value) -> Option<Value> {
+        let [x, y, _] = self.function.matches(sum, Op::Xor)?;
+        if y == term { Some(x) } else { (x == term).then_some(y) }
     }
 
     /// The bits that can be set in a `B32`, judging by the last few operations that made it.

@@ -48,6 +48,9 @@ impl Generator {
         let (operation, other) = (self.script.pick(&LOGIC), self.any_mask());
         let line = match self.script.random.u32(..4) {
             0 => format!("s_{operation}_# VCC, {other}, VCC"),
+            1 if self.script.one_in(3) => {
+                format!("s_xor_# VCC, VCC, {kept}; s_xor_# {kept}, VCC, {kept}; s_xor_# VCC, VCC, {kept}")
+            }
             1 => format!("s_bitcmp0_b32 {}, 2; s_cselect_# VCC, {kept}, {other}", self.scalar()),
             _ => format!("s_{operation}_# VCC, VCC, {kept}"),
         };

@@ -8,9 +8,7 @@
 //! A read of one lane of a phi becomes a phi of reads, so spills survive control flow.
 
 use rustc_hash::FxHashMap;
-use shaderlift_ir::{
-    Builder, Builtin, Diagnostic, Function, Interface, Op, Program, Type, Value, rewrite, simplify,
-};
+use shaderlift_ir::{Builder, Builtin, Function, Interface, Op, Type, Value, rewrite};
 
 use super::uniformity::{Uniformity, spread};
 use crate::twins::Twins;
@@ -36,33 +34,29 @@ struct Forwarder {
     shortcuts: FxHashMap<(Value, u32), Value>,
 }
 
-/// For a front end that has yet to trace its descriptors, which may be among the spills. Only it knows
-/// which pending reads give every lane the same.
-pub fn forward_spills_early(
-    program: &mut Program,
-    is_scalar_read: fn(&Function, Value) -> bool,
-) -> Result<(), Diagnostic> {
-    let Program { function, interface, .. } = program;
-    if !function.has_any(&[Op::Shuffle])
-        || !function.instructions().any(|value| lane_write(function, value).is_some())
-    {
-        return Ok(());
+/// For code that has just been lifted: descriptors may be among the spills, and a stage may yet give each
+/// lane its own value of a scalar. Only the front end knows which arguments and pending reads `vary`.
+/// The blocks stay as they are.
+pub fn forward_spills_early(function: &mut Function, vary: fn(&Function, Value) -> bool) {
+    if reads_lanes(function) {
+        let uniformity =
+            Uniformity::with_varying(function, &Interface::default(), |value| vary(function, value));
+        forward(function, uniformity);
     }
-    simplify(function)?;
-    let varies = |value: Value| function.op(value) == Op::PendingRead && !is_scalar_read(function, value);
-    let uniformity = Uniformity::with_varying(function, interface, varies);
-    forward(function, uniformity);
-    simplify(function)
 }
 
 /// Gives whether it changed the function.
 pub(super) fn forward_spills(function: &mut Function, interface: &Interface) -> bool {
-    let reads_lanes = function.has_any(&[Op::Shuffle])
-        && function.instructions().any(|value| lane_read(function, value).is_some());
-    if reads_lanes {
+    let has_work = reads_lanes(function);
+    if has_work {
         forward(function, Uniformity::new(function, interface));
     }
-    reads_lanes
+    has_work
+}
+
+fn reads_lanes(function: &Function) -> bool {
+    function.has_any(&[Op::Shuffle])
+        && function.instructions().any(|value| lane_read(function, value).is_some())
 }
 
 fn forward(function: &mut Function, uniformity: Uniformity) {

@@ -242,7 +242,9 @@ fn patches(stage: &str, through_lds: bool) -> Capture {
     }
     add(&mut capture, "tess-control", control, state);
     capture.add_memory(RING, &[0; RING_BYTES / 4], None);
-    let evaluation = "v_cvt_f32_u32 v13, v8; v_add_f32 v10, v13, v5; v_fma_f32 v10, v10, 0.5, -1.0
+    // s4 differs from patch to patch, and must still come back from a spill.
+    let evaluation = "v_writelane_b32 v30, s4, 3; v_readlane_b32 s20, v30, 3; s_sub_u32 s20, s20, s4
+        v_add_nc_u32 v8, s20, v8; v_cvt_f32_u32 v13, v8; v_add_f32 v10, v13, v5; v_fma_f32 v10, v10, 0.5, -1.0
         v_fma_f32 v11, v6, 2.0, -1.0; v_mul_f32 v12, v5, v5; v_mul_f32 v12, 18.0, v12";
     add(&mut capture, stage, &ngg(evaluation, through_lds), ngg_state(9));
     let fragment = format!("{}; {}; {EXPORT}", interpolate(4, 0, "attr0.x"), interpolate(5, 0, "attr0.y"));

@@ -78,6 +78,14 @@ fn a_descriptor_and_its_table_are_traced_through_spills() {
 }
 
 #[test]
+fn a_descriptor_is_traced_through_a_swap_with_a_number() {
+    let code = "s_load_dwordx8 s[0:7], s[16:17], 64; v_readfirstlane_b32 s18, v4; s_mov_b32 s19, -1
+        s_xor_b64 s[0:1], s[0:1], s[18:19]; s_xor_b64 s[18:19], s[0:1], s[18:19]; s_xor_b64 s[0:1], s[0:1], s[18:19]
+        s_mov_b64 s[0:1], s[18:19]; image_load v16, v[4:6], s[0:7] dmask:1 dim:2D_ARRAY unorm";
+    with_table(&Image::labelled(ARRAY, [2, 2, 3], 1), code, &[vec![1, 1, 0]]).gives_floats(&[211.0]);
+}
+
+#[test]
 fn other_lanes_leftovers_are_no_candidates() {
     let each = |code: fn(u32) -> String| (0..8).map(code).collect::<Vec<_>>().join("; ");
     let code = format!(
