@@ -7,7 +7,8 @@ import { simplerTrees } from "./source/tree.mjs";
 
 /** @typedef {import("./source/generate.mjs").Program} Program */
 
-const RADV = ["aco-w32", "aco-w64", "aco-w64-gfx1010", "llvm-w32", "llvm-w64"];
+const ACO = ["aco-w32", "aco-w64", "aco-w64-gfx1010", "aco-w64-legacy", "aco-w32-cull"];
+const LLVM = ["llvm-w32", "llvm-w64", "llvm-w32-legacy", "clang-w32", "clang-w64"];
 
 /** @param {string} compiler */
 function dialectOf(compiler) {
@@ -24,7 +25,7 @@ function* simpler(program) {
 /** @type {import("./hunt.mjs").Supply<Program>} */
 const GENERATED = {
   name: "compiled",
-  compilers: [...RADV, "aco-w64", "clang-w32", "clang-w64", "nak", "ptxas", "nak", "ptxas"],
+  compilers: [...ACO, ...LLVM, "nak", "ptxas", "nak", "ptxas", "nak"],
   program(seed, index, compiler) {
     const program = generate(`${seed}/${index}`, dialectOf(compiler));
     return { name: program.stage, program };

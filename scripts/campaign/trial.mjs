@@ -13,6 +13,8 @@ import { compile } from "./compilers.mjs";
 
 /** Long enough for a busy machine. */
 const SECONDS_FOR_ONE = 300;
+/** Of the reasons why a job cannot run, only a limit of the device is no fault. */
+const REFUSAL = /^error\[((?!internal|cannot-run|no-device)|cannot-run.* exceed its ).*/m;
 
 /**
  * @param {string} folder
@@ -68,7 +70,7 @@ export function judge(cli, captures, out) {
     }
     if (captures.length > 1) return judge(cli, [capture], out);
     const complaint = stderr.replaceAll(path.join(capture, "capture.json: "), "");
-    const refusal = complaint.match(/^error\[(?!internal|cannot-run|no-device).*/m)?.[0];
+    const refusal = complaint.match(REFUSAL)?.[0];
     if (status === 1 && refusal) return outcome("refused", refusal);
     return outcome("wrong", `no result (${signal ?? status}): ${complaint.trim().slice(-300)}`);
   });

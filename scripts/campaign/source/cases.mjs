@@ -4,6 +4,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { hasDerivatives, spell } from "./dialects.mjs";
 import { PICTURE, SLOTS } from "./generate.mjs";
+import { shadersAround } from "./stages.mjs";
 
 /**
  * @typedef {import("./generate.mjs").Program} Program
@@ -65,18 +66,31 @@ function runOnHost(programs, scratch) {
 
 /**
  * @param {Program} program
+ * @returns {Files}
+ */
+function sourcesOf(program) {
+  const { dialect, stage, body } = program;
+  const text = spell(program, dialect);
+  const suffix = { glsl: "comp", opencl: "cl", cuda: "cu", host: "cpp" }[dialect];
+  if (stage === "compute") return { [`main.${suffix}`]: text };
+  if (stage !== "fragment") return shadersAround(stage, text);
+  return { "main.vert": triangle(hasDerivatives(body) ? 2 : 4), "main.frag": text };
+}
+
+/**
+ * @param {Program} program
  * @param {Uint8Array} outputs
  * @returns {Files}
  */
 function caseOf(program, outputs) {
   const { dialect, stage, groups, threads, words } = program;
-  const isFragment = stage === "fragment";
+  const isDrawn = stage !== "compute";
   const size = groups * threads * SLOTS * 4;
   const scale = hasDerivatives(program.body) ? 3 : 1;
   const draw = {
     size: [PICTURE.width * scale, PICTURE.height * scale],
     targets: 1,
-    vertices: 3,
+    vertices: stage === "fragment" ? 3 : 3 * threads,
     instances: 1,
   };
   const exact = { type: "u32" };
@@ -89,20 +103,18 @@ function caseOf(program, outputs) {
       ...(dialect === "glsl" ? [{ binding: 4, kind: "texture", file: "data.bin", ...TEXELS }] : []),
     ],
     cuda: { workgroup_size: [threads, 1, 1] },
-    ...(isFragment ? { draw: { ...draw, depth: false } } : { dispatch: [groups, 1, 1] }),
-    compare: { result: exact, totals: exact, ...(isFragment && { color0: { type: "f32" } }) },
+    ...(isDrawn ? { draw: { ...draw, depth: false } } : { dispatch: [groups, 1, 1] }),
+    compare: { result: exact, totals: exact, ...(isDrawn && { color0: { type: "f32" } }) },
   };
-  const suffix = { glsl: isFragment ? "frag" : "comp", opencl: "cl", cuda: "cu", host: "cpp" };
   return {
     "case.json": JSON.stringify(description),
-    [`main.${suffix[dialect]}`]: spell(program, dialect),
+    ...sourcesOf(program),
     "data.bin": bytesOf(words.data),
     "totals.bin": bytesOf(words.totals),
     "params.bin": bytesOf(words.params),
     "expected/result.bin": outputs.subarray(0, size),
     "expected/totals.bin": outputs.subarray(OUTPUTS.totals, OUTPUTS.color),
-    ...(isFragment && {
-      "main.vert": triangle(scale === 1 ? 4 : 2),
+    ...(isDrawn && {
       "expected/color0.bin": inCorner(outputs.subarray(OUTPUTS.color, OUTPUTS.end), scale),
     }),
   };

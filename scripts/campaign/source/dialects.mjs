@@ -1,6 +1,6 @@
 // Spells a generated program in GLSL, OpenCL C, CUDA, or C++ for the host. The body is the same
 // text in all four; macros and a frame make up the difference.
-import { PICTURE } from "./generate.mjs";
+import { PICTURE, SLOTS } from "./generate.mjs";
 import { OPERATIONS } from "./operations.mjs";
 import { textOf } from "./tree.mjs";
 
@@ -62,9 +62,34 @@ const BUILT_INS = [
   "PARAM(i) params[i]",
 ];
 
+/** @param {Program} program */
+function glslEntry({ stage, threads, body }) {
+  if (stage === "compute") {
+    return `layout(local_size_x = ${threads}) in;
+shared uint tile[${threads}];
+void main() {
+  uint t = gl_LocalInvocationID.x, group = gl_WorkGroupID.x;`;
+  }
+  if (stage === "fragment") {
+    return `layout(location = 0) out vec4 color;
+void main() {
+  color = vec4(0);
+  ${hasDerivatives(body) ? `if (gl_FragCoord.x > ${PICTURE.width} || gl_FragCoord.y > ${PICTURE.height}) return;` : ""}
+  uint t = U(gl_FragCoord.y) * ${PICTURE.width}u + U(gl_FragCoord.x), group = 0u;`;
+  }
+  return `#undef OWN
+#define OWN(slot) kept[slot]
+uint kept[${SLOTS}];
+vec4 color;
+void run(uint t) {
+  color = vec4(0);
+  for (uint i = 0u; i < ${SLOTS}u; i++) kept[i] = 0u;
+  uint group = 0u;`;
+}
+
 /** @type {Record<Dialect, (program: Program) => Spelling>} */
 const SPELLINGS = {
-  glsl: ({ stage, threads, body }) => ({
+  glsl: (program) => ({
     head: `#version 450
 ${GLSL_EXTENSIONS.map((name) => `#extension ${name} : require`).join("\n")}
 layout(binding = 0) readonly buffer Data { uint data[]; };
@@ -107,17 +132,7 @@ uint PARAM(uint i) { return params[i >> 2][i & 3u]; }`,
     inlined: "",
     called: "",
     constant: "const",
-    entry:
-      stage === "fragment"
-        ? `layout(location = 0) out vec4 color;
-void main() {
-  color = vec4(0);
-  ${hasDerivatives(body) ? `if (gl_FragCoord.x > ${PICTURE.width} || gl_FragCoord.y > ${PICTURE.height}) return;` : ""}
-  uint t = U(gl_FragCoord.y) * ${PICTURE.width}u + U(gl_FragCoord.x), group = 0u;`
-        : `layout(local_size_x = ${threads}) in;
-shared uint tile[${threads}];
-void main() {
-  uint t = gl_LocalInvocationID.x, group = gl_WorkGroupID.x;`,
+    entry: glslEntry(program),
   }),
   opencl: ({ threads }) => ({
     head: "typedef long slong;",
@@ -218,6 +233,7 @@ export function spell(program, dialect) {
   const length = program.listLength;
   const lines = [
     head,
+    `#define OWN(slot) result[id * ${SLOTS}u + (slot)]`,
     ...macros.map((macro) => `#define ${macro}`),
     ...operations,
     names.has("table") && `${constant} uint table[16] = {${table}};`,

@@ -9,7 +9,7 @@ import { tree } from "./tree.mjs";
  * @typedef {import("./expressions.mjs").Scope} Scope
  * @typedef {object} Program
  * @property {import("./operations.mjs").Dialect} dialect
- * @property {"compute" | "fragment"} stage
+ * @property {"compute" | "fragment" | import("./stages.mjs").EarlyStage} stage
  * @property {number} threads In a workgroup, or in the picture.
  * @property {number} groups
  * @property {number} listLength Of each thread's own array.
@@ -29,6 +29,12 @@ export const PICTURE = { width: 16, height: 8 };
 
 const WORDS = ["v0", "v1", "v2", "v3"];
 const COMMUTING = ["ADD", "XOR", "MAX", "MIN", "OR", "AND"];
+/** @type {Program["stage"][]} */
+const STAGES = [
+  ...Array(5).fill("compute"),
+  ...Array(4).fill("fragment"),
+  ...["vertex", "vertex", "tess-control", "tess-eval", "geometry"],
+];
 const MOST_LOOPS = 3;
 const statement = tree("statement");
 
@@ -65,7 +71,8 @@ class Generator {
     this.#expressions = new Expressions(random);
     this.#budget = 6 + random.below(22);
     const isCompute = program.stage === "compute";
-    const meets = random.chance(0.4);
+    const isEarly = !isCompute && program.stage !== "fragment";
+    const meets = !isEarly && random.chance(0.4);
     // A pixel's helpers may not store, so they would read back something else.
     const readsBack = (isCompute || !meets) && random.chance(0.4);
     const uses = {
@@ -78,7 +85,9 @@ class Generator {
       // In a draw, the one elected may be a helper pixel.
       elections: isCompute && random.chance(0.15),
       bytes: random.chance(0.2),
-      atomics: random.chance(0.3),
+      // A stage before the rasteriser writes no buffer.
+      stores: !isEarly,
+      atomics: !isEarly && random.chance(0.3),
       list: random.chance(0.3),
       crowds: random.chance(0.2),
       readsBack,
@@ -95,7 +104,7 @@ class Generator {
       [uses.bytes, "DATA_SHORT(", " & 511u)"],
       [uses.list, "list[", ` % ${program.listLength}u]`],
       [uses.tile, "tile[", ` % ${program.threads}u]`],
-      [readsBack, `result[id * ${SLOTS}u + (`, " & 3u)]"],
+      [readsBack, "OWN(", " & 3u)"],
     ];
     this.#scope = {
       names: {
@@ -134,8 +143,8 @@ class Generator {
     const kept = [...WORDS, ...rest, "U(w0 >> 32) + U(w0)"];
     return block([
       ...statements,
-      ...kept.map((value, slot) => statement`result[id * ${SLOTS}u + ${slot}u] ^= ${value};`),
-      ...(isFragment ? [statement`PAINT(F(v0 & 0xffffu), f0);`] : []),
+      ...kept.map((value, slot) => statement`OWN(${slot}u) ^= ${value};`),
+      ...(this.#program.stage === "compute" ? [] : [statement`PAINT(F(v0 & 0xffffu), f0);`]),
     ]);
   }
 
@@ -172,9 +181,9 @@ class Generator {
     const meets = Number(place.isTogether);
     return this.#random.oneOf([
       [8, () => this.#assignment()],
-      [1, () => statement`result[id * ${SLOTS}u + (${this.#any()} & 7u)] = ${this.#any()};`],
+      [1, () => statement`OWN(${this.#any()} & 7u) = ${this.#any()};`],
       [2 * Number(uses.list), () => this.#storeInList()],
-      [2 * Number(uses.bytes), () => this.#storeByte()],
+      [2 * Number(uses.bytes && uses.stores), () => this.#storeByte()],
       [2 * Number(uses.elections), () => this.#election()],
       [3 * nests * Number(uses.votes), () => this.#vote(place)],
       [2 * Number(uses.atomics), () => this.#atomic()],
@@ -256,7 +265,7 @@ class Generator {
     const kind = random.below(COMMUTING.length);
     const either = () => this.#expressions.make("uint", random.pick([this.#scope, UNIFORM]), 1);
     const total = `ATOMIC_${COMMUTING[kind]}(totals[${4 * kind}u + (`;
-    const own = `result[id * ${SLOTS}u + 7u]`;
+    const own = "OWN(7u)";
     const word = random.pick(WORDS);
     const readsBack = Number(this.#uses.readsBack);
     return random.oneOf([
@@ -276,9 +285,7 @@ class Generator {
     const [test] = this.#steering("bool", place);
     const before = block(this.#random.chance(0.5) ? [this.#assignment()] : []);
     const exit = this.#random.pick(place.exits);
-    const mark = /^(return|DISCARD)/.test(exit)
-      ? `result[id * ${SLOTS}u] = v0 ^ v1 ^ v2 ^ v3; `
-      : "";
+    const mark = /^(return|DISCARD)/.test(exit) ? "OWN(0u) = v0 ^ v1 ^ v2 ^ v3; " : "";
     return statement`if (${test}) { ${before} ${mark}${exit} }`;
   }
 
@@ -410,15 +417,14 @@ export function generate(seed, dialect) {
   const random = new Random(seed);
   const words = (/** @type {number} */ length) =>
     Array.from({ length }, () => interestingWord(random));
-  const isFragment = dialect === "glsl" && random.chance(0.4);
+  const stage = dialect === "glsl" ? random.pick(STAGES) : "compute";
+  const isDrawn = stage !== "compute";
   /** @type {Omit<Program, "helper" | "body">} */
   const frame = {
     dialect,
-    stage: isFragment ? "fragment" : "compute",
-    threads: isFragment
-      ? PICTURE.width * PICTURE.height
-      : random.pick([20, 32, 48, 64, 64, 96, 128]),
-    groups: isFragment ? 1 : 2,
+    stage,
+    threads: isDrawn ? PICTURE.width * PICTURE.height : random.pick([20, 32, 48, 64, 64, 96, 128]),
+    groups: isDrawn ? 1 : 2,
     listLength: random.pick([3, 4, 8, 13, 40]),
     words: { data: words(256), params: words(16), totals: words(28), table: words(16) },
   };
