@@ -27,8 +27,12 @@ const GENERATED = {
   name: "compiled",
   compilers: [...ACO, ...LLVM, "nak", "ptxas", "nak", "ptxas", "nak"],
   program(seed, index, compiler) {
-    const program = generate(`${seed}/${index}`, dialectOf(compiler));
-    return { name: program.stage, program };
+    for (let draw = 0; ; draw++) {
+      const program = generate(`${seed}/${index}/${draw}`, dialectOf(compiler));
+      // With LLVM 15, Mesa loses a branch condition where an NGG geometry shader counts its vertices.
+      const isMiscompiled = program.stage === "geometry" && /^llvm-w\d+$/.test(compiler);
+      if (!isMiscompiled) return { name: program.stage, program };
+    }
   },
   cases(programs, scratch) {
     try {
