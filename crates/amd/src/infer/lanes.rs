@@ -2,7 +2,8 @@
 
 use std::cell::LazyCell;
 
-use super::stage::in_order;
+use smallvec::SmallVec;
+
 use crate::flow::{Flow, written_sgprs};
 use crate::isa::{EXEC_LO, Fields, Flags, Instruction, Opcode, Operand, Salu, Swizzle, Type, Valu};
 
@@ -18,51 +19,54 @@ pub(crate) fn cross_lane_work(flow: &Flow) -> Option<&Instruction> {
         }
         holds_spills
     });
-    let mut copies = ExecCopies::new();
-    in_order(flow).find(|instruction| match (instruction.opcode, &instruction.fields) {
-        (v_readlane_b32, Fields::Valu(Valu { src: [Operand::Vgpr(source), lane, _], .. })) => {
-            copies.mark(instruction, false);
-            !holds_spills[usize::from(*source)] || matches!(lane, Operand::Sgpr(_))
+    let mut at_start = SmallVec::<[u128; 16]>::from_elem(u128::MAX, flow.blocks().len());
+    *at_start.first_mut()? = EXEC;
+    for (index, block) in flow.blocks().iter().enumerate() {
+        let mut copies = ExecCopies(at_start[index]);
+        let found =
+            flow.instructions_of(block).find(|instruction| match (instruction.opcode, &instruction.fields) {
+                (v_readlane_b32, Fields::Valu(Valu { src: [Operand::Vgpr(source), lane, _], .. })) => {
+                    copies.mark(instruction, false);
+                    !holds_spills[usize::from(*source)] || matches!(lane, Operand::Sgpr(_))
+                }
+                (
+                    v_permlane16_b32 | v_permlanex16_b32 | ds_swizzle_b32 | ds_permute_b32 | ds_bpermute_b32,
+                    _,
+                ) => true,
+                (s_bcnt0_i32_b32 | s_bcnt0_i32_b64 | s_bcnt1_i32_b32 | s_bcnt1_i32_b64, _) => true,
+                (_, Fields::Valu(valu)) => {
+                    matches!(valu.swizzle, Swizzle::Dpp16(_) | Swizzle::Dpp8(_))
+                        || copies.is_number_in_vector(instruction, valu)
+                }
+                (_, Fields::Salu(salu)) => copies.is_number_in_scalar(instruction, salu),
+                (_, Fields::Smem(_)) => {
+                    copies.mark(instruction, false);
+                    false
+                }
+                _ => false,
+            });
+        if found.is_some() {
+            return found;
         }
-        (v_permlane16_b32 | v_permlanex16_b32 | ds_swizzle_b32 | ds_permute_b32 | ds_bpermute_b32, _) => true,
-        (s_bcnt0_i32_b32 | s_bcnt0_i32_b64 | s_bcnt1_i32_b32 | s_bcnt1_i32_b64, _) => true,
-        (_, Fields::Valu(valu)) => {
-            matches!(valu.swizzle, Swizzle::Dpp16(_) | Swizzle::Dpp8(_))
-                || copies.is_number_in_vector(instruction, valu)
-        }
-        (_, Fields::Salu(salu)) => copies.is_number_in_scalar(instruction, salu),
-        (_, Fields::Smem(_)) => {
-            copies.mark(instruction, false);
-            false
-        }
-        _ => false,
-    })
+        block.exit.successors().for_each(|next| at_start[next] &= copies.0);
+    }
+    None
 }
 
-/// The scalar registers that hold EXEC, or a mask made from it, as the code is read from top to bottom.
-struct ExecCopies {
-    holds: [bool; 256],
-    /// Whether any has been made, which in most shaders none is.
-    exist: bool,
-}
+/// A bit for each scalar register that holds EXEC, or a mask made from it, on every path.
+struct ExecCopies(u128);
+
+const EXEC: u128 = 0b11 << EXEC_LO;
 
 impl ExecCopies {
-    fn new() -> Self {
-        let mut holds = [false; 256];
-        holds[usize::from(EXEC_LO)..][..2].fill(true);
-        ExecCopies { holds, exist: false }
-    }
-
     fn include(&self, operand: Operand) -> bool {
-        matches!(operand, Operand::Sgpr(number) if self.holds[usize::from(number)])
+        matches!(operand, Operand::Sgpr(number) if self.0 >> (number & 127) & 1 != 0)
     }
 
     fn mark(&mut self, instruction: &Instruction, is_copy: bool) {
-        self.exist |= is_copy;
-        if self.exist {
-            for number in written_sgprs(instruction).filter(|&number| number < EXEC_LO) {
-                self.holds[usize::from(number)] = is_copy;
-            }
+        if is_copy || self.0 != EXEC {
+            let written = written_sgprs(instruction).fold(0, |set, number| set | 1 << (number & 127));
+            self.0 = if is_copy { self.0 | written } else { self.0 & !written | EXEC };
         }
     }
 

@@ -191,6 +191,21 @@ fn groups_keep_a_strip_s_winding_and_provoking_vertex_in_every_instance() {
 }
 
 #[test]
+fn a_vertex_shader_works_in_groups_if_exec_can_reach_arithmetic() {
+    for (first, modules) in [("1", 2), ("exec_lo", 3)] {
+        let vertex = format!(
+            "s_mov_b32 s20, {first}; s_cmp_eq_u32 s8, 0; s_cbranch_scc1 other; s_mov_b64 s[20:21], exec; s_branch done
+            other: v_cvt_f32_u32 v10, s20; done: v_mov_b32 v11, 0"
+        );
+        let mut capture = draw([4, 4], 3, 1);
+        add(&mut capture, "vertex", &ngg(&vertex, false), ngg_state(4));
+        add_fragment(&mut capture, EXPORT, &[], 9);
+        let translation = capture.with_input(|input| shaderlift::translate(input, &capture.options));
+        assert_eq!(translation.unwrap().modules.len(), modules, "{first}");
+    }
+}
+
+#[test]
 fn a_vertex_shader_that_makes_its_own_primitives_keeps_them() {
     // Its one triangle covers the target, but what it exports is null, or joins one vertex to itself.
     let vertex =
