@@ -9,6 +9,7 @@ use shaderlift_ir::{Code, Diagnostic};
 
 use super::neighbours::{Ends, Table, ends_at_neighbours};
 use super::stack::{Entry, Stack, Stacks, Token};
+use super::ways::Ways;
 use super::{Edges, Exit, Flow, MAX_DEPTH, MAX_STEPS, MAX_TRANSFERS, Surroundings};
 use crate::isa::{Condition, DecodeError, Instruction, Opcode, Predicate, Target, instruction_offset};
 use crate::lift::Unit;
@@ -16,6 +17,7 @@ use crate::lift::Unit;
 const UNSEEN: u32 = u32::MAX;
 /// Past this many faults, the rest would be noise.
 const MAX_FAULTS: usize = 100;
+const MAX_ROUNDS: u32 = 12;
 
 /// A place in the code, with the stack that a thread has there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -39,17 +41,37 @@ pub(super) struct Explorer<'a> {
     pub stacks: Stacks,
     /// Whether the instructions have been decoded in the order of their offsets.
     pub is_in_order: bool,
+    pub has_tables: bool,
+    /// Those of them that lie in constant buffers.
     pub tables: Vec<Table>,
     pub table_ends: Ends,
+    pub ways: Ways,
 }
 
+/// A jump table's length depends on the rest of the graph, so code that has one is explored until that is known.
 pub(super) fn explore(words: Vec<u64>, surroundings: Surroundings) -> Explorer {
-    let mut explorer = Explorer::new(words, surroundings, Ends::default());
-    explorer.run();
-    let ends = ends_at_neighbours(&mut explorer.tables);
-    if !ends.is_empty() {
-        explorer = Explorer::new(explorer.flow.words, explorer.surroundings, ends);
+    let mut explorer = Explorer::new(words, surroundings, Ways::default(), Ends::default());
+    for round in 1.. {
         explorer.run();
+        if !explorer.has_tables {
+            break;
+        }
+        let (edges, mut ends) = (explorer.edges.iter(), ends_at_neighbours(&mut explorer.tables));
+        ends.retain(|jump, end| explorer.table_ends.get(jump) != Some(end));
+        let transfers =
+            edges.flat_map(|(site, edges)| edges.successors().map(|next| (site.offset, next.offset)));
+        if !explorer.ways.learn(transfers) && ends.is_empty() {
+            break;
+        }
+        if round == MAX_ROUNDS {
+            let message = format!("the lengths of the jump tables are not settled after {MAX_ROUNDS} rounds");
+            let fault = Diagnostic::error(Code::LimitExceeded, message).help("give each table as a fact");
+            explorer.report(explorer.entry.offset, fault);
+            break;
+        }
+        explorer.table_ends.extend(ends);
+        explorer =
+            Explorer::new(explorer.flow.words, explorer.surroundings, explorer.ways, explorer.table_ends);
     }
     explorer
 }
@@ -72,7 +94,7 @@ pub(super) fn is_conditional(instruction: &Instruction) -> bool {
 }
 
 impl<'a> Explorer<'a> {
-    fn new(words: Vec<u64>, surroundings: Surroundings<'a>, table_ends: Ends) -> Self {
+    fn new(words: Vec<u64>, surroundings: Surroundings<'a>, ways: Ways, table_ends: Ends) -> Self {
         // Two more, for the scheduling word and the instruction that a run may step to past the end.
         let room = words.len() + 2;
         let mut stacks = Stacks::default();
@@ -97,8 +119,10 @@ impl<'a> Explorer<'a> {
             came_from: FxHashMap::with_capacity_and_hasher(room / 16, Default::default()),
             stacks,
             is_in_order: true,
+            has_tables: false,
             tables: Vec::new(),
             table_ends,
+            ways,
         }
     }
 
@@ -225,6 +249,7 @@ impl<'a> Explorer<'a> {
                 Site { offset, ..site }
             }
             BRX | JMX => {
+                self.has_tables = true;
                 let entries = self.table(instruction, site.stack)?.into_iter();
                 return Ok(Exit::Table(
                     entries.map(|(word, offset)| (word, Site { offset, ..site })).collect(),

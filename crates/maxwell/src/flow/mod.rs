@@ -7,8 +7,10 @@
 mod explore;
 mod graph;
 mod neighbours;
+mod slice;
 mod stack;
 mod table;
+mod ways;
 
 use std::ops::Range;
 

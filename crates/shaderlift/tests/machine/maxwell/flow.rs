@@ -91,6 +91,29 @@ fn a_table_may_be_shorter_than_its_index_s_mask_allows() {
 }
 
 #[test]
+fn a_bound_on_one_path_does_not_shorten_a_table() {
+    let test = "LOP.AND R5, R40, 0x1; ISETP.EQ.U32.AND P0, PT, R5, RZ, PT; SHL R5, R5, 0x1";
+    let ways = [
+        "MOV R4, RZ; @P0 BRA in; MOV R4, R5; in: MOV R6, RZ",
+        "MOV R4, R5; @!P0 BRA in; MOV R4, RZ; in: MOV R6, RZ",
+        "MOV R4, R5; @P0 MOV R4, RZ",
+        "MOV R4, R5; @!P0 BRA in; ISETP.GT.U32.AND P1, PT, R4, RZ, PT; @P1 BRA out; in: MOV R6, RZ",
+        "MOV R4, RZ; again: ISETP.EQ.U32.AND P1, PT, R4, R5, PT; @P1 BRA in; MOV R4, R5; BRA again; in: MOV R6, RZ",
+    ];
+    for way in ways {
+        with_table(&format!("SSY join; {test}; {way}; {CASES}"))
+            .expect(|thread| [[0x111, 0x100][thread as usize % 2], thread, 0, 0]);
+    }
+}
+
+#[test]
+fn a_word_of_a_table_may_be_loaded_before_paths_meet() {
+    let cases = CASES.replace("BRX", "ISETP.EQ.U32.AND P0, PT, R40, RZ, PT; @P0 BRA in; MOV R6, RZ; in: BRX");
+    with_table(&format!("SSY join; IMNMX.U32 R4, R40, 0x2, PT; {cases}"))
+        .expect(|thread| [[0x111, 0x110, 0x100][thread.min(2) as usize], thread, 0, 0]);
+}
+
+#[test]
 fn a_table_ends_where_the_next_one_starts() {
     // Both count from the first BRX. A fourth entry would lead from there to a BRK that has no PBK.
     let kernel = with_table(
