@@ -58,7 +58,7 @@ impl Function {
         value
     }
 
-    pub(crate) fn are_complements(&self, x: Value, y: Value) -> bool {
+    pub fn are_complements(&self, x: Value, y: Value) -> bool {
         let negates = |a: Value, b: Value| self.matches(a, Op::Not).is_some_and(|args| args[0] == b);
         negates(x, y) || negates(y, x)
     }

@@ -6,10 +6,12 @@
 //! Where lanes branch apart, no path orders two exchanges, so each brings all its own barriers.
 //! A host whose subgroups are the guest's waves does the exchanges itself.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlift_ir::{
-    Atomic, Block, Builder, Builtin, Fence, Interface, Op, Program, ResourceKind, Value, rewrite_only,
+    Atomic, Block, Builder, Builtin, Fence, Function, Interface, Op, Program, ResourceKind, Value,
+    rewrite_only,
 };
+use smallvec::SmallVec;
 
 use super::lane_form::test_lane_bit;
 use crate::fences::added_barrier;
@@ -18,8 +20,10 @@ use crate::fences::added_barrier;
 enum Area {
     /// A word for each lane.
     Lanes,
-    /// A bit for each lane, flipped by each ballot that the lane is true in. Nothing has to clear it.
+    /// A bit for each lane, flipped by each ballot that the lane is true in.
     Votes,
+    /// The same for the other side of a branch.
+    OppositeVotes,
     /// What an invocation last saw of its wave's votes.
     SeenVotes,
 }
@@ -38,6 +42,17 @@ struct Lowerer<'i> {
     areas: FxHashMap<(Area, bool), u16>,
     turn: bool,
     ballots: FxHashMap<(Block, Value), [Value; 2]>,
+    first_of_pairs: FxHashSet<Value>,
+}
+
+/// Where lanes branch apart, the ballots that are followed at once by that of the opposite.
+fn first_of_pairs(function: &Function) -> FxHashSet<Value> {
+    let blocks = function.blocks.iter().filter(|_| function.branches_per_lane);
+    let pairs = blocks.flat_map(|block| block.insts.windows(2)).filter(|pair| {
+        let votes = function.matches(pair[0], Op::Ballot).zip(function.matches(pair[1], Op::Ballot));
+        votes.is_some_and(|([x, ..], [y, ..])| function.are_complements(x, y))
+    });
+    pairs.map(|pair| pair[0]).collect()
 }
 
 pub(super) fn to_exact_form(program: &mut Program, is_native: bool) {
@@ -63,6 +78,7 @@ pub(super) fn to_exact_form(program: &mut Program, is_native: bool) {
         areas: FxHashMap::default(),
         turn: false,
         ballots: FxHashMap::default(),
+        first_of_pairs: first_of_pairs(function),
     };
     // The rewrite then has an input to start from, whatever the shader reads.
     Builder::new(function).builtin(Builtin::LocalIndex);
@@ -99,6 +115,7 @@ impl Lowerer<'_> {
             Op::Builtin => self.builtin(b, Builtin::ALL[usize::from(inst.imm)])?,
             Op::Any | Op::Ballot | Op::Shuffle if self.is_native => return None,
             Op::LaneBit => test_lane_bit(b, x, y, self.lane),
+            Op::Ballot if self.first_of_pairs.contains(&value) => self.ballot_of_present(b, x, true)[0],
             Op::Ballot => self.ballot(b, x)[usize::from(inst.imm)],
             Op::Any => {
                 let [low, high] = self.ballot(b, x);
@@ -158,6 +175,9 @@ impl Lowerer<'_> {
             let (name, kind) = match area {
                 Area::Lanes => ("wave_lanes", ResourceKind::Shared { words: self.invocations }),
                 Area::Votes => ("wave_votes", ResourceKind::Shared { words: self.invocations / 32 }),
+                Area::OppositeVotes => {
+                    ("wave_votes_against", ResourceKind::Shared { words: self.invocations / 32 })
+                }
                 Area::SeenVotes => ("wave_votes_seen", ResourceKind::Private { words: 2 }),
             };
             self.interface.add_resource(format!("{name}{}", u8::from(self.turn)), kind, None)
@@ -177,26 +197,35 @@ impl Lowerer<'_> {
         if let Some(&known) = self.ballots.get(&(b.block(), x)) {
             return known;
         }
-        let ballot = if b.function.branches_per_lane {
-            self.ballot_of_present(b, x)
-        } else {
-            self.ballot_of_all(b, x)
-        };
+        if b.function.branches_per_lane {
+            return self.ballot_of_present(b, x, false);
+        }
+        let ballot = self.ballot_of_all(b, x);
         self.ballots.insert((b.block(), x), ballot);
         ballot
     }
 
-    /// Lanes branch apart only in waves of 32, whose votes are one word.
-    fn ballot_of_present(&mut self, b: &mut Builder, x: Value) -> [Value; 2] {
+    /// Lanes branch apart only in waves of 32, whose votes are one word. Each lane takes its vote back
+    /// afterwards. A branch asks for the ballots of both its sides, so those share their barriers.
+    fn ballot_of_present(&mut self, b: &mut Builder, x: Value, has_opposite: bool) -> [Value; 2] {
         debug_assert_eq!(b.function.wave_size, 32);
-        let votes = self.area(Area::Votes);
-        b.store(votes, Value::TRUE, self.vote_word, Value::ZERO);
+        let mut sides = SmallVec::<[(u16, Value); 2]>::new();
+        sides.push((self.area(Area::Votes), x));
+        sides.extend(has_opposite.then(|| (self.area(Area::OppositeVotes), b.not(x))));
+        let flip = |b: &mut Builder| {
+            for &(votes, side) in &sides {
+                b.atomic(Atomic::Xor, votes, side, self.vote_word, &[self.vote_bit]);
+            }
+        };
+        flip(b);
         b.push(added_barrier(Fence::SHARED));
-        b.atomic(Atomic::Or, votes, x, self.vote_word, &[self.vote_bit]);
+        for &(votes, side) in &sides {
+            let ballot = b.load(votes, Value::TRUE, self.vote_word);
+            self.ballots.insert((b.block(), side), [ballot, Value::ZERO]);
+        }
         b.push(added_barrier(Fence::SHARED));
-        let ballot = b.load(votes, Value::TRUE, self.vote_word);
-        b.push(added_barrier(Fence::SHARED));
-        [ballot, Value::ZERO]
+        flip(b);
+        self.ballots[&(b.block(), x)]
     }
 
     fn ballot_of_all(&mut self, b: &mut Builder, x: Value) -> [Value; 2] {
@@ -246,14 +275,20 @@ impl Lowerer<'_> {
     fn clear_votes(&self, b: &mut Builder) {
         let rest = std::mem::take(&mut b.function.block_mut(Block::ENTRY).insts);
         for turn in [false, true] {
-            if let (Some(&votes), Some(&seen)) =
-                (self.areas.get(&(Area::Votes, turn)), self.areas.get(&(Area::SeenVotes, turn)))
-            {
-                let (index, one) = (b.builtin(Builtin::LocalIndex), b.u32(1));
-                b.store(votes, Value::TRUE, index, Value::ZERO);
+            for area in [Area::Votes, Area::OppositeVotes] {
+                if let Some(&votes) = self.areas.get(&(area, turn)) {
+                    let index = b.builtin(Builtin::LocalIndex);
+                    b.store(votes, Value::TRUE, index, Value::ZERO);
+                }
+            }
+            if let Some(&seen) = self.areas.get(&(Area::SeenVotes, turn)) {
+                let one = b.u32(1);
                 b.store(seen, Value::TRUE, Value::ZERO, Value::ZERO);
                 b.store(seen, Value::TRUE, one, Value::ZERO);
             }
+        }
+        if b.function.branches_per_lane && self.areas.contains_key(&(Area::Votes, false)) {
+            b.push(added_barrier(Fence::SHARED));
         }
         b.function.block_mut(Block::ENTRY).insts.extend(rest);
     }
