@@ -13,6 +13,7 @@ import { compile } from "./compilers.mjs";
 
 /** Long enough for a busy machine. */
 const SECONDS_FOR_ONE = 300;
+const MOST_SPIRV_BYTES = 400_000;
 /** Of the reasons why a job cannot run, only a limit of the device is no fault. */
 const REFUSAL = /^error\[((?!internal|cannot-run|no-device)|cannot-run.* exceed its ).*/m;
 
@@ -77,6 +78,23 @@ export function judge(cli, captures, out) {
 }
 
 /**
+ * Tells of a capture whether lavapipe would take many minutes to compile it.
+ * @param {string} cli
+ * @param {string[]} captures
+ * @param {string} out
+ */
+function sizeUp(cli, captures, out) {
+  fs.mkdirSync(out);
+  if (captures.length > 0)
+    spawnSync(cli, ["translate", "-o", out, ...captures], { stdio: "ignore" });
+  const large = fs
+    .readdirSync(out)
+    .filter((file) => fs.statSync(path.join(out, file)).size > MOST_SPIRV_BYTES);
+  return (/** @type {string} */ capture) =>
+    large.some((file) => file.startsWith(`${path.basename(capture)}.`));
+}
+
+/**
  * Takes each case through its compiler and the translator. Each capture gets its source's text.
  * @param {string} cli
  * @param {{files: Files, compiler: string}[]} cases
@@ -91,10 +109,16 @@ export function tryCases(cli, cases, scratch) {
   });
   const reasons = compile(jobs.map(({ source, compiler, out }) => ({ source, compiler, out })));
   const made = jobs.filter((_, at) => reasons[at] === null).map(({ out }) => out);
-  const outcomes = judge(cli, made, path.join(scratch, "outputs"));
+  const isHuge = sizeUp(cli, made, path.join(scratch, "modules"));
+  const outcomes = judge(
+    cli,
+    made.filter((capture) => !isHuge(capture)),
+    path.join(scratch, "outputs"),
+  );
   return jobs.map(({ out, files }, at) => {
     const texts = Object.entries(files).filter(([name]) => name.startsWith("main."));
     writeFiles(out, Object.fromEntries(texts));
+    if (isHuge(out)) return { verdict: "unsuited", detail: "its SPIR-V is huge", capture: out };
     const outcome = outcomes.find(({ capture }) => capture === out);
     return outcome ?? { verdict: "not compiled", detail: reasons[at] ?? "", capture: out };
   });
