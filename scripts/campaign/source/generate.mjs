@@ -33,7 +33,10 @@ const COMMUTING = ["ADD", "XOR", "MAX", "MIN", "OR", "AND"];
 const STAGES = [
   ...Array(5).fill("compute"),
   ...Array(4).fill("fragment"),
-  ...["vertex", "vertex", "tess-control", "tess-eval", "geometry"],
+  ...Array(2).fill("vertex"),
+  "tess-control",
+  "tess-eval",
+  "geometry",
 ];
 const MOST_LOOPS = 3;
 const statement = tree("statement");
