@@ -31,10 +31,8 @@ impl Lowerer<'_, '_> {
         if nodes.is_empty() {
             return Vec::new();
         }
-        // Values that escape add statements later.
-        let room = if self.context.may_escape { 3 } else { 0 };
         let length = |node: &Node| if let Node::Run(_, range) = node { range.len() } else { 1 };
-        let mut out = Vec::with_capacity(nodes.iter().map(length).sum::<usize>() + room);
+        let mut out = Vec::with_capacity(nodes.iter().map(length).sum());
         for node in nodes {
             self.node(node, &mut out);
         }

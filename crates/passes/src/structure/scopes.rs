@@ -41,16 +41,14 @@ pub(super) fn repair(context: &mut Context, body: &mut Vec<Statement>) {
 
 /// Inserts statements ahead of the given positions, which are in order.
 fn insert_all(list: &mut Vec<Statement>, additions: &[(usize, Value)]) {
-    let mut unmoved = list.len();
-    list.extend(additions.iter().map(|&(_, value)| Statement::Inst(value)));
-    // The places that are still to be filled move down as the statements move up.
-    for (earlier, &(position, value)) in additions.iter().enumerate().rev() {
-        for place in (position..unmoved).rev() {
-            list.swap(place, place + earlier + 1);
-        }
-        list[position + earlier] = Statement::Inst(value);
-        unmoved = position;
+    let length = list.len() + additions.len();
+    let mut unmoved = std::mem::replace(list, Vec::with_capacity(length)).into_iter();
+    for (earlier, &(position, value)) in additions.iter().enumerate() {
+        let gap = position + earlier - list.len();
+        list.extend(unmoved.by_ref().take(gap));
+        list.push(Statement::Inst(value));
     }
+    list.extend(unmoved);
 }
 
 impl Scopes<'_, '_> {

@@ -22,6 +22,8 @@ use super::{Context, Exit, Label, Node};
 use crate::fences::is_guest_barrier;
 
 const RUNNING: u32 = 0;
+/// What a barrier usually adds to a flattened list, with the tests of the state around it.
+const NODES_PER_BARRIER: usize = 8;
 
 /// The state of an invocation that has taken an exit, and has not reached its target.
 fn waiting_for(exit: Exit) -> u32 {
@@ -53,7 +55,8 @@ pub(super) fn synchronize(
         contested: None,
         context,
     };
-    let nodes = flattener.uniform(nodes);
+    let room = NODES_PER_BARRIER * flattener.count_barriers(&nodes);
+    let nodes = flattener.uniform(nodes, room);
     let has_several_waves =
         interface.workgroup_size.iter().product::<u32>() > flattener.context.function.wave_size;
     if let Some(barrier) = flattener.contested.filter(|_| has_several_waves) {
@@ -84,20 +87,30 @@ impl Flattener<'_, '_> {
         self.find(node, &|inst: Inst| inst.op == Op::Barrier).is_some()
     }
 
+    fn count_barriers(&self, nodes: &[Node]) -> usize {
+        let count = |node: &Node| match node {
+            Node::Inst(value) => usize::from(self.context.function.op(*value) == Op::Barrier),
+            Node::If(_, accept, reject) => self.count_barriers(accept) + self.count_barriers(reject),
+            Node::Block(_, body) | Node::Loop(_, body) => self.count_barriers(body),
+            Node::Run(..) | Node::Exit(_) | Node::Return => 0,
+        };
+        nodes.iter().map(count).sum()
+    }
+
     /// Rewrites nodes that all invocations reach together.
-    fn uniform(&mut self, nodes: Vec<Node>) -> Vec<Node> {
-        let mut out = Vec::with_capacity(nodes.len());
+    fn uniform(&mut self, nodes: Vec<Node>, room: usize) -> Vec<Node> {
+        let mut out = Vec::with_capacity(nodes.len() + room);
         for node in nodes {
             match node {
                 _ if !self.has_barrier(&node) => out.push(node),
                 Node::If(condition, accept, reject) if !self.divergence.of_value(condition) => {
-                    out.push(Node::If(condition, self.uniform(accept), self.uniform(reject)));
+                    out.push(Node::If(condition, self.uniform(accept, 0), self.uniform(reject, 0)));
                 }
                 Node::Block(label, body) if !self.divergence.of_label(label) => {
-                    out.push(Node::Block(label, self.uniform(body)));
+                    out.push(Node::Block(label, self.uniform(body, 0)));
                 }
                 Node::Loop(label, body) if !self.divergence.of_label(label) => {
-                    out.push(Node::Loop(label, self.uniform(body)));
+                    out.push(Node::Loop(label, self.uniform(body, 0)));
                 }
                 _ => self.flatten_one(node, &mut out),
             }
