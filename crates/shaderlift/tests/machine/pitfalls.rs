@@ -224,3 +224,14 @@ fn a_branch_on_exec_tests_the_whole_wave() {
         v_readlane_b32 s20, v2, 40; v_mov_b32 v1, s20; end:";
     Kernel::giving_v1(source).expect(|lane| if lane == 5 { 140 } else { 0 });
 }
+
+#[test]
+fn a_literal_is_a_mask_in_wave32() {
+    let kernel = |source: &str| Kernel {
+        assembler: Assembler { wave_size: 32, ..Assembler::PS5 },
+        ..Kernel::giving_v1(source)
+    };
+    // llvm-mc refuses `v_add_co_ci_u32 v1, s20, 0, v0, LITERAL` and `v_cndmask_b32 v1, 0, v0, LITERAL`.
+    kernel(".long 0xd5281401, 0x03fe0080, 0xfffffffe").expect(|n| n + u32::from(n % 32 != 0));
+    kernel(".long 0xd5010001, 0x03fe0080, 0x8000f00e").expect(|n| n * (0x8000_f00e_u32 >> (n % 32) & 1));
+}

@@ -82,6 +82,8 @@ impl<'a> Reader<'a> {
             251 => Operand::Special(Special::Vccz),
             252 => Operand::Special(Special::Execz),
             253 => Operand::Special(Special::Scc),
+            // ACO gives a wave32 mask as a literal. How one would widen to 64 lanes is unknown.
+            LITERAL if !self.decoder.wave64 => self.literal()?,
             _ if ty == Type::Mask => return Err(DecodeErrorKind::BadOperand),
             128..=192 => Operand::Int((code - 128) as i8),
             193..=208 => Operand::Int(-((code - 192) as i8)),
