@@ -14,6 +14,8 @@ import { compile } from "./compilers.mjs";
 /** Long enough for a busy machine. */
 const SECONDS_FOR_ONE = 300;
 const MOST_SPIRV_BYTES = 400_000;
+/** The top bits of the instruction, in its two encodings. */
+const [VOP3_CMPX_LE_U32, VOPC_CMPX_LE_U32] = [0xd4d3, 0x3ed3];
 /** Of the reasons why a job cannot run, only a limit of the device is no fault. */
 const REFUSAL = /^error\[((?!internal|cannot-run|no-device)|cannot-run.* exceed its ).*/m;
 
@@ -95,6 +97,20 @@ function sizeUp(cli, captures, out) {
 }
 
 /**
+ * LLVM 15 swaps the operands of `v_cmpx_le_u32` and keeps the opcode, and the code does not show where.
+ * @param {{compiler: string, out: string}} job
+ */
+function maySwapComparison({ compiler, out }) {
+  if (!compiler.startsWith("llvm-")) return false;
+  const { shaders } = JSON.parse(fs.readFileSync(path.join(out, "capture.json"), "utf8"));
+  return shaders.some((/** @type {{code: string}} */ { code }) =>
+    new Uint32Array(new Uint8Array(readBytes(path.join(out, code))).buffer).some(
+      (word) => word >>> 16 === VOP3_CMPX_LE_U32 || word >>> 17 === VOPC_CMPX_LE_U32,
+    ),
+  );
+}
+
+/**
  * Takes each case through its compiler and the translator. Each capture gets its source's text.
  * @param {string} cli
  * @param {{files: Files, compiler: string}[]} cases
@@ -108,7 +124,9 @@ export function tryCases(cli, cases, scratch) {
     return { source, compiler, out: path.join(scratch, `capture${at}`), files };
   });
   const reasons = compile(jobs.map(({ source, compiler, out }) => ({ source, compiler, out })));
-  const made = jobs.filter((_, at) => reasons[at] === null).map(({ out }) => out);
+  const compiled = jobs.filter((_, at) => reasons[at] === null);
+  const suspects = new Set(compiled.filter(maySwapComparison).map(({ out }) => out));
+  const made = compiled.map(({ out }) => out).filter((out) => !suspects.has(out));
   const isHuge = sizeUp(cli, made, path.join(scratch, "modules"));
   const outcomes = judge(
     cli,
@@ -118,6 +136,8 @@ export function tryCases(cli, cases, scratch) {
   return jobs.map(({ out, files }, at) => {
     const texts = Object.entries(files).filter(([name]) => name.startsWith("main."));
     writeFiles(out, Object.fromEntries(texts));
+    if (suspects.has(out))
+      return { verdict: "unsuited", detail: "LLVM 15 may miscompile it", capture: out };
     if (isHuge(out)) return { verdict: "unsuited", detail: "its SPIR-V is huge", capture: out };
     const outcome = outcomes.find(({ capture }) => capture === out);
     return outcome ?? { verdict: "not compiled", detail: reasons[at] ?? "", capture: out };
