@@ -104,7 +104,7 @@ function maySwapComparison({ compiler, out }) {
   if (!compiler.startsWith("llvm-")) return false;
   const { shaders } = JSON.parse(fs.readFileSync(path.join(out, "capture.json"), "utf8"));
   return shaders.some((/** @type {{code: string}} */ { code }) =>
-    new Uint32Array(new Uint8Array(readBytes(path.join(out, code))).buffer).some(
+    new Uint32Array(readBytes(path.join(out, code)).buffer).some(
       (word) => word >>> 16 === VOP3_CMPX_LE_U32 || word >>> 17 === VOPC_CMPX_LE_U32,
     ),
   );
