@@ -49,7 +49,9 @@ pub fn only_we_accept(ours: &Instruction, words: &[u32]) -> bool {
             extends_float || ours.info().has(Flags::CMPX) && words[1] & 0xff00 != 0
         }
         // LLVM takes only registers as masks.
-        Fields::Valu(valu) => ours.info().src[2] == Type::Mask && matches!(valu.src[2], Operand::Literal(_)),
+        Fields::Valu(valu) => {
+            !ours.wave64 && ours.info().src[2] == Type::Mask && matches!(valu.src[2], Operand::Literal(_))
+        }
         _ => false,
     };
     is_legal || runs_into_vcc(ours) || ours.chip == Some(Chip::Gfx1013) && is_ps5_addition(ours, words)
